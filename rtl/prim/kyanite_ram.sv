@@ -30,7 +30,8 @@ module kyanite_ram #(
 
 `ifndef SYNTHESIS
   // Control signals are arbitrary until the first clock edges of a reset have passed.
-  logic [1:0] age = '0;
+  logic [1:0] age;
+  initial age = '0;
 
   always @(posedge clk_i) begin
     if (age != '1) age <= age + 1'b1;
