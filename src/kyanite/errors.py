@@ -1,0 +1,44 @@
+"""The exceptions that Kyanite raises. No message ever holds secret bytes."""
+
+from __future__ import annotations
+
+__all__ = [
+    "DeviceError",
+    "InputError",
+    "InvalidSignature",
+    "KyaniteError",
+    "ToolchainError",
+    "UnsupportedAlgorithm",
+]
+
+
+class KyaniteError(Exception):
+    """The base of every exception below."""
+
+
+class InputError(KyaniteError, ValueError):
+    """An input was refused. `reason` names the check that it failed, such as "length"."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        # Both go into `args`, so that the exception can be pickled back from a worker process.
+        super().__init__(message, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class InvalidSignature(KyaniteError):  # noqa: N818 (the name in `cryptography`)
+    """The signature does not verify."""
+
+
+class UnsupportedAlgorithm(KyaniteError):  # noqa: N818 (the name in `cryptography`)
+    """The algorithm is unknown, or the profile is built without it."""
+
+
+class DeviceError(KyaniteError):
+    """The core or its bus failed, through no fault of the input."""
+
+
+class ToolchainError(KyaniteError):
+    """A tool is missing, or the simulation model could not be built."""
