@@ -28,11 +28,11 @@ class InputError(KyaniteError, ValueError):
         return str(self.args[0])
 
 
-class InvalidSignature(KyaniteError):  # noqa: N818 (the name in `cryptography`)
+class InvalidSignature(KyaniteError):
     """The signature does not verify."""
 
 
-class UnsupportedAlgorithm(KyaniteError):  # noqa: N818 (the name in `cryptography`)
+class UnsupportedAlgorithm(KyaniteError):
     """The algorithm is unknown, or the profile is built without it."""
 
 

@@ -1,0 +1,10 @@
+"""ML-KEM, ML-DSA and SHA-3, computed by Kyanite's RTL in simulation.
+
+The API is in the modules `mlkem`, `mldsa`, `hashes`, `serialization` and `errors`.
+"""
+
+# Those modules are not imported here: they need generated files, whose generators live in this
+# package too.
+from kyanite._measure import Command, Measurement, measure
+
+__all__ = ["Command", "Measurement", "measure"]

@@ -1,0 +1,32 @@
+"""Runs the cases of `kyanite run` and `kyanite kat`, each as one command on the RTL."""
+
+from __future__ import annotations
+
+from kyanite._cases import ml_dsa, ml_kem, sha3
+from kyanite._cases.case import MALFORMED, Answer, Case
+from kyanite.errors import InputError, UnsupportedAlgorithm
+
+# A new family of algorithms is one more line here.
+_FAMILIES = (
+    ml_kem.FAMILY,
+    ml_dsa.FAMILY,
+    sha3.FAMILY,
+)
+
+_FAMILY_OF = {algorithm: family for family in _FAMILIES for algorithm in family.handlers}
+
+PROFILE_NAMES = sorted({name for family in _FAMILIES for name in family.profiles})
+
+
+def run_case(case: Case, profile: str) -> Answer:
+    """Run one case. `UnsupportedAlgorithm` means that the profile lacks what the case needs."""
+    algorithm = case.text("alg")
+    if algorithm not in _FAMILY_OF:
+        known = ", ".join(_FAMILY_OF)
+        raise InputError(f"unknown algorithm {algorithm!r:.40}; choose from {known}", MALFORMED)
+    family = _FAMILY_OF[algorithm]
+    handlers = family.handlers[algorithm]
+    handler = handlers[case.choice("op", handlers)]
+    if profile not in family.profiles:
+        raise UnsupportedAlgorithm(f"profile {profile} does not include {algorithm}")
+    return handler(case, profile)

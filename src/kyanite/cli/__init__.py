@@ -1,0 +1,1 @@
+"""The `kyanite` command. Its modules are not part of the Python API."""
