@@ -1,0 +1,32 @@
+# Needs only Python 3.11 or later. Verilator and its compiler are fetched if PATH has none.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test test-full lint generate
+
+demo: $(INSTALLED)
+	$(BIN)/kyanite demo
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+test-full:
+	KYANITE_FULL=1 $(MAKE) test
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m kyanite._regs.generate --check
+	$(BIN)/python -m kyanite.isa.generate --check
+	$(BIN)/python -m kyanite._lint
+
+generate: $(INSTALLED)
+	$(BIN)/python -m kyanite._regs.generate
+	$(BIN)/python -m kyanite.isa.generate
+
+$(INSTALLED): pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
