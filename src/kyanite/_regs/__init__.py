@@ -1,0 +1,1 @@
+"""The register maps: their generator, and its output for Python."""

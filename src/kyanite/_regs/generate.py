@@ -1,0 +1,109 @@
+"""Writes everything that derives from a SystemRDL register map.
+
+Run `python -m kyanite._regs.generate`, with `--check` to fail on stale files instead.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from peakrdl_regblock import RegblockExporter
+from peakrdl_regblock.cpuif.axi4lite import AXI4Lite_Cpuif_flattened
+from peakrdl_regblock.udps import ALL_UDPS
+from systemrdl.compiler import RDLCompiler
+from systemrdl.node import AddrmapNode
+
+from kyanite._paths import SOURCE_ROOT
+from kyanite._regs import _render
+
+_ADDRESS_BITS = 12
+
+# What Verilator's -Wall says about PeakRDL's style, with the reason that each is harmless.
+_WAIVERS = {
+    "UNUSEDPARAM": "the package offers constants that no module needs",
+    "UNUSEDSIGNAL": "AxPROT and the low address bits are ignored",
+    "MULTIDRIVEN": "each process drives its own member of one struct",
+    "GENUNNAMED": "nothing refers to the generate blocks by name",
+}
+
+
+@dataclass(frozen=True)
+class _Map:
+    """A register map and where its outputs go. The register block goes beside the source."""
+
+    source: str
+    header: str
+    page: str
+    module: str
+
+
+_MAPS = (
+    _Map(
+        source="rtl/bus/kyanite.rdl",
+        header="sw/driver/kyanite_regs.h",
+        page="docs/registers.md",
+        module="src/kyanite/_regs/layout.py",
+    ),
+)
+
+
+def _register_block(top: AddrmapNode, notice: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        RegblockExporter().export(
+            top,
+            folder,
+            cpuif_cls=AXI4Lite_Cpuif_flattened,
+            address_width=_ADDRESS_BITS,
+            default_reset_activelow=True,
+        )
+        texts = {path.name: path.read_text() for path in Path(folder).iterdir()}
+    waivers = "".join(f"/* verilator lint_off {k} */  // {v}\n" for k, v in _WAIVERS.items())
+    return {
+        name: f"// {notice}\n/* verilator lint_save */\n{waivers}\n{text.rstrip()}\n"
+        "/* verilator lint_restore */\n"
+        for name, text in texts.items()
+    }
+
+
+def outputs() -> dict[Path, str]:
+    """The text of every generated file."""
+    files: dict[Path, str] = {}
+    for entry in _MAPS:
+        source = SOURCE_ROOT / entry.source
+        compiler = RDLCompiler()
+        for udp in ALL_UDPS:
+            compiler.register_udp(udp)
+        compiler.compile_file(str(source))
+        top = compiler.elaborate().top
+        notice = f"Generated from {entry.source} by `make generate`. Do not edit."
+        for name, text in _register_block(top, notice).items():
+            files[source.with_name(name)] = text
+        files[SOURCE_ROOT / entry.header] = _render.c_header(top, notice)
+        files[SOURCE_ROOT / entry.page] = _render.manual(top, notice)
+        files[SOURCE_ROOT / entry.module] = _render.python_module(top, notice)
+    return files
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only report stale files")
+    check = parser.parse_args().check
+    stale = {
+        path: text
+        for path, text in outputs().items()
+        if not path.exists() or path.read_text(encoding="utf-8") != text
+    }
+    for path, text in stale.items():
+        if check:
+            print(f"{path.relative_to(SOURCE_ROOT)} is stale: run `make generate`", file=sys.stderr)
+        else:
+            path.write_text(text, encoding="utf-8")
+    return 1 if check and stale else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
