@@ -1,0 +1,40 @@
+/* Private to the driver: a command as a list of buffers, and the one function that runs it. */
+#ifndef KYANITE_COMMAND_H
+#define KYANITE_COMMAND_H
+
+#include "kyanite.h"
+
+/* Indices of the BUFFERS registers. */
+typedef enum {
+  KYANITE_BUFFER_PUBLIC_KEY,
+  KYANITE_BUFFER_PRIVATE_KEY,
+  KYANITE_BUFFER_SEED,
+  KYANITE_BUFFER_DATA,
+  KYANITE_BUFFER_OUTPUT,
+  KYANITE_BUFFER_MESSAGE,
+  KYANITE_BUFFER_CONTEXT,
+  KYANITE_BUFFERS
+} kyanite_role;
+
+typedef struct {
+  kyanite_role role;
+  const char *name;
+  const uint8_t *data;
+  uint8_t *writable; /* `data` again for an output; null for an input. */
+  size_t length;
+  size_t min_length, max_length;
+} kyanite_buffer;
+
+typedef struct {
+  uint32_t operation;
+  uint32_t set;
+  uint32_t format;
+  bool supported;
+  const kyanite_message *stream; /* Null unless fragments follow the MESSAGE buffer. */
+  const kyanite_buffer *buffers;
+  size_t buffer_count;
+} kyanite_command;
+
+kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command);
+
+#endif
