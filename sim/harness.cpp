@@ -1,0 +1,243 @@
+// The clock, the reset and the AXI4-Lite manager: the driver's transport, made of the top's ports.
+#include <memory>
+#include <string>
+
+#include "dma_port.h"
+#include "verilated.h"
+#if VM_TRACE
+#include "verilated_fst_c.h"
+#endif
+
+namespace {
+
+constexpr int kResetCycles = 8;
+constexpr uint64_t kRegisterTimeout = 100000;
+
+std::unique_ptr<VerilatedContext> make_context(uint32_t seed) {
+  auto context = std::make_unique<VerilatedContext>();
+  context->threads(1);
+  context->randReset(2);
+  // Verilator takes a positive seed, and reads zero as "ask the system".
+  context->randSeed(static_cast<int>(seed % INT32_MAX) + 1);
+  context->traceEverOn(VM_TRACE);
+  return context;
+}
+
+}  // namespace
+
+struct kyanite_sim {
+  kyanite_sim(uint32_t start, uint32_t seed, [[maybe_unused]] const char *waveform)
+      : context(make_context(seed)), top(context.get()), dma(top, dice), start_register(start) {
+#if VM_TRACE
+    if (waveform) {
+      top.trace(&trace, INT32_MAX);
+      trace.open(waveform);
+    }
+#endif
+  }
+
+  // Runs `action` unless a fault has stopped the clock, and keeps any new fault from the C caller.
+  template <typename Action>
+  void guarded(Action action) {
+    if (!fault_text.empty()) return;
+    Verilated::threadContextp(context.get());
+    try {
+      action();
+    } catch (const std::exception &error) {
+      fault_text = std::string(error.what()) + " (cycle " + std::to_string(now - command_start) +
+                   " of the command)";
+    }
+  }
+
+  void evaluate(bool clock) {
+    top.clk_i = clock;
+    top.eval();
+#if VM_TRACE
+    if (trace.isOpen()) trace.dump(context->time());
+#endif
+    context->timeInc(1);
+  }
+
+  // One cycle. `observe` sees the ports as the rising edge does.
+  template <typename Observer>
+  void tick(Observer observe) {
+    dma.drive(++now);
+    evaluate(false);
+    dma.sample(now, command_start);
+    observe();
+    evaluate(true);
+    if (context->gotError()) throw Fault(take_stop_reason());
+    if (top.irq_o && !irq) command_cycles = now - command_start;
+    irq = top.irq_o;
+  }
+
+  void reset() {
+    dma.reset();
+    top.s_axil_awvalid = top.s_axil_wvalid = top.s_axil_arvalid = 0;
+    top.s_axil_bready = top.s_axil_rready = 0;
+    top.s_axil_awprot = top.s_axil_arprot = 0;
+    top.rst_ni = 0;
+    for (int cycle = 0; cycle < kResetCycles; cycle++) {
+      evaluate(false);
+      evaluate(true);
+    }
+    // The state is arbitrary until the reset has taken hold, so assertions do not count yet.
+    take_stop_reason();
+    top.rst_ni = 1;
+    irq = false;
+  }
+
+  // Raises `valid` after a random delay, and keeps it up until `sent`.
+  void offer(CData &valid, bool sent) { valid = !sent && (valid || !dice.stall()); }
+
+  void check_deadline(uint64_t began, uint32_t offset) const {
+    if (now - began > kRegisterTimeout) fault("register 0x%03x does not answer", offset);
+  }
+
+  uint32_t read(uint32_t offset) {
+    top.s_axil_araddr = offset;
+    uint32_t value = 0;
+    bool addressed = false, answered = false;
+    for (const uint64_t began = now; !answered; check_deadline(began, offset)) {
+      offer(top.s_axil_arvalid, addressed);
+      top.s_axil_rready = !dice.stall();
+      tick([&] {
+        if (top.s_axil_rvalid && !addressed) fault("register 0x%03x answered too early", offset);
+        addressed |= top.s_axil_arvalid && top.s_axil_arready;
+        answered = top.s_axil_rvalid && top.s_axil_rready;
+        if (answered && top.s_axil_rresp) fault("a read of register 0x%03x failed", offset);
+        value = top.s_axil_rdata;
+      });
+    }
+    top.s_axil_rready = 0;
+    return value;
+  }
+
+  void write(uint32_t offset, uint32_t value) {
+    top.s_axil_awaddr = offset;
+    top.s_axil_wdata = value;
+    top.s_axil_wstrb = 0xF;
+    bool addressed = false, sent = false, answered = false;
+    for (const uint64_t began = now; !answered; check_deadline(began, offset)) {
+      offer(top.s_axil_awvalid, addressed);
+      offer(top.s_axil_wvalid, sent);
+      top.s_axil_bready = !dice.stall();
+      tick([&] {
+        const bool complete = addressed && sent;
+        if (top.s_axil_bvalid && !complete) fault("register 0x%03x answered too early", offset);
+        addressed |= top.s_axil_awvalid && top.s_axil_awready;
+        sent |= top.s_axil_wvalid && top.s_axil_wready;
+        if (!complete && addressed && sent && offset == start_register) command_start = now;
+        answered = top.s_axil_bvalid && top.s_axil_bready;
+        if (answered && top.s_axil_bresp) fault("a write to register 0x%03x failed", offset);
+      });
+    }
+    top.s_axil_bready = 0;
+  }
+
+  bool wait(uint32_t cycles) {
+    for (; cycles > 0 && !irq; cycles--) tick([] {});
+    return irq;
+  }
+
+  std::unique_ptr<VerilatedContext> context;
+  Vtop top;
+#if VM_TRACE
+  VerilatedFstC trace;
+#endif
+  Dice dice;
+  DmaPort dma;
+  kyanite_transport transport{};
+  std::string fault_text;
+  const uint32_t start_register;
+  int32_t buffer_offset = 0;
+  uint64_t now = 0, command_start = 0, command_cycles = 0;
+  bool irq = false;
+};
+
+namespace {
+
+uint32_t transport_read(void *context, uint32_t offset) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  uint32_t value = 0;
+  sim.guarded([&] { value = sim.read(offset); });
+  return value;
+}
+
+void transport_write(void *context, uint32_t offset, uint32_t value) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  sim.guarded([&] { sim.write(offset, value); });
+}
+
+bool transport_wait(void *context, uint32_t cycles) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  bool raised = false;
+  sim.guarded([&] { raised = sim.wait(cycles); });
+  return raised;
+}
+
+bool transport_map(void *context, const void *data, size_t length, kyanite_direction direction,
+                   uint32_t *address) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  std::optional<uint32_t> mapped;
+  sim.guarded([&] {
+    const bool random = sim.buffer_offset == KYANITE_SIM_RANDOM_OFFSET;
+    const uint32_t offset = (random ? sim.dice.roll() : sim.buffer_offset) % kPageBytes;
+    mapped = sim.dma.memory.map(data, length, direction == KYANITE_FROM_DEVICE, offset);
+  });
+  *address = mapped.value_or(0);
+  return mapped.has_value();
+}
+
+void transport_unmap(void *context, uint32_t address, size_t, kyanite_direction direction) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  sim.guarded([&] {
+    sim.dma.memory.unmap(address);
+    if (direction == KYANITE_FROM_DEVICE && sim.dma.writing()) {
+      fault("the command ended with a DMA write still in flight");
+    }
+  });
+}
+
+}  // namespace
+
+kyanite_sim *kyanite_sim_create(uint32_t start_register, uint32_t seed, const char *waveform) {
+  auto *sim = new kyanite_sim(start_register, seed, waveform);
+  sim->transport = {sim,           transport_read, transport_write, transport_wait,
+                    transport_map, transport_unmap};
+  kyanite_sim_reset(sim);
+  return sim;
+}
+
+void kyanite_sim_destroy(kyanite_sim *sim) {
+  Verilated::threadContextp(sim->context.get());
+  delete sim;
+}
+
+void kyanite_sim_reset(kyanite_sim *sim) {
+  sim->fault_text.clear();
+  // Buffers that a fault kept the driver from taking back may since have been freed.
+  sim->dma.memory = {};
+  sim->guarded([&] { sim->reset(); });
+}
+
+void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus) {
+  sim->dice.seed(bus->seed, bus->stall_percent);
+  sim->dma.configure(*bus);
+  sim->buffer_offset = bus->offset;
+}
+
+const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim) { return &sim->transport; }
+
+const char *kyanite_sim_fault(const kyanite_sim *sim) {
+  return sim->fault_text.empty() ? nullptr : sim->fault_text.c_str();
+}
+
+uint64_t kyanite_sim_command_cycles(const kyanite_sim *sim) { return sim->command_cycles; }
+
+uint64_t kyanite_sim_total_cycles(const kyanite_sim *sim) { return sim->now; }
+
+size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes) {
+  *writes = sim->dma.record.data();
+  return sim->dma.record.size();
+}

@@ -1,0 +1,64 @@
+/* The C interface of a simulated `kyanite_top` with its bus and memory. */
+#ifndef KYANITE_SIM_H
+#define KYANITE_SIM_H
+
+#include "kyanite_transport.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct kyanite_sim kyanite_sim;
+
+#define KYANITE_SIM_RANDOM_OFFSET (-1)
+
+/* How the bus behaves. All zero is the ideal bus on which cycles are measured. */
+typedef struct {
+  uint64_t seed;          /* For stalls and random offsets. */
+  int32_t offset;         /* Of each buffer in its 4 KiB page, or KYANITE_SIM_RANDOM_OFFSET. */
+  uint32_t stall_percent; /* The chance that a channel of either port idles in a cycle. */
+  uint32_t failing_read;  /* The read beat to fail, counting from 1; 0 for none. */
+  uint32_t failing_write; /* The write burst to fail, likewise. */
+  bool decode_error;      /* Fail with DECERR, not SLVERR. */
+  bool allow_rereads;     /* Do not report an input that is fetched twice. */
+  bool record_writes;
+} kyanite_sim_bus;
+
+/* One DMA write beat with any strobe set. */
+typedef struct {
+  uint64_t cycle; /* Since the command started. */
+  uint32_t buffer_length;
+  uint32_t offset; /* Of its first byte in that buffer. */
+  uint32_t length;
+} kyanite_sim_write;
+
+/* Powers a core up in a state drawn from `seed`, and resets it. A write to `start_register` starts
+ * a command. `waveform` names an FST file, in a build that traces, or is null. */
+kyanite_sim *kyanite_sim_create(uint32_t start_register, uint32_t seed, const char *waveform);
+void kyanite_sim_destroy(kyanite_sim *sim);
+
+/* Resets the core and the bus, and clears any fault. */
+void kyanite_sim_reset(kyanite_sim *sim);
+
+/* Also empties the record of writes. */
+void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus);
+
+const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim);
+
+/* The first failed RTL assertion or broken bus rule, or null. After one the clock stands still,
+ * registers read as zero and waits time out, until a reset. */
+const char *kyanite_sim_fault(const kyanite_sim *sim);
+
+/* From the last write to the start register to the last rise of the interrupt. */
+uint64_t kyanite_sim_command_cycles(const kyanite_sim *sim);
+uint64_t kyanite_sim_total_cycles(const kyanite_sim *sim);
+
+size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,165 @@
+"""The ctypes declarations of sw/driver/kyanite.h."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_size_t, c_uint32, c_void_p
+from enum import IntEnum
+from typing import Any
+
+_SOURCE_FAILED, _SOURCE_MORE, _SOURCE_LAST = range(3)
+
+# Ctrl-C is only seen between fragments, so a long message goes in pieces of this size.
+_FRAGMENT_BYTES = 1 << 20
+
+
+class Status(IntEnum):
+    """`kyanite_status`."""
+
+    OK = 0x5A
+    NO_DEVICE = 1
+    UNSUPPORTED = 2
+    LENGTH = 3
+    CONTEXT_LENGTH = 4
+    MODULUS = 5
+    KEY_HASH = 6
+    KEY_RANGE = 7
+    KEY_MISMATCH = 8
+    SIGNATURE = 9
+    ATTEMPTS = 10
+    BUS_READ = 11
+    BUS_WRITE = 12
+    BUSY = 13
+    ABORTED = 14
+    MICROCODE = 15
+    TIMEOUT = 16
+    MAP = 17
+    SOURCE = 18
+    DEVICE = 19
+
+
+def _as_bytes(data: bytes) -> bytes:
+    # By way of a memoryview, which refuses the int and the str that bytes() would misread.
+    return data if isinstance(data, bytes) else bytes(memoryview(data))
+
+
+class Input(ctypes.Structure):
+    """`kyanite_input`. It keeps its bytes alive."""
+
+    _fields_ = (("data", c_char_p), ("length", c_size_t))
+
+    def __init__(self, data: bytes) -> None:
+        data = _as_bytes(data)
+        super().__init__(data, len(data))
+
+
+class Output(ctypes.Structure):
+    """`kyanite_output`, with its own storage."""
+
+    _fields_ = (("data", c_void_p), ("length", c_size_t))
+
+    def __init__(self, length: int) -> None:
+        self._storage = ctypes.create_string_buffer(length)
+        super().__init__(ctypes.addressof(self._storage), length)
+
+    def take(self) -> bytes:
+        """The contents, which are then cleared."""
+        value = self._storage.raw
+        ctypes.memset(self._storage, 0, self.length)
+        return value
+
+
+_Next = CFUNCTYPE(c_int, c_void_p, POINTER(Input))
+
+
+class _Message(ctypes.Structure):
+    _fields_ = (("head", Input), ("next", _Next), ("context", c_void_p))
+
+
+class Source:
+    """A `kyanite_message` that draws on bytes or chunks. `error` is what the chunks raised."""
+
+    def __init__(self, message: bytes | Iterable[bytes]) -> None:
+        self.error: BaseException | None = None
+        if isinstance(message, bytes | bytearray | memoryview):
+            whole = _as_bytes(message)
+            if len(whole) <= _FRAGMENT_BYTES:
+                self.message = _Message(Input(whole))
+                return
+            starts = range(0, len(whole), _FRAGMENT_BYTES)
+            message = (whole[start : start + _FRAGMENT_BYTES] for start in starts)
+        self._chunks = iter(message)
+        self.message = _Message(Input(b""), _Next(self._next))
+
+    def _next(self, _context: int | None, fragment: Any) -> int:
+        try:
+            fragment[0] = self._fragment = Input(next(self._chunks))
+        except StopIteration:
+            return _SOURCE_LAST
+        except BaseException as error:  # It cannot cross the C driver, so the caller raises it.
+            self.error = error
+            return _SOURCE_FAILED
+        return _SOURCE_MORE
+
+
+class _Report(ctypes.Structure):
+    _fields_ = (
+        ("cycles", c_uint32),
+        ("wipe_cycles", c_uint32),
+        ("errors", c_uint32),
+        ("field", c_char_p),
+        ("given_length", c_size_t),
+        ("needed_length", c_size_t),
+    )
+
+
+class State(ctypes.Structure):
+    """`kyanite_device`."""
+
+    _fields_ = (
+        ("transport", c_void_p),
+        ("caps", c_uint32),
+        ("timeout_cycles", c_uint32),
+        ("sign_timeout_cycles", c_uint32),
+        ("last", _Report),
+    )
+
+
+class KemSizes(ctypes.Structure):
+    """`kyanite_kem_sizes`."""
+
+    _fields_ = tuple((name, c_size_t) for name in ("ek", "dk", "c", "k"))
+
+
+class DsaSizes(ctypes.Structure):
+    """`kyanite_dsa_sizes`."""
+
+    _fields_ = tuple((name, c_size_t) for name in ("pk", "sk", "sig"))
+
+
+# What each function that returns a status takes after the device.
+_ARGUMENTS: dict[str, tuple[Any, ...]] = {
+    "init": (c_void_p,),
+    "wait_idle": (),
+    "kem_keygen": (c_int, Input, Output, Output),
+    "kem_encaps": (c_int, Input, Input, Output, Output),
+    "kem_decaps": (c_int, Input, Input, Output),
+    "kem_check_ek": (c_int, Input),
+    "kem_check_dk": (c_int, Input),
+    "kem_pairwise": (c_int, Input, Input),
+    "dsa_keygen": (c_int, Input, Output, Output),
+    "dsa_sign": (c_int, Input, Input, c_int, Input, POINTER(_Message), Output),
+    "dsa_verify": (c_int, Input, Input, c_int, Input, POINTER(_Message)),
+    "dsa_check_sk": (c_int, Input, Output),
+    "hash": (c_int, POINTER(_Message), Output),
+}
+
+
+def declare(library: ctypes.CDLL) -> ctypes.CDLL:
+    """Give the driver's functions in `library` their prototypes."""
+    for name, arguments in _ARGUMENTS.items():
+        getattr(library, f"kyanite_{name}").argtypes = (POINTER(State), *arguments)
+    library.kyanite_describe.restype = c_char_p
+    library.kyanite_kem_sizes_of.restype = library.kyanite_dsa_sizes_of.restype = c_void_p
+    return library

@@ -1,0 +1,159 @@
+"""One running instance of a built model: the binding of sim/kyanite_sim.h."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from kyanite._model import waveform_path
+from kyanite.errors import DeviceError, ToolchainError
+
+_RANDOM_OFFSET = -1
+
+
+class Write(NamedTuple):
+    """A DMA write beat: when in its command, into which size of buffer, where, and how much."""
+
+    cycle: int
+    buffer_length: int
+    offset: int
+    length: int
+
+
+class _Write(ctypes.Structure):
+    _fields_ = (("cycle", c_uint64), *((name, c_uint32) for name in Write._fields[1:]))
+
+
+class _Bus(ctypes.Structure):
+    _fields_ = (
+        ("seed", c_uint64),
+        ("offset", ctypes.c_int32),
+        ("stall_percent", c_uint32),
+        ("failing_read", c_uint32),
+        ("failing_write", c_uint32),
+        ("decode_error", c_bool),
+        ("allow_rereads", c_bool),
+        ("record_writes", c_bool),
+    )
+
+
+class _Transport(ctypes.Structure):
+    _fields_ = (
+        ("context", c_void_p),
+        ("read", CFUNCTYPE(c_uint32, c_void_p, c_uint32)),
+        ("write", CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)),
+        ("wait", CFUNCTYPE(c_bool, c_void_p, c_uint32)),
+        ("map", c_void_p),
+        ("unmap", c_void_p),
+    )
+
+
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "create": (c_void_p, c_uint32, c_uint32, c_char_p),
+    "destroy": (None, c_void_p),
+    "reset": (None, c_void_p),
+    "configure": (None, c_void_p, POINTER(_Bus)),
+    "transport": (c_void_p, c_void_p),
+    "fault": (c_char_p, c_void_p),
+    "command_cycles": (c_uint64, c_void_p),
+    "total_cycles": (c_uint64, c_void_p),
+    "writes": (c_size_t, c_void_p, POINTER(POINTER(_Write))),
+}
+
+
+class Simulator:
+    """A core with its bus and memory. Not thread-safe.
+
+    A driver in `library` reaches it through `transport`. Call `check` after each driver call.
+    A write to `start_register` starts the count of `command_cycles`.
+    """
+
+    def __init__(self, path: Path, *, start_register: int, seed: int = 1) -> None:
+        try:
+            self.library = ctypes.CDLL(str(path))
+        except OSError as error:
+            raise ToolchainError(f"cannot load {error}; delete its folder to rebuild it") from error
+        for name, (result, *arguments) in _PROTOTYPES.items():
+            function = getattr(self.library, f"kyanite_sim_{name}")
+            function.restype, function.argtypes = result, arguments
+        waveform = waveform_path()
+        self._sim = self.library.kyanite_sim_create(
+            start_register, seed, os.fsencode(waveform) if waveform else None
+        )
+        weakref.finalize(self, self.library.kyanite_sim_destroy, self._sim)
+        #: A `const kyanite_transport *`.
+        self.transport = c_void_p(self.library.kyanite_sim_transport(self._sim))
+        self._port = ctypes.cast(self.transport, POINTER(_Transport)).contents
+        self.check()
+
+    @property
+    def command_cycles(self) -> int:
+        """From the bus write that started the last command to its interrupt."""
+        return int(self.library.kyanite_sim_command_cycles(self._sim))
+
+    @property
+    def total_cycles(self) -> int:
+        """All cycles simulated so far."""
+        return int(self.library.kyanite_sim_total_cycles(self._sim))
+
+    def check(self) -> None:
+        """Raise any failed RTL assertion or broken bus rule, and reset the core if so."""
+        if fault := self.library.kyanite_sim_fault(self._sim):
+            self.reset()
+            raise DeviceError(f"simulation fault: {fault.decode(errors='replace')}")
+
+    def reset(self) -> None:
+        """Pulse the reset pin."""
+        self.library.kyanite_sim_reset(self._sim)
+
+    def read(self, offset: int) -> int:
+        """Read a register, bypassing the driver."""
+        value = self._port.read(self._sim, offset)
+        self.check()
+        return int(value)
+
+    def write(self, offset: int, value: int) -> None:
+        """Write a register, bypassing the driver."""
+        self._port.write(self._sim, offset, value)
+        self.check()
+
+    def wait(self, cycles: int) -> bool:
+        """Run until the interrupt is high, and say whether that took at most `cycles`."""
+        raised = self._port.wait(self._sim, cycles)
+        self.check()
+        return bool(raised)
+
+    @contextmanager
+    def bus(
+        self,
+        *,
+        seed: int = 0,
+        offset: int | Literal["random"] = 0,
+        stall_percent: int = 0,
+        failing_read: int = 0,
+        failing_write: int = 0,
+        decode_error: bool = False,
+        allow_rereads: bool = False,
+    ) -> Iterator[list[Write]]:
+        """Run a block on a less than ideal bus, as `kyanite_sim_bus` describes.
+
+        The list that this yields holds the block's DMA writes once the block has ended.
+        """
+        place = _RANDOM_OFFSET if offset == "random" else offset
+        faults = failing_read, failing_write, decode_error
+        bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True)
+        self.library.kyanite_sim_configure(self._sim, bus)
+        writes: list[Write] = []
+        try:
+            yield writes
+        finally:
+            record = POINTER(_Write)()
+            count = self.library.kyanite_sim_writes(self._sim, ctypes.byref(record))
+            writes += (Write(w.cycle, w.buffer_length, w.offset, w.length) for w in record[:count])
+            self.library.kyanite_sim_configure(self._sim, _Bus())
