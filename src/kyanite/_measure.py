@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Command:
-    """One command that the core completed, with the counts from its registers."""
+    """One command that the core completed, and its cycles."""
 
     algorithm: str
     operation: str

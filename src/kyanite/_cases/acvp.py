@@ -24,8 +24,13 @@ _KEM_FUNCTIONS = {
 }
 _DSA_MODES = {"keyGen": "keygen", "sigGen": "sign", "sigVer": "verify"}
 _DSA_FIELDS = {"message": "msg", "context": "ctx", "signature": "sig", "hashAlg": "hash_alg"}
-_ANSWER_FIELDS = ("testPassed", "k", "signature", "md", "resultsArray")
-_KEYGEN_ANSWER_FIELDS = ("ek", "pk")
+_ANSWER_FIELDS_BY_MODE = {
+    "keyGen": ("ek", "pk"),
+    "encapDecap": ("k", "testPassed"),
+    "sigGen": ("signature",),
+    "sigVer": ("testPassed",),
+}
+_HASH_ANSWER_FIELDS = ("md", "resultsArray")
 _HASHES_PER_CHECKPOINT = 1000
 
 
@@ -39,7 +44,7 @@ def find_vector_set(document: object) -> Case | None:
 
 def has_answers(vector_set: Case) -> bool:
     """Tell an internalProjection.json from a prompt.json."""
-    names = _KEYGEN_ANSWER_FIELDS if vector_set.text("mode", "") == "keyGen" else _ANSWER_FIELDS
+    names = _ANSWER_FIELDS_BY_MODE.get(vector_set.text("mode", default=""), _HASH_ANSWER_FIELDS)
     return any(name in test for test in _flatten(vector_set) for name in names)
 
 
