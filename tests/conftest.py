@@ -1,0 +1,47 @@
+"""Fixtures for the reference material, seeded randomness and the command line."""
+
+import os
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from kyanite.cli.main import main
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    """The folder of public vectors and keys, which are not part of this repository."""
+    default = Path(__file__).resolve().parents[2] / "shared"
+    folder = Path(os.environ.get("KYANITE_SHARED") or default).resolve()
+    if not (folder / "vectors").is_dir():
+        pytest.skip(f"no vectors in {folder}; set KYANITE_SHARED to the folder that holds them")
+    return folder
+
+
+@pytest.fixture
+def rng(request) -> random.Random:
+    """A generator that depends only on the test's name and KYANITE_SEED."""
+    return random.Random(f"{os.environ.get('KYANITE_SEED', '0')}/{request.node.name}")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run `kyanite` in this process, inside an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments) -> Outcome:
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run

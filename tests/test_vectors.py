@@ -1,0 +1,88 @@
+"""The public conformance vectors, on every size of the core."""
+
+import functools
+import gzip
+import json
+from collections import defaultdict
+
+import pytest
+from support import FULL, SIZES, refused, sample
+
+from kyanite._cases import run_case
+from kyanite._cases.case import Case
+from kyanite._profiles import PROFILES
+from kyanite.errors import InvalidSignature
+
+FILES = (
+    "ml-kem.acvp",
+    "ml-kem.wycheproof",
+    "ml-kem.cctv",
+    "ml-dsa.acvp",
+    "ml-dsa.wycheproof",
+    "ml-dsa.cctv",
+    "ml-dsa.cctv-benchmark",
+    "sha3.cavp",
+)
+OUTPUTS = {
+    "keygen": ("ek", "dk", "pk", "sk"),
+    "encaps": ("c", "k"),
+    "decaps": ("k",),
+    "sign": ("sig",),
+    "hash": ("out",),
+}
+NEVER_INPUTS = ("valid", "reject", "implicit_reject", "attempts", "digest", "oid")
+
+
+def runs_on(file, profile):
+    return {"ml-kem": profile.kem, "ml-dsa": profile.dsa, "sha3": True}[file.split(".")[0]]
+
+
+@functools.cache
+def read_cases(path):
+    with gzip.open(path, "rt") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def sample_each_kind(rng, cases):
+    """A plain sample would be nearly all modulus checks, and miss the rare refusals."""
+    kinds = defaultdict(list)
+    for case in cases:
+        kind = [case.get(name) for name in ("op", "interface", "reject", "implicit_reject")]
+        kinds[tuple(kind)].append(case)
+    counts = {"sign": 1, "hash": 40}
+    return [c for kind, same in kinds.items() for c in sample(rng, same, counts.get(kind[0], 4))]
+
+
+def check(case, profile):
+    outputs = {name: case[name] for name in OUTPUTS.get(case["op"], ()) if name in case}
+    hidden = {*outputs, *NEVER_INPUTS} | (set() if case.get("interface") == "mu" else {"mu"})
+    inputs = Case({name: value for name, value in case.items() if name not in hidden})
+    if case["valid"]:
+        answer = run_case(inputs, profile)
+        assert {name: value.hex() for name, value in answer.outputs.items()} == outputs
+    elif case["reject"] == "signature":
+        with pytest.raises(InvalidSignature):
+            run_case(inputs, profile)
+    else:
+        with refused(case["reject"]):
+            run_case(inputs, profile)
+
+
+@pytest.mark.parametrize(
+    ("profile", "file"),
+    [
+        (name, file)
+        for name in (PROFILES if FULL else SIZES)
+        for file in FILES
+        if runs_on(file, PROFILES[name])
+    ],
+)
+def test_vectors(shared, rng, profile, file):
+    cases = sample_each_kind(rng, read_cases(shared / "vectors" / f"{file}.jsonl.gz"))
+    assert cases
+    for case in cases:
+        try:
+            check(case, profile)
+        except BaseException as failure:
+            failure.add_note(f"in case {case['id']}: {case.get('note', '')}")
+            raise
