@@ -26,7 +26,8 @@ def observe(device, command):
     """Everything that the host can see of a command, apart from the bytes that it writes."""
     with device.simulator.bus() as writes:
         result = command()
-    registers = [device.simulator.read(register) for register in Register]
+    reports = (Register.STATUS, Register.ERROR, Register.CYCLES, Register.WIPE_CYCLES)
+    registers = [device.simulator.read(register) for register in reports]
     return result.cycles, result.wipe_cycles, writes, registers
 
 

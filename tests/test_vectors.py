@@ -10,6 +10,7 @@ from support import FULL, SIZES, refused, sample
 
 from kyanite._cases import run_case
 from kyanite._cases.case import Case
+from kyanite._prehash import oid_and_digest
 from kyanite._profiles import PROFILES
 from kyanite.errors import InvalidSignature
 
@@ -86,3 +87,11 @@ def test_vectors(shared, rng, profile, file):
         except BaseException as failure:
             failure.add_note(f"in case {case['id']}: {case.get('note', '')}")
             raise
+
+
+def test_every_prehash_function(shared):
+    cases = [c for c in read_cases(shared / "vectors" / "ml-dsa.acvp.jsonl.gz") if "oid" in c]
+    assert len({case["hash_alg"] for case in cases}) == 12
+    for case in cases:
+        formatted = oid_and_digest(case["hash_alg"], bytes.fromhex(case["msg"]))
+        assert formatted.hex() == case["oid"] + case["digest"], case["id"]
