@@ -16,7 +16,7 @@ from kyanite._regs.layout import MessageFormat, Register
 from kyanite._simulator import Simulator
 from kyanite.errors import DeviceError, InputError, InvalidSignature, UnsupportedAlgorithm
 
-T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 Message = bytes | Iterable[bytes]
 Format = Literal["pure", "prehash", "internal", "mu"]
@@ -43,10 +43,10 @@ _MAX_OUTPUT_BYTES = 1 << 30
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Generic[T]):
+class Result(Generic[T_co]):
     """What a command gave, its cycles from start to interrupt, and those of the wipe after it."""
 
-    value: T
+    value: T_co
     cycles: int
     wipe_cycles: int
 
@@ -70,6 +70,7 @@ class Device:
         self._library = _driver.declare(self.simulator.library)
         self._state = _driver.State()
         self._lock = threading.Lock()
+        self._streaming_thread: int | None = None
         status = self._library.kyanite_init(self._state, self.simulator.transport)
         self.simulator.check()
         if status != Status.OK:
@@ -185,8 +186,15 @@ class Device:
         source: _driver.Source | None = None,
     ) -> tuple[int, int]:
         """Run a command and its wipe, and return the cycles of each."""
+        # A message's iterator that used the device would wait for its own command for ever.
+        if self._streaming_thread == threading.get_ident():
+            raise DeviceError("a device cannot start a command while it is streaming a message")
         with self._lock:
-            status = getattr(self._library, f"kyanite_{operation}")(self._state, *arguments)
+            try:
+                self._streaming_thread = threading.get_ident()
+                status = getattr(self._library, f"kyanite_{operation}")(self._state, *arguments)
+            finally:
+                self._streaming_thread = None
             if status == Status.OK:
                 status = self._library.kyanite_wait_idle(self._state)
             self.simulator.check()

@@ -39,7 +39,7 @@ class Status(IntEnum):
     DEVICE = 19
 
 
-def _as_bytes(data: bytes) -> bytes:
+def _as_bytes(data: bytes | bytearray | memoryview) -> bytes:
     # By way of a memoryview, which refuses the int and the str that bytes() would misread.
     return data if isinstance(data, bytes) else bytes(memoryview(data))
 

@@ -49,10 +49,15 @@ def waveform_path() -> str | None:
 
 def build_profile(profile: Profile) -> Path:
     """The library that simulates one profile of the coprocessor."""
+    return build(profile.name, profile_rtl(profile), DRIVER_SOURCES)
+
+
+def profile_rtl(profile: Profile) -> dict[str, str]:
+    """The RTL that is both simulated and exported."""
     # Imported here, so that other cores can use this module without assembling the microcode.
     from kyanite import _rtl
 
-    return build(profile.name, _rtl.sources(profile), DRIVER_SOURCES)
+    return _rtl.sources(profile)
 
 
 def build(name: str, rtl: Mapping[str, str], drivers: Sequence[Path]) -> Path:
@@ -87,7 +92,12 @@ def write_sources(rtl: Mapping[str, str], folder: Path) -> None:
     for name, text in rtl.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    (folder / "files.f").write_text("".join(f"{name}\n" for name in rtl), encoding="utf-8")
+    (folder / "files.f").write_text(file_list(rtl), encoding="utf-8")
+
+
+def file_list(rtl: Mapping[str, str]) -> str:
+    """The text of files.f."""
+    return "".join(f"{name}\n" for name in rtl)
 
 
 def _texts(paths: Sequence[Path]) -> list[str]:

@@ -49,8 +49,8 @@ class _Transport(ctypes.Structure):
         ("read", CFUNCTYPE(c_uint32, c_void_p, c_uint32)),
         ("write", CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)),
         ("wait", CFUNCTYPE(c_bool, c_void_p, c_uint32)),
-        ("map", c_void_p),
-        ("unmap", c_void_p),
+        ("map", CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t, ctypes.c_int, POINTER(c_uint32))),
+        ("unmap", CFUNCTYPE(None, c_void_p, c_uint32, c_size_t, ctypes.c_int)),
     )
 
 
@@ -82,6 +82,7 @@ class Simulator:
         for name, (result, *arguments) in _PROTOTYPES.items():
             function = getattr(self.library, f"kyanite_sim_{name}")
             function.restype, function.argtypes = result, arguments
+        self._resets = 0
         waveform = waveform_path()
         self._sim = self.library.kyanite_sim_create(
             start_register, seed, os.fsencode(waveform) if waveform else None
@@ -109,7 +110,8 @@ class Simulator:
             raise DeviceError(f"simulation fault: {fault.decode(errors='replace')}")
 
     def reset(self) -> None:
-        """Pulse the reset pin."""
+        """Pulse the reset pin, and unmap every buffer."""
+        self._resets += 1
         self.library.kyanite_sim_reset(self._sim)
 
     def read(self, offset: int) -> int:
@@ -128,6 +130,20 @@ class Simulator:
         raised = self._port.wait(self._sim, cycles)
         self.check()
         return bool(raised)
+
+    @contextmanager
+    def mapped(self, buffer: bytearray, *, output: bool = False) -> Iterator[int]:
+        """Lend a buffer to the DMA, bypassing the driver, and yield its bus address."""
+        view, address = (ctypes.c_char * len(buffer)).from_buffer(buffer), c_uint32()
+        if not self._port.map(self._sim, view, len(buffer), output, address):
+            raise DeviceError(f"no room on the bus for {len(buffer)} bytes")
+        resets = self._resets
+        try:
+            yield address.value
+        finally:
+            if resets == self._resets:
+                self._port.unmap(self._sim, address, len(buffer), output)
+                self.check()
 
     @contextmanager
     def bus(

@@ -52,13 +52,21 @@ def find(tool: Tool) -> Path:
 
 
 def compiler(verilator: Path) -> Path:
-    """The C++ compiler that this Verilator was configured for. With `-x c` it compiles C."""
+    """The C++ compiler that this Verilator was configured for."""
     makefile = (verilator_include(verilator) / "verilated.mk").read_text()
     name = re.findall(r"^CXX\s*=\s*(\S+)", makefile, re.MULTILINE)[0]
     found = shutil.which(name, path=_search_path(verilator))
     if found is None:
         raise ToolchainError(f"{verilator} needs the C++ compiler {name}, which is not on PATH")
     return Path(found)
+
+
+def as_c(*sources: Path) -> list[str | Path]:
+    """Arguments that make the C++ compiler read these files as C. It forgets -x after each one."""
+    arguments: list[str | Path] = []
+    for source in sources:
+        arguments += ["-x", "c", source]
+    return [*arguments, "-x", "none"]
 
 
 def verilator_include(verilator: Path) -> Path:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from systemrdl.node import AddrmapNode, FieldNode, Node, RegNode
-from systemrdl.rdltypes import OnWriteType, UserEnum
+from systemrdl.rdltypes.builtin_enums import OnWriteType
+from systemrdl.rdltypes.user_enum import UserEnum
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,163 @@
+"""Measures each operation's cycles on the ideal bus, and holds them against the budgets."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from kyanite._algorithms import DSA_SETS, KEM_SETS, ParameterSet
+from kyanite._cases import reader
+from kyanite._device import Device, Result
+from kyanite._paths import shared_root
+from kyanite._profiles import Profile
+from kyanite.errors import DeviceError, InputError
+
+KEYS = 20
+
+_MESSAGES_FOR_EACH_KEY = 5
+_WIPE_SHARE_OF_BUDGET = 1 / 4
+_VECTORS = Path("vectors/ml-dsa.cctv-benchmark.jsonl.gz")
+_BUDGETS = Path("targets/cycles.csv")
+
+_Sample = tuple[str, Result[object]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One operation of one parameter set. `cycles` is the mean, and `wipe_cycles` the most."""
+
+    alg: str
+    op: str
+    samples: int
+    cycles: float
+    min_cycles: int
+    max_cycles: int
+    wipe_cycles: int
+    budget: int | None
+
+    @property
+    def within_budget(self) -> bool | None:
+        """Whether both the command and its wipe fit, or None if there is no budget."""
+        if self.budget is None:
+            return None
+        wipe_budget = self.budget * _WIPE_SHARE_OF_BUDGET
+        return self.cycles <= self.budget and self.wipe_cycles <= wipe_budget
+
+
+@dataclass(frozen=True)
+class Report:
+    """A profile's figures. `signing_inputs` is "cctv-benchmark" or "seeded"."""
+
+    profile: str
+    signing_inputs: str
+    cycles_per_second: int
+    figures: list[Figure]
+
+
+class _SigningCase(NamedTuple):
+    sk: bytes
+    msg: bytes
+    ctx: bytes
+    rnd: bytes
+    sig: bytes
+
+
+def parameter_sets(profile: Profile) -> list[ParameterSet]:
+    """The sets that a profile has."""
+    return [*KEM_SETS * profile.kem, *DSA_SETS * profile.dsa]
+
+
+def read_budgets(profile: Profile) -> dict[tuple[str, str], int]:
+    """The budget of each (alg, op), which a single-scheme build shares with its size."""
+    path, size = shared_root() / _BUDGETS, profile.name.partition("-")[0]
+    if not path.is_file():
+        return {}
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            return {(row["alg"], row["op"]): int(row[size]) for row in csv.DictReader(file)}
+        except (KeyError, TypeError, ValueError):
+            message = f"{path}: needs the columns alg, op and {size}, the last with whole numbers"
+            raise InputError(message, "malformed") from None
+
+
+def bench(
+    device: Device,
+    sets: Sequence[ParameterSet],
+    budgets: dict[tuple[str, str], int],
+    progress: Callable[[str], None] = lambda _: None,
+) -> Report:
+    """Run every operation of `sets`. `progress` is told of each command."""
+    cases = _read_signing_cases()
+    results: dict[tuple[str, str], list[Result[object]]] = defaultdict(list)
+    first_cycle, began = device.simulator.total_cycles, time.process_time()
+    for entry in sets:
+        if entry in KEM_SETS:
+            samples = _kem(device, entry)
+        else:
+            samples = _dsa(device, entry, cases[entry.name] if cases else [])
+        for op, result in samples:
+            results[entry.name, op].append(result)
+            progress(f"{entry.name} {op} {len(results[entry.name, op])}")
+    speed = (device.simulator.total_cycles - first_cycle) / (time.process_time() - began)
+    figures = [_summarise(*key, group, budgets.get(key)) for key, group in results.items()]
+    return Report(device.profile, "cctv-benchmark" if cases else "seeded", round(speed), figures)
+
+
+def _summarise(alg: str, op: str, results: list[Result[object]], budget: int | None) -> Figure:
+    cycles = [result.cycles for result in results]
+    wipe = max(result.wipe_cycles for result in results)
+    return Figure(alg, op, len(cycles), fmean(cycles), min(cycles), max(cycles), wipe, budget)
+
+
+def _seeded(length: int, *label: object) -> bytes:
+    return hashlib.shake_128(" ".join(map(str, label)).encode()).digest(length)
+
+
+def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
+    for key in range(KEYS):
+        keygen = device.kem_keygen(entry.level, _seeded(64, entry.name, "seed", key))
+        ek, dk = keygen.value
+        encaps = device.kem_encaps(entry.level, ek, _seeded(32, entry.name, "m", key))
+        c, k = encaps.value
+        decaps = device.kem_decaps(entry.level, dk, c)
+        if decaps.value != k:
+            raise DeviceError(f"{entry.name}: the two sides of an exchange disagree")
+        yield from (("keygen", keygen), ("encaps", encaps), ("decaps", decaps))
+
+
+def _dsa(device: Device, entry: ParameterSet, cases: list[_SigningCase]) -> Iterator[_Sample]:
+    verifications = []
+    for key in range(KEYS):
+        keygen = device.dsa_keygen(entry.level, _seeded(32, entry.name, "seed", key))
+        yield "keygen", keygen
+        pk, sk = keygen.value
+        for index in range(1 if cases else _MESSAGES_FOR_EACH_KEY):
+            message = _seeded(32, entry.name, "message", key, index)
+            sign = device.dsa_sign(entry.level, sk, message, rnd=bytes(32))
+            if not cases:
+                yield "sign", sign
+        verifications.append(device.dsa_verify(entry.level, pk, sign.value, message))
+    for case in cases:
+        sign = device.dsa_sign(entry.level, case.sk, case.msg, rnd=case.rnd, context=case.ctx)
+        if sign.value != case.sig:
+            raise DeviceError(f"{entry.name}: a signature differs from its vector")
+        yield "sign", sign
+    yield from (("verify", result) for result in verifications)
+
+
+def _read_signing_cases() -> dict[str, list[_SigningCase]]:
+    cases: dict[str, list[_SigningCase]] = defaultdict(list)
+    path = shared_root() / _VECTORS
+    if path.is_file():
+        with path.open("rb") as file, reader.open_text(file) as text:
+            for _, line in reader.numbered_lines(text):
+                case = reader.parse_line(line)
+                cases[case.text("alg")].append(_SigningCase(*map(case.hex, _SigningCase._fields)))
+    return cases

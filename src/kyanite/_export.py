@@ -1,0 +1,101 @@
+"""Writes a profile's RTL, driver and manual into a folder that needs no Python."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from kyanite import _model
+from kyanite._paths import SOURCE_ROOT
+from kyanite._profiles import Profile
+from kyanite.errors import InputError
+
+# In the format of sha256sum. It tells an earlier export from somebody's own files.
+_MANIFEST = "kyanite.sha256"
+
+_COPIED = (
+    "LICENSE",
+    "docs/driver.md",
+    "docs/registers.md",
+    "rtl/bus/kyanite.rdl",
+    "sw/driver/kyanite.c",
+    "sw/driver/kyanite.h",
+    "sw/driver/kyanite_command.c",
+    "sw/driver/kyanite_command.h",
+    "sw/driver/kyanite_regs.h",
+    "sw/driver/kyanite_transport.h",
+)
+
+_README = """\
+# Kyanite, profile `{name}`
+
+The top module is `{top}`, and its parameters default to this profile.
+
+| Path | Holds |
+| --- | --- |
+| `files.f` | The RTL sources in compile order, relative to this folder |
+| `sw/driver/` | The C driver |
+| `docs/` | The registers and the driver's manual |
+| `{manifest}` | The checksum of each file as it was exported |
+
+Run these inside this folder:
+
+```
+verilator --lint-only -Wall -f files.f --top-module {top}
+yosys -p "read_slang -f files.f --top {top}; synth_xilinx -family xc7 -flatten -noiopad"
+```
+"""
+
+
+def export(profile: Profile, folder: Path) -> None:
+    """Export one profile of the coprocessor."""
+    write_export(profile.name, _model.profile_rtl(profile), _COPIED, folder)
+
+
+def write_export(name: str, rtl: Mapping[str, str], copied: tuple[str, ...], folder: Path) -> None:
+    """Write `rtl` and the packaged files `copied`, into a new folder or over an earlier export."""
+    texts = {
+        **rtl,
+        "files.f": _model.file_list(rtl),
+        "README.md": _README.format(name=name, top=_model.TOP, manifest=_MANIFEST),
+    }
+    files = {path: text.encode() for path, text in texts.items()}
+    files |= {path: (SOURCE_ROOT / path).read_bytes() for path in copied}
+
+    earlier = _unchanged_files(folder)
+    for path in files:
+        if path not in earlier and os.path.lexists(folder / path):
+            raise InputError(
+                f"{folder / path} has been edited or added since the last export", "exists"
+            )
+    for path in earlier:
+        (folder / path).unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    # First, so that an interrupted export can be run again.
+    manifest = "".join(f"{_digest(data)}  {path}\n" for path, data in sorted(files.items()))
+    (folder / _MANIFEST).write_text(manifest, encoding="utf-8")
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+
+
+def _unchanged_files(folder: Path) -> set[str]:
+    """What an earlier export wrote, and nobody has edited."""
+    if not folder.exists() or not any(folder.iterdir()):
+        return set()
+    if not (folder / _MANIFEST).is_file():
+        raise InputError(f"{folder} is not empty, and holds no earlier export", "exists")
+    listed = (folder / _MANIFEST).read_text(encoding="utf-8", errors="replace").splitlines()
+    return {
+        path
+        for digest, _, path in (line.partition("  ") for line in listed)
+        if (folder / path).resolve().is_relative_to(folder.resolve())
+        and (folder / path).is_file()
+        and _digest((folder / path).read_bytes()) == digest
+    }
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,90 @@
+"""`kyanite bench`: the cycles of every operation, beside its budget."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from kyanite import _bench
+from kyanite._device import get_device
+from kyanite._paths import shared_root
+from kyanite._profiles import PROFILES
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option
+from kyanite.errors import InputError, UnsupportedAlgorithm
+
+_SIGNING_INPUTS = {
+    "cctv-benchmark": "Signing is the mean over the CCTV benchmark messages.",
+    "seeded": "Signing is the mean over seeded messages, as the CCTV benchmark vectors were not "
+    "found: expect it to be some 10% off the long-run mean.",
+}
+
+
+def register(subparsers: Subparsers) -> None:
+    """Add the command."""
+    summary = "measure the cycles of every operation"
+    parser = subparsers.add_parser("bench", help=summary, description=summary)
+    add_profile_option(parser)
+    parser.add_argument(
+        "--alg", action="append", help="only this parameter set, such as ML-KEM-768; may repeat"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--check", action="store_true", help="exit with 1 if a budget is missed")
+    parser.set_defaults(func=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    profile = PROFILES[args.profile]
+    sets = {entry.name: entry for entry in _bench.parameter_sets(profile)}
+    names = list(dict.fromkeys(args.alg or sets))
+    for name in names:
+        if name not in sets:
+            raise UnsupportedAlgorithm(
+                f"profile {profile.name} has no {name}; choose from {', '.join(sets)}"
+            )
+    budgets = _bench.read_budgets(profile)
+    if args.check and not budgets:
+        message = f"--check needs targets/cycles.csv in {shared_root()}; set KYANITE_SHARED"
+        raise InputError(message, "missing")
+
+    device = get_device(profile.name)
+    with Console(stderr=True).status("Measuring") as status:
+        report = _bench.bench(device, [sets[name] for name in names], budgets, status.update)
+    if args.json:
+        figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
+        print(json.dumps(asdict(report) | {"figures": figures}, indent=2))
+    else:
+        _print_table(report)
+
+    missed = [f"{f.alg} {f.op}" for f in report.figures if not f.within_budget]
+    if args.check and missed:
+        print(f"kyanite: not within budget: {', '.join(missed)}", file=sys.stderr)
+        return ExitStatus.CHECK_FAILED
+    return ExitStatus.SUCCESS
+
+
+def _print_table(report: _bench.Report) -> None:
+    budgeted = any(figure.budget is not None for figure in report.figures)
+    numbers = ["Runs", "Mean cycles", "Wipe", *["Budget", "Met"] * budgeted]
+    table = Table(
+        "Algorithm",
+        "Operation",
+        *(Column(title, justify="right") for title in numbers),
+        title=f"Cycles from command to interrupt, profile {report.profile}",
+        box=box.SIMPLE_HEAD,
+    )
+    for figure in report.figures:
+        cells = [str(figure.samples), f"{figure.cycles:,.0f}", f"{figure.wipe_cycles:,}"]
+        if figure.budget is not None:
+            cells += [f"{figure.budget:,}", "[green]yes" if figure.within_budget else "[red]NO"]
+        table.add_row(figure.alg, figure.op, *cells)
+    console = Console(highlight=False)
+    console.print(table)
+    if any(figure.op == "sign" for figure in report.figures):
+        console.print(_SIGNING_INPUTS[report.signing_inputs])
+    console.print(f"Simulated {report.cycles_per_second:,} cycles a second.")

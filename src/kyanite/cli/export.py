@@ -1,0 +1,25 @@
+"""`kyanite export`: a profile's RTL, driver and manual, for an integrator."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from kyanite._export import export
+from kyanite._profiles import PROFILES
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
+
+
+def register(subparsers: Subparsers) -> None:
+    """Add the command."""
+    summary = "write a profile's RTL, C driver and register manual into a folder"
+    parser = subparsers.add_parser("export", help=summary, description=summary)
+    add_profile_option(parser)
+    parser.add_argument("folder", metavar="DIR", type=Path, help="new, empty or an earlier export")
+    parser.set_defaults(func=_export)
+
+
+def _export(args: argparse.Namespace) -> int:
+    export(PROFILES[args.profile], args.folder)
+    print(printable(f"Exported profile {args.profile} to {args.folder}"))
+    return ExitStatus.SUCCESS
