@@ -1,6 +1,7 @@
 # Needs only Python 3.11 or later. Verilator and its compiler are fetched if PATH has none.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 INSTALLED := .venv/.installed
 
 .PHONY: demo test test-full lint generate
@@ -9,7 +10,7 @@ demo: $(INSTALLED)
 	$(BIN)/kyanite demo
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST) -m 'not lint'
 
 test-full:
 	KYANITE_FULL=1 $(MAKE) test
@@ -20,7 +21,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/python -m kyanite._regs.generate --check
 	$(BIN)/python -m kyanite.isa.generate --check
-	$(BIN)/python -m kyanite._lint
+	$(PYTEST) -m lint
 
 generate: $(INSTALLED)
 	$(BIN)/python -m kyanite._regs.generate
