@@ -121,6 +121,12 @@ def test_no_download_turns_a_missing_verilator_into_an_error(cache, offer):
     assert "Traceback" not in run.stderr
 
 
+def test_verilator_is_not_installed_where_it_could_not_run(cache, offer, monkeypatch):
+    monkeypatch.delenv("KYANITE_NO_DOWNLOAD")
+    with pytest.raises(ToolchainError, match=r"path with a space.*KYANITE_CACHE"):
+        _toolchain.find(_toolchain.VERILATOR)
+
+
 @pytest.mark.parametrize(
     ("tool", "version", "suitable"),
     [

@@ -120,6 +120,11 @@ def _install(tool: Tool, prefix: Path) -> None:
     missing = f"PATH has no usable {tool.name} {tool.version}" + " or later" * tool.newer_is_fine
     if os.environ.get("KYANITE_NO_DOWNLOAD", "") not in ("", "0"):
         raise ToolchainError(f"{missing}, and KYANITE_NO_DOWNLOAD forbids installing it")
+    if tool is VERILATOR and re.search(r"\s", str(prefix)):
+        raise ToolchainError(
+            f"{missing}, and it cannot run from a path with a space, as {prefix} is; "
+            "set KYANITE_CACHE to another folder"
+        )
     print(f"kyanite: {missing}; installing it from conda-forge into {prefix}", file=sys.stderr)
     try:
         # On a thread of its own, because the caller may be inside an event loop, as a notebook is.
