@@ -1,0 +1,184 @@
+"""`kyanite synth`: a profile's area and timing, beside its budget."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from kyanite import _model
+from kyanite._paths import shared_root
+from kyanite._profiles import PROFILES
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
+from kyanite.errors import InputError
+from kyanite.flow import ecp5, liberty, xilinx
+from kyanite.flow.budgets import read_budget
+from kyanite.flow.runner import Design, Progress
+
+_AREA = {"lut": "LUT", "ff": "Flip-flop", "dsp": "DSP", "bram36": "BRAM36"}
+_HEADLINE = _AREA | {"logic_ns": "Logic delay, ns"}
+_LOG_TAIL_BYTES = 1 << 16
+
+
+def register(subparsers: Subparsers) -> None:
+    """Add the command."""
+    summary = "measure a profile's area and timing"
+    parser = subparsers.add_parser("synth", help=summary, description=summary)
+    add_profile_option(parser)
+    parser.add_argument(
+        "--depth",
+        type=_depth,
+        default=2,
+        metavar="N",
+        help="list units down to this level; 0 skips their run (default: %(default)s)",
+    )
+    parser.add_argument("--ecp5", action="store_true", help="also place and route on an ECP5")
+    parser.add_argument(
+        "--liberty", type=Path, metavar="FILE", help="also map to these cells (plain or gzip)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    parser.add_argument("--check", action="store_true", help="exit with 1 if a budget is missed")
+    parser.set_defaults(func=_run)
+
+
+def _depth(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _run(args: argparse.Namespace) -> int:
+    # Whatever can be refused is, before minutes are spent.
+    budget = read_budget(args.profile)
+    if args.check and not budget:
+        message = f"--check needs a row for {args.profile} in {shared_root()}/targets/area.csv"
+        raise InputError(message, "missing")
+    library = liberty.read_library(args.liberty) if args.liberty else None
+    if args.ecp5:
+        ecp5.router_version()
+
+    with _progress() as progress:
+        design = Design(args.profile, _model.profile_rtl(PROFILES[args.profile]), progress)
+        flat = asdict(xilinx.flat(design))
+        figures = flat.pop("area") | flat
+        report = {"profile": args.profile, "xilinx": figures, "budget": budget}
+        report["over_budget"] = [name for name in budget if figures[name] > budget[name]]
+        if args.depth:
+            units = xilinx.units(design).items()
+            report["units"] = {path: asdict(a) for path, a in units if path.count("/") < args.depth}
+        if library:
+            report["liberty"] = asdict(liberty.map_cells(design, library))
+        if args.ecp5:
+            report["ecp5"] = asdict(ecp5.route(design))
+
+    if args.json:
+        print(json.dumps(report, indent=2))
+    else:
+        console = Console(highlight=False, markup=False)
+        for table in _tables(report):
+            console.print(table)
+    if args.check and report["over_budget"]:
+        print(f"kyanite: not within budget: {', '.join(report['over_budget'])}", file=sys.stderr)
+        return ExitStatus.CHECK_FAILED
+    return ExitStatus.SUCCESS
+
+
+class _Job:
+    """A status line: the job, its age, and the stage that its log has reached."""
+
+    def __init__(self, name: str, log: Path) -> None:
+        self._name, self._log, self._start, self._stage = name, log, time.monotonic(), ""
+
+    def __rich__(self) -> Text:
+        if self._log.exists():
+            with self._log.open("rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
+                tail = file.read().decode(errors="replace")
+            for stage in re.findall(r"^(?:[\d.]+ Executing|Info:) +(.{1,50})", tail, re.MULTILINE):
+                self._stage = printable(stage)
+        return Text(f"{self._name}, {time.monotonic() - self._start:.0f} s  {self._stage}")
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda job, _log: print(f"kyanite: {printable(job)}", file=sys.stderr)
+        return
+    with console.status("Reading the sources") as status:
+        yield lambda job, log: status.update(_Job(printable(job), log))
+
+
+def _table(title: str, first: str, *numbers: str, caption: str | None = None) -> Table:
+    columns = (Column(name, justify="right") for name in numbers)
+    return Table(
+        Column(first, overflow="fold"),
+        *columns,
+        title=title,
+        caption=caption,
+        box=box.SIMPLE_HEAD,
+        min_width=64,
+    )
+
+
+def _number(value: float) -> str:
+    return f"{value:,.10g}"
+
+
+def _tables(report: dict[str, Any]) -> Iterator[Table]:
+    figures, budget = report["xilinx"], report["budget"]
+    table = _table(
+        f"Profile {report['profile']} on Xilinx 7-series cells",
+        *("Figure", "Measured", *["Budget", "Met"] * bool(budget)),
+        caption="Logic delay leaves out routing: it is not a clock period.",
+    )
+    for name, label in _HEADLINE.items():
+        met = Text("NO", "red") if name in report["over_budget"] else Text("yes", "green")
+        verdict = (_number(budget[name]), met) if name in budget else ()
+        table.add_row(label, _number(figures[name]), *verdict)
+    yield table
+
+    if "units" in report:
+        caption = "Synthesized one by one, so they need not add up to the total."
+        table = _table("Units", "Instance", *_AREA.values(), caption=caption)
+        for path, area in report["units"].items():
+            name = "  " * path.count("/") + path.rpartition("/")[2]
+            table.add_row(name, *(_number(area[figure]) for figure in _AREA))
+        yield table
+
+    table = _table("Critical path", "Signal", "Cell", "Arrival, ns")
+    for hop in figures["critical_path"]:
+        table.add_row(hop["signal"], hop["cell"], f"{hop['arrival_ns']:.3f}")
+    yield table
+
+    if mapped := report.get("liberty"):
+        caption = "Before placement, with no wires, clock tree or flip-flop timing."
+        table = _table(printable(mapped["library"]), "Figure", "Measured", caption=caption)
+        table.add_row("Cell area, in the library's unit", _number(mapped["area"]))
+        table.add_row("  of which flip-flops", _number(mapped["sequential_area"]))
+        table.add_row("Cells", _number(mapped["cells"]))
+        table.add_row("RAM bits, left out of the area", _number(mapped["memory_bits"]))
+        table.add_row("Logic delay, ns", _number(mapped["logic_ns"]))
+        yield table
+
+    if routed := report.get("ecp5"):
+        table = _table(f"Routed on the {ecp5.DEVICE}", "Figure", "Measured")
+        table.add_row("Clock, MHz", _number(routed["mhz"]))
+        table.add_row("LUT4", _number(routed["lut4"]))
+        table.add_row("Flip-flop", _number(routed["ff"]))
+        table.add_row("18×18 multiplier", _number(routed["multipliers"]))
+        table.add_row("Block RAM", _number(routed["block_rams"]))
+        yield table
