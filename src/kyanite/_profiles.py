@@ -16,11 +16,26 @@ class Profile:
     kem: bool = True
     dsa: bool = True
 
+    @property
+    def codec_words(self) -> int:
+        """Words a cycle through a sampler or the packer: 24 bits each, within one bus beat."""
+        return min(self.lanes, self.bus_bytes // 3)
+
+    @property
+    def work_words(self) -> int:
+        """Size of the lanes' own memory. One lane can do with half, as it overlaps less."""
+        return (256 if self.dsa else 128) * (16 if self.lanes == 1 else 32)
+
+    @property
+    def shared_words(self) -> int:
+        """Size of the memory that the samplers and the packer also reach."""
+        return (256 if self.dsa else 128) * 32
+
 
 _SIZES = (
     Profile("light", lanes=1, sponges=1, bus_bytes=4),
     Profile("mid", lanes=4, sponges=1, bus_bytes=8),
-    Profile("fast", lanes=8, sponges=2, bus_bytes=16),
+    Profile("fast", lanes=8, sponges=2, bus_bytes=8),
 )
 
 PROFILES: dict[str, Profile] = {

@@ -5,7 +5,6 @@ Run `python -m kyanite._regs.generate`, with `--check` to fail on stale files in
 
 from __future__ import annotations
 
-import argparse
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from peakrdl_regblock.udps import ALL_UDPS
 from systemrdl.compiler import RDLCompiler
 from systemrdl.node import AddrmapNode
 
+from kyanite._generated import refresh
 from kyanite._paths import SOURCE_ROOT
 from kyanite._regs import _render
 
@@ -88,22 +88,5 @@ def outputs() -> dict[Path, str]:
     return files
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="only report stale files")
-    check = parser.parse_args().check
-    stale = {
-        path: text
-        for path, text in outputs().items()
-        if not path.exists() or path.read_text(encoding="utf-8") != text
-    }
-    for path, text in stale.items():
-        if check:
-            print(f"{path.relative_to(SOURCE_ROOT)} is stale: run `make generate`", file=sys.stderr)
-        else:
-            path.write_text(text, encoding="utf-8")
-    return 1 if check and stale else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(refresh(outputs()))

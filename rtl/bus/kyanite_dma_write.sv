@@ -1,0 +1,72 @@
+// The AXI4 write master. It groups consecutive beats into bursts that stay inside an aligned block
+// of 16 beats, and so never cross 4 KiB. Bytes without a strobe are zero.
+//
+// After abort_i it holds what it has presented, and ends an open burst with empty beats.
+module kyanite_dma_write #(
+  parameter int unsigned BusBytes = 8,
+  localparam int unsigned BeatBits = 32 - $clog2(BusBytes)
+) (
+  input  logic                     clk_i,
+  input  logic                     rst_ni,
+  input  logic                     abort_i,
+  output logic                     idle_o,
+  output logic                     error_o,
+
+  input  logic                     valid_i,
+  output logic                     ready_o,
+  input  logic [BeatBits-1:0]      beat_i,
+  input  logic [BeatBits-1:0]      last_beat_i,  // of the whole transfer
+  input  logic [BusBytes-1:0][7:0] data_i,
+  input  logic [BusBytes-1:0]      strobe_i,
+
+  output logic [31:0]              awaddr_o,
+  output logic [7:0]               awlen_o,
+  output logic                     awvalid_o,
+  input  logic                     awready_i,
+  output logic [BusBytes-1:0][7:0] wdata_o,
+  output logic [BusBytes-1:0]      wstrb_o,
+  output logic                     wlast_o,
+  output logic                     wvalid_o,
+  input  logic                     wready_i,
+  input  logic                     bfault_i,
+  input  logic                     bvalid_i,
+  output logic                     bready_o
+);
+
+  logic [3:0] left_q, burst_length;  // beats of the open burst that are still to be presented
+  logic [2:0] unanswered_q;
+  logic in_burst, free, take, opens, pads;
+
+  assign burst_length = (beat_i[BeatBits-1:4] == last_beat_i[BeatBits-1:4] ? last_beat_i[3:0] : 4'hF)
+      - beat_i[3:0];
+  assign in_burst = left_q != '0;
+  assign free       = !wvalid_o || wready_i;
+  assign ready_o    = free && (in_burst || (!awvalid_o && unanswered_q != '1));
+  assign take       = valid_i && ready_o && !abort_i;
+  assign opens      = take && !in_burst;
+  assign pads       = abort_i && free && in_burst;
+  assign wlast_o    = !in_burst;
+  assign bready_o   = 1'b1;
+  assign idle_o     = unanswered_q == '0;
+
+  always_ff @(posedge clk_i) begin
+    for (int b = 0; b < BusBytes; b++) begin
+      if (free && !(take && strobe_i[b])) {wstrb_o[b], wdata_o[b]} <= '0;
+      else if (free) {wstrb_o[b], wdata_o[b]} <= {1'b1, data_i[b]};
+    end
+    if (free) wvalid_o <= take || pads;
+    if (awready_i) awvalid_o <= 1'b0;
+    if (opens) begin
+      awvalid_o <= 1'b1;
+      awaddr_o  <= {beat_i, {(32 - BeatBits) {1'b0}}};
+      awlen_o   <= 8'(burst_length);
+      left_q    <= burst_length;
+    end else if (take || pads) begin
+      left_q <= left_q - 1'b1;
+    end
+    unanswered_q <= unanswered_q + 3'(opens) - 3'(bvalid_i);
+    error_o      <= bvalid_i && bfault_i;
+    if (!rst_ni) {wvalid_o, awvalid_o, left_q, unanswered_q, error_o} <= '0;
+  end
+
+endmodule

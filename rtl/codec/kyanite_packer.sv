@@ -1,0 +1,182 @@
+// Encodes or checks a polynomial at Cfg.codec_words words a cycle, and reads out the hints. Every
+// format shares one pipeline and one gearbox. The job's inputs stay steady from start_i to stop_i.
+//
+// A check always runs to its end, so its time does not show which coefficient failed.
+module kyanite_packer
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned StreamBits = 8 * Cfg.bus_bytes
+) (
+  input  logic                  clk_i,
+  input  logic                  clear_i,
+  input  logic [7:0]            sweep_i,
+  input  logic                  start_i,
+  input  logic                  stop_i,
+  input  logic                  read_hints_i,
+  input  encoding_t             format_i,
+  input  logic [4:0]            slot_i,
+  input  logic [2:0]            index_i,
+  input  logic [6:0]            hint_limit_i,
+  output logic                  checked_o,  // a format that gives no bytes has ended
+  output logic                  reject_o,
+
+  input  logic                  hint_valid_i,
+  input  logic [6:0]            hint_index_i,
+  input  logic [7:0]            hint_byte_i,
+
+  output row_req_t              drain_o,
+  input  logic                  drain_grant_i,
+  input  word_t [Cfg.lanes-1:0] drain_data_i,
+
+  output logic                  valid_o,
+  input  logic                  ready_i,
+  output logic [StreamBits-1:0] data_o
+);
+
+  localparam int unsigned Words = Cfg.codec_words;
+
+  logic dsa, uses_hints, makes_hints, advance, words_valid, words_last, gearbox_ready;
+  logic hints_valid, encoder_ready, encoder_done, encoder_reject, decoder_reject;
+  logic [Words-1:0] hints, hints_q, out_of_bounds, parities, parities_q;
+  logic [7:0] hint_byte;
+  word_t [Words-1:0] words, words_q;
+  logic [3:0] valid_q, last_q;  // for words_q, the two stages of rounding, and chunk_q
+
+  assign dsa         = scheme_is_dsa(Cfg.kem, Cfg.dsa, encodes_dsa(format_i.kind));
+  assign uses_hints  = Cfg.dsa && format_i.kind == ENCODE_DSA_USE_HINT;
+  assign makes_hints = Cfg.dsa && format_i.kind inside {ENCODE_DSA_HINT_BASE, ENCODE_DSA_HINT_MAKE};
+  assign advance     = gearbox_ready && encoder_ready;
+
+  kyanite_row_reader #(.Cfg(Cfg)) u_reader (
+    .clk_i,
+    .clear_i,
+    .sweep_i(sweep_i[1:0]),
+    .start_i(start_i && !read_hints_i),
+    .dsa_i  (dsa),
+    .slot_i,
+    .drain_o,
+    .drain_grant_i,
+    .drain_data_i,
+    .valid_o(words_valid),
+    .ready_i(advance && (!uses_hints || hints_valid)),
+    .words_o(words),
+    .last_o (words_last)
+  );
+
+  logic [2*Words-1:0][11:0] kem_fields;
+  logic [Words-1:0][19:0] dsa_fields;
+
+  for (genvar i = 0; i < 2 * Words; i++) begin : gen_compress
+    kyanite_compress u_compress (
+      .clk_i,
+      .clear_i,
+      .enable_i(advance),
+      .plain_i (format_i.kind == ENCODE_KEM_PLAIN),
+      .half_i  (format_i.half),
+      .x_i     (words_q[i/2][12*(i%2)+:12]),
+      .y_o     (kem_fields[i])
+    );
+  end
+
+  for (genvar w = 0; w < Words; w++) begin : gen_round
+    kyanite_round u_round (
+      .clk_i,
+      .clear_i,
+      .enable_i(advance),
+      .format_i,
+      .x_i     (words_q[w][22:0]),
+      .hint_i  (hints_q[w]),
+      .field_o (dsa_fields[w]),
+      .reject_o(out_of_bounds[w])
+    );
+    assign parities[w] = dsa_fields[w][0];
+  end
+
+  // Bits above a chunk's size are ignored, so a narrower format only overrides the bits it uses.
+  logic [24*Words-1:0] chunk, chunk_q;
+  logic [4:0] size_q;
+
+  always_comb begin
+    chunk = Cfg.kem ? kem_fields : '0;
+    for (int width = 20; width > 0; width--) begin
+      if (width < 12 && Cfg.kem && KemEncodeWidths[width] && !dsa && format_i.width == 5'(width)) begin
+        for (int b = 0; b < 2 * Words * width; b++) chunk[b] = kem_fields[b/width][12-width+b%width];
+      end
+      if (DsaEncodeWidths[width] && dsa && format_i.width == 5'(width)) begin
+        for (int b = 0; b < Words * width; b++) chunk[b] = dsa_fields[b/width][b%width];
+      end
+    end
+    if (read_hints_i) chunk[7:0] = hint_byte;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      valid_q <= {valid_q[2] || read_hints_i, valid_q[1:0], words_valid && (!uses_hints || hints_valid)};
+      last_q  <= {last_q[2:0], words_last};
+      {words_q, hints_q, chunk_q, parities_q} <= {words, hints, chunk, parities};
+    end
+    size_q    <= read_hints_i ? 5'(8 / Words) : dsa ? format_i.width : format_i.width << 1;
+    checked_o <= makes_hints ? encoder_done : valid_q[2] && last_q[2];
+    reject_o  <= (Cfg.dsa && valid_q[2] && out_of_bounds != '0) || encoder_reject || decoder_reject;
+    if (clear_i || stop_i) valid_q <= '0;
+    if (clear_i) {last_q, words_q, hints_q, chunk_q, parities_q, size_q, checked_o, reject_o} <= '0;
+  end
+
+  kyanite_gearbox_out #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
+    .clk_i,
+    .clear_i      (clear_i || stop_i),
+    .size_i       (size_q),
+    .chunk_valid_i(valid_q[3]),
+    .chunk_ready_o(gearbox_ready),
+    .chunk_i      (chunk_q),
+    .word_valid_o (valid_o),
+    .word_ready_i (ready_i),
+    .word_o       (data_o)
+  );
+
+  if (Cfg.dsa) begin : gen_hints
+    kyanite_hint_encoder #(.Words(Words)) u_encoder (
+      .clk_i,
+      .clear_i,
+      .sweep_i,
+      .start_i,
+      .second_i    (format_i.kind == ENCODE_DSA_HINT_MAKE),
+      .reading_i   (read_hints_i),
+      .index_i,
+      .limit_i     (hint_limit_i),
+      .valid_i     (makes_hints && valid_q[3]),
+      .ready_o     (encoder_ready),
+      .parity_i    (parities_q),
+      .done_o      (encoder_done),
+      .reject_o    (encoder_reject),
+      .byte_taken_i(advance),
+      .byte_o      (hint_byte)
+    );
+
+    kyanite_hint_decoder #(.Words(Words)) u_decoder (
+      .clk_i,
+      .clear_i,
+      .limit_i     (hint_limit_i),
+      .byte_valid_i(hint_valid_i),
+      .byte_index_i(hint_index_i),
+      .byte_i      (hint_byte_i),
+      .start_i     (start_i && uses_hints),
+      .index_i,
+      .valid_o     (hints_valid),
+      .ready_i     (advance && words_valid),
+      .hints_o     (hints),
+      .reject_o    (decoder_reject)
+    );
+  end else begin : gen_no_hints
+    logic unused_hints;
+    assign {encoder_done, encoder_reject, decoder_reject, hints_valid, hints, hint_byte} = '0;
+    assign encoder_ready = 1'b1;
+    assign unused_hints = ^{sweep_i, index_i, hint_limit_i, hint_valid_i, hint_index_i, hint_byte_i, parities_q};
+  end
+
+  logic unused;
+  assign unused = last_q[3];
+
+endmodule

@@ -1,0 +1,304 @@
+// The units and the memories between them.
+//
+//            ┌─> sponge ──> sampler ──> shared memory <──> lanes <──> work memory
+//   load ────┼────────────────^              │
+//    ^       └─> store <── packer <──────────┘
+//    └── stash <───┘  ^── sponge
+module kyanite_datapath
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned Sponges = Cfg.sponges,
+  localparam int unsigned Bytes = Cfg.bus_bytes,
+  localparam int unsigned LaneBits = $clog2(Bytes)
+) (
+  input  logic               clk_i,
+  input  logic               clear_i,
+  input  logic               sweep_i,
+  input  bank_addr_t         sweep_addr_i,
+
+  input  logic [Sponges+2:0] push_i,
+  input  job_t               job_i,
+  output logic [Sponges+2:0] retire_o,
+  output logic               reject_o,
+  output logic               secret_reject_o,
+  output logic               length_error_o,
+  input  logic               secret_flag_i,
+  input  logic               prehash_i,
+  input  logic [15:0]        counter_i,
+  input  logic [6:0]         hint_limit_i,
+  output buffer_e [1:0]      buffer_o,
+  input  descriptor_t [1:0]  descriptor_i,
+
+  output logic               read_start_o,
+  output logic [31:LaneBits] read_first_o,
+  output logic [31:LaneBits] read_last_o,
+  output logic               read_room_o,
+  input  logic               read_push_i,
+  input  logic [8*Bytes-1:0] read_data_i,
+  input  logic               read_last_i,
+
+  output logic               write_valid_o,
+  input  logic               write_ready_i,
+  output logic [31:LaneBits] write_beat_o,
+  output logic [31:LaneBits] write_last_beat_o,
+  output logic [8*Bytes-1:0] write_data_o,
+  output logic [Bytes-1:0]   write_strobe_o
+);
+
+  localparam int unsigned StashBits = $clog2(StashBytes / Bytes);
+  typedef word_t [Cfg.lanes-1:0] row_t;
+  typedef logic [8*Bytes-1:0] stream_t;
+
+  bank_req_t [3:0] lanes_read, lanes_write;
+  row_t [3:0] lanes_rdata;
+  row_t [1:0] lanes_wdata;
+  row_req_t [Sponges-1:0] fill;
+  row_t [Sponges-1:0] fill_data;
+  logic [Sponges-1:0] fill_grant;
+  row_req_t drain;
+  row_t drain_data;
+  logic drain_grant;
+
+  kyanite_poly #(.Cfg(Cfg)) u_poly (
+    .clk_i,
+    .clear_i,
+    .push_i  (push_i[0]),
+    .job_i,
+    .retire_o(retire_o[0]),
+    .read_o  (lanes_read),
+    .rdata_i (lanes_rdata),
+    .write_o (lanes_write),
+    .wdata_o (lanes_wdata)
+  );
+
+  kyanite_poly_memory #(.Cfg(Cfg)) u_memory (
+    .clk_i,
+    .wipe_i       (sweep_i),
+    .wipe_addr_i  (sweep_addr_i),
+    .read_i       (lanes_read),
+    .rdata_o      (lanes_rdata),
+    .write_i      (lanes_write),
+    .wdata_i      (lanes_wdata),
+    .fill_i       (fill),
+    .fill_data_i  (fill_data),
+    .fill_grant_o (fill_grant),
+    .drain_i      (drain),
+    .drain_grant_o(drain_grant),
+    .drain_data_o (drain_data)
+  );
+
+  stream_t load_data, stash_rdata, stash_wdata;
+  logic [StashBits-1:0] stash_raddr;
+  logic [LaneBits:0] load_fill;
+  logic load_last, load_offer, load_taken, stash_read, stash_write, load_fault, store_fault;
+  absorb_e load_absorb;
+  function_e load_hash;
+  logic [Sponges-1:0] absorb_valid, absorb_ready, unpack_valid, unpack_ready, unreduced;
+  logic [Sponges-1:0][LaneBits-1:0] phase;
+
+  kyanite_load #(.Cfg(Cfg)) u_load (
+    .clk_i,
+    .clear_i,
+    .sweep_i        (sweep_addr_i[1:0]),
+    .push_i         (push_i[1]),
+    .job_i,
+    .retire_o       (retire_o[1]),
+    .length_error_o (load_fault),
+    .secret_flag_i,
+    .prehash_i,
+    .buffer_o       (buffer_o[0]),
+    .descriptor_i   (descriptor_i[0]),
+    .dma_start_o    (read_start_o),
+    .dma_first_o    (read_first_o),
+    .dma_last_o     (read_last_o),
+    .dma_room_o     (read_room_o),
+    .dma_push_i     (read_push_i),
+    .dma_data_i     (read_data_i),
+    .dma_last_i     (read_last_i),
+    .stash_read_o   (stash_read),
+    .stash_addr_o   (stash_raddr),
+    .stash_data_i   (stash_rdata),
+    .data_o         (load_data),
+    .fill_o         (load_fill),
+    .last_o         (load_last),
+    .absorb_o       (load_absorb),
+    .hash_o         (load_hash),
+    .sponge_valid_o (absorb_valid),
+    .sponge_ready_i (absorb_ready),
+    .sponge_phase_i (phase),
+    .sampler_valid_o(unpack_valid),
+    .sampler_ready_i(unpack_ready),
+    .store_offer_o  (load_offer),
+    .store_ready_i  (load_taken)
+  );
+
+  // A wipe writes the store unit's data, which is zero by then, and reads row 0 to clear the latch.
+  kyanite_ram #(.Width(8 * Bytes), .Depth(StashBytes / Bytes)) u_stash (
+    .clk_i,
+    .we_i   (stash_write || sweep_i),
+    .waddr_i(sweep_i ? StashBits'(sweep_addr_i) : StashBits'(write_beat_o)),
+    .wdata_i(stash_wdata),
+    .re_i   (sweep_i ? sweep_addr_i[0] : stash_read),
+    .raddr_i(stash_raddr),
+    .rdata_o(stash_rdata)
+  );
+
+  stream_t [Sponges-1:0] squeeze_data;
+  logic [Sponges-1:0] squeeze_valid, store_squeezes, store_releases;
+
+  for (genvar s = 0; s < Sponges; s++) begin : gen_sponge
+    logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
+    function_e block_hash;
+    logic [15:0] nonce;
+    logic [2:0] blocks, block_outputs;
+    logic [1:0] nonce_bytes;
+    logic block_valid, block_taken, block_final, launch, flush, dry, sampler_squeezes, sampler_releases;
+
+    kyanite_sponge_input #(.WordBytes(Bytes)) u_input (
+      .clk_i,
+      .clear_i,
+      .flush_i        (flush),
+      .valid_i        (absorb_valid[s]),
+      .ready_o        (absorb_ready[s]),
+      .data_i         (load_data),
+      .fill_i         (load_fill),
+      .absorb_i       (load_absorb),
+      .hash_i         (load_hash),
+      .phase_o        (phase[s]),
+      .launch_i       (launch),
+      .nonce_i        (nonce),
+      .nonce_bytes_i  (nonce_bytes),
+      .blocks_i       (blocks),
+      .block_valid_o  (block_valid),
+      .block_taken_i  (block_taken),
+      .block_o        (block),
+      .block_final_o  (block_final),
+      .block_hash_o   (block_hash),
+      .block_outputs_o(block_outputs)
+    );
+
+    kyanite_sponge #(.WordBytes(Bytes)) u_sponge (
+      .clk_i,
+      .clear_i,
+      .flush_i        (flush),
+      .block_valid_i  (block_valid),
+      .block_taken_o  (block_taken),
+      .block_i        (block),
+      .block_final_i  (block_final),
+      .block_hash_i   (block_hash),
+      .block_outputs_i(block_outputs),
+      .valid_o        (squeeze_valid[s]),
+      .ready_i        (sampler_squeezes || store_squeezes[s]),
+      .data_o         (squeeze_data[s]),
+      .dry_o          (dry),
+      .release_i      (sampler_releases || store_releases[s])
+    );
+
+    kyanite_sampler #(.Cfg(Cfg)) u_sampler (
+      .clk_i,
+      .clear_i,
+      .sweep_i        (sweep_addr_i[7:0]),
+      .push_i         (push_i[3+s]),
+      .job_i,
+      .retire_o       (retire_o[3+s]),
+      .counter_i,
+      .reject_o       (unreduced[s]),
+      .launch_o       (launch),
+      .launch_ready_i (absorb_ready[s]),
+      .nonce_o        (nonce),
+      .nonce_bytes_o  (nonce_bytes),
+      .blocks_o       (blocks),
+      .squeeze_valid_i(squeeze_valid[s]),
+      .squeeze_ready_o(sampler_squeezes),
+      .squeeze_data_i (squeeze_data[s]),
+      .dry_i          (dry),
+      .release_o      (sampler_releases),
+      .flush_o        (flush),
+      .load_valid_i   (unpack_valid[s]),
+      .load_ready_o   (unpack_ready[s]),
+      .load_data_i    (load_data),
+      .load_last_i    (load_last),
+      .fill_o         (fill[s]),
+      .fill_data_o    (fill_data[s]),
+      .fill_grant_i   (fill_grant[s])
+    );
+  end
+
+  encoding_t format;
+  stream_t pack_data;
+  logic [4:0] slot;
+  logic [2:0] index;
+  logic [6:0] hint_index;
+  logic [7:0] hint_byte;
+  logic pack_start, read_hints, checked, pack_valid, pack_ready, hint_valid, mismatch, out_of_bounds;
+
+  kyanite_store #(.Cfg(Cfg)) u_store (
+    .clk_i,
+    .clear_i,
+    .push_i         (push_i[2]),
+    .job_i,
+    .retire_o       (retire_o[2]),
+    .length_error_o (store_fault),
+    .reject_o       (mismatch),
+    .secret_reject_o,
+    .buffer_o       (buffer_o[1]),
+    .descriptor_i   (descriptor_i[1]),
+    .pack_start_o   (pack_start),
+    .read_hints_o   (read_hints),
+    .format_o       (format),
+    .slot_o         (slot),
+    .index_o        (index),
+    .checked_i      (checked),
+    .pack_valid_i   (pack_valid),
+    .pack_ready_o   (pack_ready),
+    .pack_data_i    (pack_data),
+    .hint_valid_o   (hint_valid),
+    .hint_index_o   (hint_index),
+    .hint_byte_o    (hint_byte),
+    .squeeze_valid_i(squeeze_valid),
+    .squeeze_ready_o(store_squeezes),
+    .squeeze_data_i (squeeze_data),
+    .release_o      (store_releases),
+    .load_offer_i   (load_offer),
+    .load_ready_o   (load_taken),
+    .load_data_i    (load_data),
+    .stash_write_o  (stash_write),
+    .dma_valid_o    (write_valid_o),
+    .dma_ready_i    (write_ready_i),
+    .beat_o         (write_beat_o),
+    .last_beat_o    (write_last_beat_o),
+    .stash_data_o   (stash_wdata),
+    .dma_data_o     (write_data_o),
+    .strobe_o       (write_strobe_o)
+  );
+
+  kyanite_packer #(.Cfg(Cfg)) u_packer (
+    .clk_i,
+    .clear_i,
+    .sweep_i      (sweep_addr_i[7:0]),
+    .start_i      (pack_start),
+    .stop_i       (retire_o[2]),
+    .read_hints_i (read_hints),
+    .format_i     (format),
+    .slot_i       (slot),
+    .index_i      (index),
+    .hint_limit_i,
+    .checked_o    (checked),
+    .reject_o     (out_of_bounds),
+    .hint_valid_i (hint_valid),
+    .hint_index_i (hint_index),
+    .hint_byte_i  (hint_byte),
+    .drain_o      (drain),
+    .drain_grant_i(drain_grant),
+    .drain_data_i (drain_data),
+    .valid_o      (pack_valid),
+    .ready_i      (pack_ready),
+    .data_o       (pack_data)
+  );
+
+  assign reject_o       = mismatch || out_of_bounds || unreduced != '0;
+  assign length_error_o = load_fault || store_fault;
+
+endmodule

@@ -1,0 +1,61 @@
+// The life of a command: run, wait for the last write's response, signal the end, wipe.
+//
+// During a wipe, clear_o holds every unit in reset while sweep_addr_o walks the memories. A program
+// that ends well says how many rows it used. After an error, a zeroize or a reset, all are wiped.
+// The wipe takes no notice of the bus, but the core stays busy until the bus is quiet.
+module kyanite_lifecycle
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter int unsigned AllRows = 512  // a multiple of 16
+) (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+  input  logic        start_i,
+  input  logic        end_i,
+  input  pc_t         wipe_rows_i,  // in units of 16
+  input  logic        error_i,
+  input  logic        zeroize_i,
+  input  logic        bus_idle_i,
+  output logic        busy_o,
+  output logic        running_o,
+  output logic        done_o,       // a pulse
+  output logic        valid_o,
+  output logic        clear_o,
+  output logic        sweep_o,      // follows clear_o by a cycle, when the write data is zero
+  output bank_addr_t  sweep_addr_o,
+  output logic [31:0] cycles_o,
+  output logic [15:0] wipe_cycles_o
+);
+
+  logic failed_q, swept_q, stop, abort, after_done_q;
+  logic [7:0] last_group_q;
+
+  assign abort  = zeroize_i || (running_o && error_i);
+  assign stop   = abort || end_i;
+  assign busy_o = running_o || clear_o || start_i;
+
+  always_ff @(posedge clk_i) begin
+    done_o <= running_o && clear_o && bus_idle_i && !abort;
+    if (running_o && clear_o && bus_idle_i && !abort) {running_o, valid_o} <= {1'b0, !failed_q};
+    if (abort) failed_q <= 1'b1;
+    if (start_i) {running_o, valid_o, failed_q} <= {2'b10, zeroize_i};
+
+    sweep_o <= clear_o && !swept_q;
+    if (sweep_o) sweep_addr_o <= sweep_addr_o + 1'b1;
+    if (sweep_o && sweep_addr_o == {last_group_q, 4'hF}) {swept_q, sweep_o} <= 2'b10;
+    if (swept_q && !running_o) {clear_o, swept_q} <= '0;
+    if (stop || !rst_ni) begin
+      {clear_o, sweep_o, swept_q, sweep_addr_o} <= {1'b1, 14'b0};
+      last_group_q <= abort || !rst_ni ? 8'(AllRows / 16 - 1) : 8'(wipe_rows_i - 1'b1);
+    end
+
+    if (start_i) {cycles_o, wipe_cycles_o} <= '0;
+    else if (running_o) cycles_o <= cycles_o + 1'b1;
+    else if (after_done_q && clear_o) wipe_cycles_o <= wipe_cycles_o + 1'b1;
+    after_done_q <= running_o || (after_done_q && clear_o);
+
+    if (!rst_ni) {running_o, done_o, valid_o, failed_q, after_done_q, cycles_o, wipe_cycles_o} <= '0;
+  end
+
+endmodule

@@ -1,0 +1,140 @@
+// Issues instructions in order to the units' queues, and runs branches and control itself. It knows
+// no algorithm. The secret flag goes only to LOAD_SELECT: no branch or verdict can see it.
+module kyanite_sequencer
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+  import kyanite_command_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned Units = 3 + Cfg.sponges
+) (
+  input  logic             clk_i,
+  input  logic             clear_i,
+  input  logic             start_i,
+  input  command_t         command_i,
+  input  logic             feed_i,
+  input  logic             feed_more_i,
+  output logic             hungry_o,
+  output logic             end_o,        // the program has ended without an error
+  output pc_t              wipe_rows_o,  // with end_o, in units of 16
+  output errors_t          errors_o,
+
+  output logic [Units-1:0] push_o,
+  output job_t             job_o,
+  input  logic [Units-1:0] retire_i,
+  input  logic             reject_i,
+  input  logic             secret_reject_i,
+  output logic             secret_flag_o,
+  output logic [15:0]      counter_o,
+  output logic [6:0]       hint_limit_o
+);
+
+  instruction_t instruction;
+  branch_t branch;
+  call_t call;
+  control_t control;
+  sample_t sample;
+
+  assign job_o   = '{instruction.opcode, instruction.payload};
+  assign branch  = instruction.payload;
+  assign call    = instruction.payload;
+  assign control = instruction.payload;
+  assign sample  = instruction.payload;
+
+  logic valid, wait_over, ready, issue, holds, reject_q, more_q, stopped_q;
+  logic jump_q, is_branch, is_control, needs_feed;
+  logic [Units-1:0] target, full, idle;
+  logic [7:0] call_words_q;
+  pc_t target_q;
+
+  always_comb begin
+    target = '0;
+    case (instruction.opcode)
+      OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE: target[0] = 1'b1;
+      OP_LOAD, OP_LOAD_SELECT, OP_LITERAL: target[1] = 1'b1;
+      OP_STORE, OP_PACK: target[2] = 1'b1;
+      OP_SAMPLE, OP_UNPACK: for (int s = 0; s < Cfg.sponges; s++) target[3+s] = sample.sampler == 1'(s);
+      default: ;
+    endcase
+    case (branch.condition)
+      CONDITION_ALWAYS:    holds = 1'b1;
+      CONDITION_REJECT:    holds = reject_q;
+      CONDITION_NO_PREFIX: holds = command_i.format inside {FORMAT_INTERNAL, FORMAT_MU};
+      CONDITION_MU:        holds = command_i.format == FORMAT_MU;
+      CONDITION_NOT_MU:    holds = command_i.format != FORMAT_MU;
+      CONDITION_FRAGMENT:  holds = more_q;
+      default:             holds = 1'b0;
+    endcase
+  end
+
+  assign is_branch  = instruction.opcode == OP_BRANCH;
+  assign needs_feed = is_branch && branch.condition == CONDITION_FRAGMENT && more_q;
+  assign ready      = valid && wait_over && !jump_q && !stopped_q;
+  assign issue      = ready && (target & full) == '0 && (!needs_feed || (hungry_o && feed_i));
+  assign push_o     = ready ? target & ~full : '0;
+  assign is_control = ready && instruction.opcode == OP_CONTROL;
+
+  kyanite_fetch u_fetch (
+    .clk_i,
+    .clear_i,
+    .jump_i       (jump_q),
+    .target_i     (target_q),
+    .call_words_i (call_words_q),
+    .next_i       (issue),
+    .valid_o      (valid),
+    .instruction_o(instruction)
+  );
+
+  kyanite_scoreboard #(.Units(Units)) u_scoreboard (
+    .clk_i,
+    .clear_i,
+    .issue_i     (push_o),
+    .retire_i,
+    .wait_unit_i (instruction.wait_unit),
+    .wait_count_i(instruction.wait_count),
+    .wait_over_o (wait_over),
+    .full_o      (full),
+    .idle_o      (idle)
+  );
+
+  logic fails, malformed;
+
+  assign fails = is_control && (control.action == ACTION_FAIL || (control.action == ACTION_REQUIRE && reject_q));
+  assign malformed = ready && (instruction.opcode == OP_CONTROL ? control.action > ACTION_END
+      : target == '0 && !is_branch && instruction.opcode != OP_CALL);
+
+  always_ff @(posedge clk_i) begin
+    jump_q       <= start_i || (issue && (instruction.opcode == OP_CALL || (is_branch && holds)));
+    target_q     <= start_i ? kyanite_profile_pkg::entry_point(command_i.op, command_i.set) : branch.target;
+    call_words_q <= instruction.opcode == OP_CALL ? call.words : '0;
+
+    // The host may move MESSAGE only once the load unit has finished with it.
+    hungry_o <= ready && needs_feed && idle[1] && !issue;
+    if (start_i) more_q <= command_i.more;
+    else if (hungry_o && feed_i) more_q <= feed_more_i;
+
+    if (reject_i) reject_q <= 1'b1;
+    if (secret_reject_i) secret_flag_o <= 1'b1;
+    if (is_control && control.action == ACTION_RETRY) begin
+      reject_q  <= 1'b0;
+      counter_o <= counter_o + 16'(control.value);
+    end
+    if (is_control && control.action == ACTION_HINT_LIMIT) hint_limit_o <= control.value[6:0];
+
+    end_o       <= is_control && control.action == ACTION_END;
+    wipe_rows_o <= control.value;
+    errors_o    <= fails ? errors_t'(1) << control.value[3:0] : '0;
+    if (counter_o[15]) errors_o.attempts <= 1'b1;
+    if (malformed) errors_o.microcode <= 1'b1;
+    if (fails || malformed || (is_control && control.action == ACTION_END)) stopped_q <= 1'b1;
+
+    if (clear_i) begin
+      {jump_q, target_q, call_words_q, hungry_o, more_q, reject_q, secret_flag_o, stopped_q} <= '0;
+      {counter_o, hint_limit_o, end_o, wipe_rows_o, errors_o} <= '0;
+    end
+  end
+
+  logic unused;
+  assign unused = ^{branch, call, control, sample, idle};
+
+endmodule

@@ -1,0 +1,205 @@
+// The store unit: takes bytes from the packer, a sponge or the load unit. It writes them to a
+// host's buffer or the stash, compares them with the load unit's bytes, or feeds the hint decoder.
+//
+// A comparison always runs to its end. Stash writes and comparisons cover whole words.
+module kyanite_store
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned Bytes = Cfg.bus_bytes,
+  localparam int unsigned LaneBits = $clog2(Bytes)
+) (
+  input  logic                                clk_i,
+  input  logic                                clear_i,
+  input  logic                                push_i,
+  input  job_t                                job_i,
+  output logic                                retire_o,
+  output logic                                length_error_o,
+  output logic                                reject_o,
+  output logic                                secret_reject_o,
+  output buffer_e                             buffer_o,
+  input  descriptor_t                         descriptor_i,
+
+  output logic                                pack_start_o,
+  output logic                                read_hints_o,
+  output encoding_t                           format_o,
+  output logic [4:0]                          slot_o,
+  output logic [2:0]                          index_o,
+  input  logic                                checked_i,
+  input  logic                                pack_valid_i,
+  output logic                                pack_ready_o,
+  input  logic [8*Bytes-1:0]                  pack_data_i,
+  output logic                                hint_valid_o,
+  output logic [6:0]                          hint_index_o,
+  output logic [7:0]                          hint_byte_o,
+
+  input  logic [Cfg.sponges-1:0]              squeeze_valid_i,
+  output logic [Cfg.sponges-1:0]              squeeze_ready_o,
+  input  logic [Cfg.sponges-1:0][8*Bytes-1:0] squeeze_data_i,
+  output logic [Cfg.sponges-1:0]              release_o,
+
+  input  logic                                load_offer_i,
+  output logic                                load_ready_o,
+  input  logic [8*Bytes-1:0]                  load_data_i,
+
+  // One beat, for the stash or the DMA.
+  output logic                                stash_write_o,
+  output logic                                dma_valid_o,
+  input  logic                                dma_ready_i,
+  output logic [31:LaneBits]                  beat_o,
+  output logic [31:LaneBits]                  last_beat_o,
+  output logic [8*Bytes-1:0]                  stash_data_o,
+  output logic [8*Bytes-1:0]                  dma_data_o,
+  output logic [Bytes-1:0]                    strobe_o
+);
+
+  queue_pos_t tail, next_q;
+  job_t next_job;
+  store_t next_store;
+  pack_t next_pack;
+  encoding_t next_format;
+
+  kyanite_queue u_queue (
+    .clk_i,
+    .clear_i,
+    .push_i,
+    .job_i,
+    .tail_o    (tail),
+    .position_i(next_q),
+    .job_o     (next_job)
+  );
+
+  logic active_q, from_packer_q, from_load_q, to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q;
+  logic [Cfg.sponges-1:0] from_sponge_q;
+  logic start, next_packs, next_only_checks, next_to_bus, only_checks_q, span_ready, empty;
+  logic [31:0] first, last, unused_size;
+
+  assign next_store       = next_job.payload;
+  assign next_pack        = next_job.payload;
+  assign next_format      = encoding(next_pack.format);
+  assign next_packs       = next_job.opcode == OP_PACK;
+  assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
+  assign next_to_bus      = next_store.sink == SINK_WRITE && next_store.buffer != BUFFER_STASH;
+  assign buffer_o         = next_store.buffer;
+  assign start            = !active_q && next_q != tail;
+
+  kyanite_span u_span (
+    .clk_i,
+    .clear_i,
+    .start_i     (start && !next_only_checks),
+    .internal_i  (!next_to_bus),
+    .descriptor_i,
+    .offset_i    (next_store.offset),
+    .length_i    (next_packs ? {3'b100, next_format.width} : next_store.length),
+    .size_o      (unused_size),
+    .ready_o     (span_ready),
+    .first_o     (first),
+    .last_o      (last),
+    .empty_o     (empty),
+    .fault_o     (length_error_o)
+  );
+
+  // ahead_q runs one beat in front of beat_o, so that last_q comes from a register.
+  logic [31:LaneBits] ahead_q;
+  logic [8*Bytes-1:0] word, earlier_q;
+  logic [LaneBits-1:0] lane_q;  // the next byte for the hint decoder
+  logic moving_q, first_q, last_q, spill_q;
+  logic word_valid, sink_ready, step, take, last_hint;
+
+  always_comb begin
+    word       = from_load_q ? load_data_i : pack_data_i;
+    word_valid = from_load_q ? load_offer_i : from_packer_q && pack_valid_i;
+    for (int s = 0; s < Cfg.sponges; s++) begin
+      if (from_sponge_q[s]) {word_valid, word} = {squeeze_valid_i[s], squeeze_data_i[s]};
+    end
+  end
+
+  // An unaligned write may end with a beat that only holds the rest of the word before.
+  assign last_hint       = last_q && lane_q == last[LaneBits-1:0];
+  assign sink_ready      = to_bus_q ? dma_ready_i : !to_hints_q || lane_q == '1 || last_hint;
+  assign take            = moving_q && !spill_q && sink_ready && (!compares_q || load_offer_i);
+  assign step            = spill_q ? dma_ready_i : take && word_valid;
+  assign pack_ready_o    = take && from_packer_q;
+  assign squeeze_ready_o = take ? from_sponge_q : '0;
+  assign load_ready_o    = moving_q && !spill_q && (compares_q ? word_valid : from_load_q && sink_ready);
+  assign release_o       = retire_o ? from_sponge_q : '0;
+
+  assign dma_valid_o   = to_bus_q && (spill_q || (moving_q && word_valid));
+  assign stash_write_o = to_stash_q && moving_q && word_valid;
+  assign stash_data_o  = word;
+  assign last_beat_o   = last[31:LaneBits];
+
+  kyanite_funnel #(.Bytes(Bytes)) u_funnel (
+    .earlier_i(earlier_q),
+    .later_i  (word),
+    .skip_i   (~first[LaneBits-1:0]),
+    .word_o   (dma_data_o)
+  );
+
+  assign strobe_o = (first_q ? '1 << first[LaneBits-1:0] : '1) & (last_q ? '1 >> ~last[LaneBits-1:0] : '1);
+
+  logic [8*Bytes-1:0] expected_q;
+  logic compared_q, reaches_last, ends, ending_q;
+
+  assign reaches_last = ahead_q == last_beat_o;
+  assign ends         = only_checks_q ? checked_i : (step && last_q) || (span_ready && empty);
+
+  always_ff @(posedge clk_i) begin
+    if (!moving_q && !span_ready) ahead_q <= first[31:LaneBits];
+    if (span_ready || step) begin
+      ahead_q  <= ahead_q + 1'b1;
+      beat_o   <= ahead_q;
+      first_q  <= !moving_q;
+      last_q   <= reaches_last;
+      spill_q  <= reaches_last && last[LaneBits-1:0] < first[LaneBits-1:0];
+      moving_q <= 1'b1;
+    end
+    if (ends) {moving_q, spill_q} <= '0;
+    if (step) {earlier_q, expected_q} <= {word, load_data_i};
+
+    hint_valid_o <= to_hints_q && moving_q && word_valid;
+    hint_index_o <= 7'({beat_o, lane_q});
+    hint_byte_o  <= load_data_i[8*lane_q+:8];
+    if (to_hints_q && moving_q && word_valid) lane_q <= lane_q + 1'b1;
+
+    compared_q      <= compares_q && step;
+    reject_o        <= compared_q && !secret_q && earlier_q != expected_q;
+    secret_reject_o <= compared_q && secret_q && earlier_q != expected_q;
+
+    // A comparison's flag takes one more cycle to settle.
+    ending_q     <= ends && compares_q;
+    retire_o     <= (ends && !compares_q) || ending_q;
+    pack_start_o <= start && (next_packs || next_store.source == SOURCE_HINTS);
+    if (retire_o) {active_q, read_hints_o, only_checks_q, lane_q} <= '0;
+    if (start) begin
+      next_q        <= next_q + 1'b1;
+      active_q      <= 1'b1;
+      only_checks_q <= next_only_checks;
+      read_hints_o  <= Cfg.dsa && !next_packs && next_store.source == SOURCE_HINTS;
+      from_packer_q <= next_packs || next_store.source == SOURCE_HINTS;
+      from_load_q   <= !next_packs && next_store.source == SOURCE_LOAD;
+      for (int s = 0; s < Cfg.sponges; s++) begin
+        from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
+      end
+      to_bus_q   <= next_to_bus;
+      to_stash_q <= next_store.sink == SINK_WRITE && !next_to_bus;
+      to_hints_q <= Cfg.dsa && next_store.sink == SINK_HINTS;
+      compares_q <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};
+      secret_q   <= next_store.sink == SINK_COMPARE_SECRET;
+      format_o   <= next_packs ? next_format : '0;
+      slot_o     <= next_pack.src;
+      index_o    <= next_pack.index;
+    end
+    if (clear_i) begin
+      {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;
+      {to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q, format_o, slot_o, index_o} <= '0;
+      {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
+      {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o} <= '0;
+    end
+  end
+
+  logic unused;
+  assign unused = ^{next_store, next_pack};
+
+endmodule

@@ -1,0 +1,113 @@
+// Collects and pads one block of a sponge's input while the permutation works on the one before.
+//
+// A beat carries bytes phase_o to fill_i - 1 of a word, so strings of any length can follow each
+// other. A string that ends with ABSORB_SEED stays in the block, and each launch then hashes it
+// with a nonce appended. A seed fills whole words and is shorter than a block.
+module kyanite_sponge_input
+  import kyanite_isa_pkg::*;
+  import kyanite_keccak_pkg::*;
+#(
+  parameter int unsigned WordBytes = 8,
+  localparam int unsigned PhaseBits = $clog2(WordBytes)
+) (
+  input  logic                      clk_i,
+  input  logic                      clear_i,
+  input  logic                      flush_i,          // drops a launch, but keeps the seed
+
+  input  logic                      valid_i,
+  output logic                      ready_o,
+  input  logic [WordBytes-1:0][7:0] data_i,
+  input  logic [PhaseBits:0]        fill_i,
+  input  absorb_e                   absorb_i,         // ABSORB_MORE on all but a string's last beat
+  input  function_e                 hash_i,
+  output logic [PhaseBits-1:0]      phase_o,
+
+  input  logic                      launch_i,         // taken when ready_o is set
+  input  logic [15:0]               nonce_i,
+  input  logic [1:0]                nonce_bytes_i,
+  input  logic [2:0]                blocks_i,
+
+  output logic                      block_valid_o,
+  input  logic                      block_taken_i,
+  output logic [8*MaxRateBytes-1:0] block_o,
+  output logic                      block_final_o,
+  output function_e                 block_hash_o,
+  output logic [2:0]                block_outputs_o   // blocks to squeeze; 0 is open-ended
+);
+
+  localparam int unsigned Words = MaxRateBytes / WordBytes;
+
+  logic [Words-1:0][8*WordBytes-1:0] block_q;
+  logic [WordBytes-1:0][7:0] stage_q, padding;
+  logic [5:0] word_q, stage_word_q, seed_end_q;
+  logic stage_valid_q, pad_due_q, full_q;
+  logic beat, launch, pad, word_done, block_done;
+  logic [PhaseBits-1:0] suffix_at;
+
+  assign ready_o       = !full_q && !pad_due_q;
+  assign beat          = valid_i && ready_o;
+  assign launch        = launch_i && ready_o;
+  assign pad           = pad_due_q && !full_q;
+  assign word_done     = beat && fill_i[PhaseBits];
+  assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q);
+  assign block_valid_o = full_q && !stage_valid_q;
+
+  // A launch finds the phase at zero, and padding starts at the phase.
+  assign suffix_at = pad_due_q ? phase_o : PhaseBits'(nonce_bytes_i);
+  always_comb begin
+    padding = '0;
+    for (int b = 0; b < 2; b++) if (!pad_due_q && nonce_bytes_i > 2'(b)) padding[b] = nonce_i[8*b+:8];
+    for (int b = 0; b < WordBytes; b++) begin
+      if (suffix_at == PhaseBits'(b)) padding[b] = suffix(block_hash_o);
+    end
+  end
+
+  // The stage holds the word being filled, and is copied whole into the block after every beat.
+  always_ff @(posedge clk_i) begin
+    for (int b = 0; b < WordBytes; b++) begin
+      if (clear_i) stage_q[b] <= '0;
+      else if ((beat || launch || pad) && PhaseBits'(b) >= phase_o) begin
+        stage_q[b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
+      end
+    end
+    if (clear_i || ((beat || pad) && word_q == '0)) block_q <= '0;
+    else if (stage_valid_q) begin
+      for (int w = 0; w < Words; w++) if (stage_word_q == 6'(w)) block_q[w] <= stage_q;
+    end
+  end
+
+  always_comb begin
+    block_o = block_q;
+    for (int f = 0; f < 4; f++) begin
+      if (block_final_o && block_hash_o == function_e'(f)) block_o[8*rate_bytes(function_e'(f))-1] = 1'b1;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    stage_valid_q <= beat || launch || pad;
+    stage_word_q  <= launch ? seed_end_q : word_q;
+    if (block_taken_i) full_q <= 1'b0;
+    if (beat) begin
+      phase_o       <= fill_i[PhaseBits-1:0];
+      block_hash_o  <= hash_i;
+      block_final_o <= 1'b0;
+      pad_due_q     <= absorb_i == ABSORB_LAST;
+      full_q        <= block_done;
+      seed_end_q    <= word_q + 1'b1;
+      if (block_done || absorb_i == ABSORB_SEED) word_q <= '0;
+      else if (word_done) word_q <= word_q + 1'b1;
+    end
+    if (pad || launch) begin
+      {word_q, phase_o, pad_due_q} <= '0;
+      {full_q, block_final_o}      <= '1;
+      block_outputs_o              <= pad ? '0 : blocks_i;
+    end
+    if (flush_i) full_q <= 1'b0;
+    if (clear_i) begin
+      {word_q, stage_word_q, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
+      {block_final_o, block_outputs_o} <= '0;
+      block_hash_o <= FUNCTION_SHA3_256;
+    end
+  end
+
+endmodule

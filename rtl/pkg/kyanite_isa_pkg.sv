@@ -1,0 +1,409 @@
+// Generated from src/kyanite/isa by `make generate`. Do not edit.
+/* verilator lint_off UNUSEDPARAM */  // a single-scheme build needs only some
+package kyanite_isa_pkg;
+
+  localparam int unsigned QueueDepth = 4;
+  localparam int unsigned OffsetUnit = 16;
+  localparam int unsigned LongUnit = 32;
+  localparam int unsigned StashBytes = 4096;
+  typedef logic [$clog2(QueueDepth):0] queue_pos_t;
+  typedef logic [12:0] pc_t;
+
+  typedef enum logic [3:0] {
+    OP_TRANSFORM = 4'd1,
+    OP_MAC = 4'd2,
+    OP_MAC_EVEN = 4'd3,
+    OP_MAC_ODD = 4'd4,
+    OP_SCALE = 4'd5,
+    OP_SAMPLE = 4'd6,
+    OP_UNPACK = 4'd7,
+    OP_LOAD = 4'd8,
+    OP_LOAD_SELECT = 4'd9,
+    OP_LITERAL = 4'd10,
+    OP_STORE = 4'd11,
+    OP_PACK = 4'd12,
+    OP_BRANCH = 4'd13,
+    OP_CALL = 4'd14,
+    OP_CONTROL = 4'd15
+  } opcode_e;
+
+  typedef enum logic [2:0] {
+    UNIT_LANES = 3'd0,
+    UNIT_LOAD = 3'd1,
+    UNIT_STORE = 3'd2,
+    UNIT_SAMPLER0 = 3'd3,
+    UNIT_SAMPLER1 = 3'd4,
+    UNIT_ALL = 3'd6,
+    UNIT_NONE = 3'd7
+  } unit_e;
+
+  typedef enum logic [2:0] {
+    BUFFER_PUBLIC_KEY = 3'd0,
+    BUFFER_PRIVATE_KEY = 3'd1,
+    BUFFER_SEED = 3'd2,
+    BUFFER_DATA = 3'd3,
+    BUFFER_OUTPUT = 3'd4,
+    BUFFER_MESSAGE = 3'd5,
+    BUFFER_CONTEXT = 3'd6,
+    BUFFER_STASH = 3'd7
+  } buffer_e;
+
+  typedef enum logic [1:0] {
+    FUNCTION_SHA3_256 = 2'd0,
+    FUNCTION_SHA3_512 = 2'd1,
+    FUNCTION_SHAKE128 = 2'd2,
+    FUNCTION_SHAKE256 = 2'd3
+  } function_e;
+
+  typedef enum logic [1:0] {
+    ABSORB_NONE = 2'd0,
+    ABSORB_MORE = 2'd1,
+    ABSORB_LAST = 2'd2,
+    ABSORB_SEED = 2'd3
+  } absorb_e;
+
+  typedef enum logic [1:0] {
+    FACTOR_ONE = 2'd0,
+    FACTOR_UNTWIST = 2'd1,
+    FACTOR_X = 2'd2
+  } factor_e;
+
+  typedef enum logic [1:0] {
+    SOURCE_SPONGE = 2'd0,
+    SOURCE_LOAD = 2'd1,
+    SOURCE_HINTS = 2'd2
+  } source_e;
+
+  typedef enum logic [1:0] {
+    SINK_WRITE = 2'd0,
+    SINK_COMPARE = 2'd1,
+    SINK_COMPARE_SECRET = 2'd2,
+    SINK_HINTS = 2'd3
+  } sink_e;
+
+  typedef enum logic [2:0] {
+    CONDITION_ALWAYS = 3'd0,
+    CONDITION_REJECT = 3'd1,
+    CONDITION_NO_PREFIX = 3'd2,
+    CONDITION_MU = 3'd3,
+    CONDITION_NOT_MU = 3'd4,
+    CONDITION_FRAGMENT = 3'd5
+  } condition_e;
+
+  typedef enum logic [2:0] {
+    ACTION_WAIT = 3'd0,
+    ACTION_RETRY = 3'd1,
+    ACTION_HINT_LIMIT = 3'd2,
+    ACTION_REQUIRE = 3'd3,
+    ACTION_FAIL = 3'd4,
+    ACTION_END = 3'd5
+  } action_e;
+
+  typedef enum logic [4:0] {
+    DECODE_FORMAT_KEM_UNIFORM = 5'd0,
+    DECODE_FORMAT_CBD2 = 5'd1,
+    DECODE_FORMAT_CBD3 = 5'd2,
+    DECODE_FORMAT_PLAIN12 = 5'd3,
+    DECODE_FORMAT_CHECKED12 = 5'd4,
+    DECODE_FORMAT_DECOMPRESS1 = 5'd5,
+    DECODE_FORMAT_DECOMPRESS4 = 5'd6,
+    DECODE_FORMAT_DECOMPRESS5 = 5'd7,
+    DECODE_FORMAT_DECOMPRESS10 = 5'd8,
+    DECODE_FORMAT_DECOMPRESS11 = 5'd9,
+    DECODE_FORMAT_DSA_UNIFORM = 5'd16,
+    DECODE_FORMAT_BOUNDED2 = 5'd17,
+    DECODE_FORMAT_BOUNDED4 = 5'd18,
+    DECODE_FORMAT_ETA2 = 5'd19,
+    DECODE_FORMAT_ETA4 = 5'd20,
+    DECODE_FORMAT_T0 = 5'd21,
+    DECODE_FORMAT_T1 = 5'd22,
+    DECODE_FORMAT_GAMMA17 = 5'd23,
+    DECODE_FORMAT_GAMMA19 = 5'd24,
+    DECODE_FORMAT_BALL39 = 5'd25,
+    DECODE_FORMAT_BALL49 = 5'd26,
+    DECODE_FORMAT_BALL60 = 5'd27
+  } decode_format_e;
+
+  typedef enum logic [4:0] {
+    ENCODE_FORMAT_PLAIN12 = 5'd0,
+    ENCODE_FORMAT_COMPRESS1 = 5'd1,
+    ENCODE_FORMAT_COMPRESS4 = 5'd2,
+    ENCODE_FORMAT_COMPRESS5 = 5'd3,
+    ENCODE_FORMAT_COMPRESS10 = 5'd4,
+    ENCODE_FORMAT_COMPRESS11 = 5'd5,
+    ENCODE_FORMAT_ETA2 = 5'd6,
+    ENCODE_FORMAT_ETA4 = 5'd7,
+    ENCODE_FORMAT_GAMMA17 = 5'd8,
+    ENCODE_FORMAT_GAMMA19 = 5'd9,
+    ENCODE_FORMAT_T0 = 5'd10,
+    ENCODE_FORMAT_T1 = 5'd11,
+    ENCODE_FORMAT_NORM_ETA2 = 5'd12,
+    ENCODE_FORMAT_NORM_ETA4 = 5'd13,
+    ENCODE_FORMAT_NORM_Z44 = 5'd14,
+    ENCODE_FORMAT_NORM_Z65 = 5'd15,
+    ENCODE_FORMAT_NORM_Z87 = 5'd16,
+    ENCODE_FORMAT_NORM_GAMMA88 = 5'd17,
+    ENCODE_FORMAT_LOW_NORM44 = 5'd18,
+    ENCODE_FORMAT_LOW_NORM65 = 5'd19,
+    ENCODE_FORMAT_LOW_NORM87 = 5'd20,
+    ENCODE_FORMAT_HIGH88 = 5'd21,
+    ENCODE_FORMAT_HIGH32 = 5'd22,
+    ENCODE_FORMAT_USE_HINT88 = 5'd23,
+    ENCODE_FORMAT_USE_HINT32 = 5'd24,
+    ENCODE_FORMAT_HINT_BASE88 = 5'd25,
+    ENCODE_FORMAT_HINT_BASE32 = 5'd26,
+    ENCODE_FORMAT_HINT_MAKE88 = 5'd27,
+    ENCODE_FORMAT_HINT_MAKE32 = 5'd28
+  } encode_format_e;
+
+  typedef struct packed {
+    opcode_e opcode;
+    unit_e wait_unit;
+    logic [1:0] wait_count;
+    logic [26:0] payload;
+  } instruction_t;
+
+  typedef struct packed {
+    opcode_e opcode;
+    logic [26:0] payload;
+  } job_t;
+
+  typedef struct packed {
+    logic [4:0] padding;
+    logic dsa;
+    logic paired;
+    logic inverse;
+    logic has_copy;
+    logic [5:0] copy;
+    logic [5:0] v;
+    logic [5:0] dst;
+  } transform_t;
+
+  typedef struct packed {
+    logic padding;
+    logic subtract;
+    logic has_u;
+    logic [5:0] w;
+    logic [5:0] u;
+    logic [5:0] v;
+    logic [5:0] dst;
+  } mac_t;
+
+  typedef struct packed {
+    logic [1:0] padding;
+    logic has_u;
+    logic [1:0] unused;
+    logic dsa;
+    logic spare;
+    factor_e factor;
+    logic [5:0] u;
+    logic [5:0] v;
+    logic [5:0] dst;
+  } scale_t;
+
+  typedef struct packed {
+    logic padding;
+    logic [5:0] high;
+    logic [5:0] low;
+    logic add_counter;
+    logic [1:0] nonce_bytes;
+    logic sampler;
+    decode_format_e format;
+    logic [4:0] dst;
+  } sample_t;
+
+  typedef struct packed {
+    logic [15:0] padding;
+    logic sampler;
+    decode_format_e format;
+    logic [4:0] dst;
+  } unpack_t;
+
+  typedef struct packed {
+    logic to_store;
+    logic to_sampler;
+    logic sampler;
+    function_e hash;
+    absorb_e absorb;
+    logic [7:0] length;
+    logic [8:0] offset;
+    buffer_e buffer;
+  } load_t;
+
+  typedef struct packed {
+    logic [1:0] padding;
+    logic sampler;
+    function_e hash;
+    absorb_e absorb;
+    logic spare;
+    logic prefix;
+    logic [1:0] count;
+    logic [7:0] high;
+    logic [7:0] low;
+  } literal_t;
+
+  typedef struct packed {
+    logic [1:0] padding;
+    logic sampler;
+    source_e source;
+    logic [7:0] length;
+    sink_e sink;
+    logic [8:0] offset;
+    buffer_e buffer;
+  } store_t;
+
+  typedef struct packed {
+    logic [2:0] index;
+    encode_format_e format;
+    logic [4:0] src;
+    sink_e sink;
+    logic [8:0] offset;
+    buffer_e buffer;
+  } pack_t;
+
+  typedef struct packed {
+    logic [10:0] padding;
+    condition_e condition;
+    logic [12:0] target;
+  } branch_t;
+
+  typedef struct packed {
+    logic [5:0] padding;
+    logic [7:0] words;
+    logic [12:0] target;
+  } call_t;
+
+  typedef struct packed {
+    logic [10:0] padding;
+    action_e action;
+    logic [12:0] value;
+  } control_t;
+
+  typedef enum logic [3:0] {
+    DECODE_KEM_UNIFORM = 4'd0,
+    DECODE_KEM_BINOMIAL = 4'd1,
+    DECODE_KEM_PLAIN = 4'd2,
+    DECODE_KEM_DECOMPRESS = 4'd3,
+    DECODE_DSA_UNIFORM = 4'd8,
+    DECODE_DSA_BOUNDED = 4'd9,
+    DECODE_DSA_OFFSET = 4'd10,
+    DECODE_DSA_SHIFTED = 4'd11,
+    DECODE_DSA_BALL = 4'd12
+  } decode_kind_e;
+
+  typedef enum logic [3:0] {
+    ENCODE_KEM_PLAIN = 4'd0,
+    ENCODE_KEM_COMPRESS = 4'd1,
+    ENCODE_DSA_OFFSET = 4'd4,
+    ENCODE_DSA_POWER2 = 4'd5,
+    ENCODE_DSA_NORM = 4'd6,
+    ENCODE_DSA_HIGH = 4'd8,
+    ENCODE_DSA_USE_HINT = 4'd9,
+    ENCODE_DSA_LOW_NORM = 4'd10,
+    ENCODE_DSA_HINT_BASE = 4'd11,
+    ENCODE_DSA_HINT_MAKE = 4'd12
+  } encode_kind_e;
+
+  typedef struct packed {
+    decode_kind_e kind;
+    logic [4:0] width;
+    logic [19:0] value;
+    logic [2:0] blocks;
+    logic [5:0] weight;
+  } decoding_t;
+
+  typedef struct packed {
+    encode_kind_e kind;
+    logic [4:0] width;
+    logic [11:0] half;
+    logic gamma2;
+    logic [23:0] origin;
+    logic [23:0] upper_origin;
+    logic [23:0] low;
+    logic [23:0] high;
+  } encoding_t;
+
+  function automatic decoding_t decoding(decode_format_e format);
+    case (format)
+      DECODE_FORMAT_KEM_UNIFORM: return '{DECODE_KEM_UNIFORM, 12, 0, 3, 0};
+      DECODE_FORMAT_CBD2: return '{DECODE_KEM_BINOMIAL, 4, 0, 1, 0};
+      DECODE_FORMAT_CBD3: return '{DECODE_KEM_BINOMIAL, 6, 0, 2, 0};
+      DECODE_FORMAT_PLAIN12: return '{DECODE_KEM_PLAIN, 12, 0, 0, 0};
+      DECODE_FORMAT_CHECKED12: return '{DECODE_KEM_PLAIN, 12, 1, 0, 0};
+      DECODE_FORMAT_DECOMPRESS1: return '{DECODE_KEM_DECOMPRESS, 1, 0, 0, 0};
+      DECODE_FORMAT_DECOMPRESS4: return '{DECODE_KEM_DECOMPRESS, 4, 0, 0, 0};
+      DECODE_FORMAT_DECOMPRESS5: return '{DECODE_KEM_DECOMPRESS, 5, 0, 0, 0};
+      DECODE_FORMAT_DECOMPRESS10: return '{DECODE_KEM_DECOMPRESS, 10, 0, 0, 0};
+      DECODE_FORMAT_DECOMPRESS11: return '{DECODE_KEM_DECOMPRESS, 11, 0, 0, 0};
+      DECODE_FORMAT_DSA_UNIFORM: return '{DECODE_DSA_UNIFORM, 24, 0, 5, 0};
+      DECODE_FORMAT_BOUNDED2: return '{DECODE_DSA_BOUNDED, 4, 2, 2, 0};
+      DECODE_FORMAT_BOUNDED4: return '{DECODE_DSA_BOUNDED, 4, 4, 2, 0};
+      DECODE_FORMAT_ETA2: return '{DECODE_DSA_OFFSET, 3, 2, 0, 0};
+      DECODE_FORMAT_ETA4: return '{DECODE_DSA_OFFSET, 4, 4, 0, 0};
+      DECODE_FORMAT_T0: return '{DECODE_DSA_OFFSET, 13, 4096, 0, 0};
+      DECODE_FORMAT_T1: return '{DECODE_DSA_SHIFTED, 10, 0, 0, 0};
+      DECODE_FORMAT_GAMMA17: return '{DECODE_DSA_OFFSET, 18, 131072, 5, 0};
+      DECODE_FORMAT_GAMMA19: return '{DECODE_DSA_OFFSET, 20, 524288, 5, 0};
+      DECODE_FORMAT_BALL39: return '{DECODE_DSA_BALL, 8, 2, 0, 39};
+      DECODE_FORMAT_BALL49: return '{DECODE_DSA_BALL, 8, 2, 0, 49};
+      DECODE_FORMAT_BALL60: return '{DECODE_DSA_BALL, 8, 2, 0, 60};
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic encoding_t encoding(encode_format_e format);
+    case (format)
+      ENCODE_FORMAT_PLAIN12: return '{ENCODE_KEM_PLAIN, 12, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_COMPRESS1: return '{ENCODE_KEM_COMPRESS, 1, 1024, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_COMPRESS4: return '{ENCODE_KEM_COMPRESS, 4, 128, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_COMPRESS5: return '{ENCODE_KEM_COMPRESS, 5, 64, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_COMPRESS10: return '{ENCODE_KEM_COMPRESS, 10, 2, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_COMPRESS11: return '{ENCODE_KEM_COMPRESS, 11, 1, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_ETA2: return '{ENCODE_DSA_OFFSET, 3, 0, 0, 24'h000003, 24'h7FE004, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_ETA4: return '{ENCODE_DSA_OFFSET, 4, 0, 0, 24'h000005, 24'h7FE006, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_GAMMA17: return '{ENCODE_DSA_OFFSET, 18, 0, 0, 24'h020001, 24'h81E002, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_GAMMA19: return '{ENCODE_DSA_OFFSET, 20, 0, 0, 24'h080001, 24'h87E002, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_T0: return '{ENCODE_DSA_OFFSET, 13, 0, 0, 24'hFFF001, 24'hFFF001, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_T1: return '{ENCODE_DSA_POWER2, 10, 0, 0, 24'hFFF001, 24'hFFF001, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_NORM_ETA2: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hFFFFFE, 24'h000003};
+      ENCODE_FORMAT_NORM_ETA4: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hFFFFFC, 24'h000005};
+      ENCODE_FORMAT_NORM_Z44: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hFE004F, 24'h01FFB2};
+      ENCODE_FORMAT_NORM_Z65: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hF800C5, 24'h07FF3C};
+      ENCODE_FORMAT_NORM_Z87: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hF80079, 24'h07FF88};
+      ENCODE_FORMAT_NORM_GAMMA88: return '{ENCODE_DSA_NORM, 0, 0, 0, 24'h000000, 24'h7FE001, 24'hFE8C01, 24'h017400};
+      ENCODE_FORMAT_LOW_NORM44: return '{ENCODE_DSA_LOW_NORM, 0, 0, 0, 24'h000000, 24'h000000, 24'hFFFFB1, 24'h00004E};
+      ENCODE_FORMAT_LOW_NORM65: return '{ENCODE_DSA_LOW_NORM, 0, 0, 1, 24'h000000, 24'h000000, 24'hFFFF3B, 24'h0000C4};
+      ENCODE_FORMAT_LOW_NORM87: return '{ENCODE_DSA_LOW_NORM, 0, 0, 1, 24'h000000, 24'h000000, 24'hFFFF87, 24'h000078};
+      ENCODE_FORMAT_HIGH88: return '{ENCODE_DSA_HIGH, 6, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_USE_HINT88: return '{ENCODE_DSA_USE_HINT, 6, 0, 0, 24'h000000, 24'h000000, 24'hFE8C00, 24'h017400};
+      ENCODE_FORMAT_HINT_BASE88: return '{ENCODE_DSA_HINT_BASE, 0, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_HINT_MAKE88: return '{ENCODE_DSA_HINT_MAKE, 0, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_HIGH32: return '{ENCODE_DSA_HIGH, 4, 0, 1, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_USE_HINT32: return '{ENCODE_DSA_USE_HINT, 4, 0, 1, 24'h000000, 24'h000000, 24'hFC0100, 24'h03FF00};
+      ENCODE_FORMAT_HINT_BASE32: return '{ENCODE_DSA_HINT_BASE, 0, 0, 1, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_HINT_MAKE32: return '{ENCODE_DSA_HINT_MAKE, 0, 0, 1, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      default: return '0;
+    endcase
+  endfunction
+
+  // Bit n is set if a format has fields of n bits.
+  localparam logic [24:0] KemDecodeWidths = 25'h1C72;  // [1, 4, 5, 6, 10, 11, 12]
+  localparam logic [24:0] DsaDecodeWidths = 25'h1142518;  // [3, 4, 8, 10, 13, 18, 20, 24]
+  localparam logic [24:0] KemEncodeWidths = 25'h1C32;  // [1, 4, 5, 10, 11, 12]
+  localparam logic [24:0] DsaEncodeWidths = 25'h142458;  // [3, 4, 6, 10, 13, 18, 20]
+  localparam int unsigned Gamma2[2] = '{95232, 261888};
+
+  function automatic logic decodes_dsa(decode_kind_e kind);
+    return (kind >> 3) != '0;  // from DECODE_DSA_UNIFORM on
+  endfunction
+
+  function automatic logic encodes_dsa(encode_kind_e kind);
+    return (kind >> 2) != '0;  // from ENCODE_DSA_OFFSET on
+  endfunction
+
+  function automatic logic decomposes(encode_kind_e kind);
+    return (kind >> 3) != '0;  // from ENCODE_DSA_HIGH on
+  endfunction
+
+endpackage
+/* verilator lint_on UNUSEDPARAM */

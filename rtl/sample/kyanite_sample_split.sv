@@ -1,0 +1,64 @@
+// Splits a chunk of bits into candidates and decides which to accept. It is combinational.
+//
+// Candidates travel as 12-bit items. An ML-KEM coefficient or an ML-DSA half-byte is one item,
+// aligned to the top. Any other ML-DSA field is two items that form a word, aligned to the bottom.
+module kyanite_sample_split
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter int unsigned Words = 2,
+  parameter bit          Kem   = 1'b1,
+  parameter bit          Dsa   = 1'b1
+) (
+  input  decoding_t                format_i,
+  input  logic                     whole_words_i,
+  input  logic [24*Words-1:0]      chunk_i,
+  output logic [2*Words-1:0][11:0] items_o,
+  output logic [2*Words-1:0]       accept_o,
+  output logic                     unreduced_o  // an ML-KEM coefficient is not below q
+);
+
+  localparam logic [24:0] ItemWidths = (Kem ? KemDecodeWidths : '0) | (Dsa ? 25'(1 << 4) : '0);
+
+  always_comb begin
+    word_t [Words-1:0] words;
+    items_o = '0;
+    words   = '0;
+    for (int width = 1; width <= 12; width++) begin
+      if (ItemWidths[width] && !whole_words_i && format_i.width == 5'(width)) begin
+        for (int i = 0; i < 2 * Words; i++) items_o[i] |= 12'(chunk_i >> i * width) << (12 - width);
+      end
+    end
+    for (int width = 1; width <= 24; width++) begin
+      if (DsaDecodeWidths[width] && whole_words_i && format_i.width == 5'(width)) begin
+        for (int i = 0; i < Words; i++) begin
+          words[i] |= word_t'(chunk_i >> i * width) & word_t'((1 << width) - 1) & 24'h7FFFFF;
+        end
+      end
+    end
+    items_o |= words;
+  end
+
+  logic [2*Words-1:0] reduced;
+
+  for (genvar i = 0; i < 2 * Words; i++) begin : gen_item
+    assign reduced[i] = kyanite_arith_pkg::below(24'(chunk_i[12*i+:12]), KemQ);
+    always_comb begin
+      accept_o[i] = 1'b1;
+      if (Kem && format_i.kind == DECODE_KEM_UNIFORM) accept_o[i] = reduced[i];
+      if (Dsa && format_i.kind == DECODE_DSA_UNIFORM) begin
+        accept_o[i] = kyanite_arith_pkg::below(24'(chunk_i[24*(i/2)+:23]), DsaQ);
+      end
+      if (Dsa && format_i.kind == DECODE_DSA_BOUNDED) begin
+        accept_o[i] = format_i.value[1] ? chunk_i[4*i+:4] != 4'd15
+                                        : kyanite_arith_pkg::below(24'(chunk_i[4*i+:4]), 9);
+      end
+    end
+  end
+
+  assign unreduced_o = Kem && format_i.kind == DECODE_KEM_PLAIN && format_i.value[0] && !(&reduced);
+
+  logic unused;
+  assign unused = ^format_i;
+
+endmodule

@@ -1,0 +1,203 @@
+// Makes polynomials from bytes: a sponge's output (SAMPLE) or the load unit's (UNPACK). Every
+// format shares one gearbox and one pipeline, at Cfg.codec_words words a cycle.
+//
+// Its time depends on the data only in the formats that reject candidates.
+module kyanite_sampler
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned StreamBits = 8 * Cfg.bus_bytes
+) (
+  input  logic                  clk_i,
+  input  logic                  clear_i,
+  input  logic [7:0]            sweep_i,
+  input  logic                  push_i,
+  input  job_t                  job_i,
+  output logic                  retire_o,
+  input  logic [15:0]           counter_i,
+  output logic                  reject_o,   // the modulus check failed
+
+  output logic                  launch_o,
+  input  logic                  launch_ready_i,
+  output logic [15:0]           nonce_o,
+  output logic [1:0]            nonce_bytes_o,
+  output logic [2:0]            blocks_o,
+  input  logic                  squeeze_valid_i,
+  output logic                  squeeze_ready_o,
+  input  logic [StreamBits-1:0] squeeze_data_i,
+  input  logic                  dry_i,
+  output logic                  release_o,
+  output logic                  flush_o,
+
+  input  logic                  load_valid_i,
+  output logic                  load_ready_o,
+  input  logic [StreamBits-1:0] load_data_i,
+  input  logic                  load_last_i,
+
+  output row_req_t              fill_o,
+  output word_t [Cfg.lanes-1:0] fill_data_o,
+  input  logic                  fill_grant_i
+);
+
+  localparam int unsigned Words = Cfg.codec_words;
+  localparam int unsigned Items = 2 * Words;
+
+  queue_pos_t tail, next_q, launch_position;
+  job_t next_job, launch_job;
+
+  kyanite_queue #(.Readers(2)) u_queue (
+    .clk_i,
+    .clear_i,
+    .push_i,
+    .job_i,
+    .tail_o    (tail),
+    .position_i({launch_position, next_q}),
+    .job_o     ({launch_job, next_job})
+  );
+
+  kyanite_sample_launcher u_launcher (
+    .clk_i,
+    .clear_i,
+    .tail_i           (tail),
+    .position_o       (launch_position),
+    .job_i            (launch_job),
+    .counter_i,
+    .replay_i         (flush_o),
+    .replay_position_i(next_q - 1'b1),
+    .launch_o,
+    .ready_i          (launch_ready_i),
+    .nonce_o,
+    .nonce_bytes_o,
+    .blocks_o
+  );
+
+  unpack_t next_fields;
+  decoding_t next_format, format_q;
+  logic next_whole_words;
+
+  assign next_fields = next_job.payload;
+  assign next_format = decoding(next_fields.format);
+  assign next_whole_words = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind))
+      && next_format.kind != DECODE_DSA_BOUNDED;
+
+  logic active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q;
+  logic [4:0] slot_q, size_q;
+  logic [9:0] count_q;  // items accepted
+  logic ball, start, finish, restart, advance;
+  logic word_ready, chunk_valid, chunk_valid_q, items_valid_q, items_ready, unreduced;
+  logic writer_idle, ball_byte_ready, ball_valid, ball_ready;
+  logic [24*Words-1:0] chunk, chunk_q;
+  logic [Items-1:0][11:0] items, items_q;
+  logic [Items-1:0] accept, accept_q;
+  logic [$clog2(Items):0] accepted;
+  logic [Words-1:0][1:0] ball_words;
+
+  assign ball    = Cfg.dsa && format_q.kind == DECODE_DSA_BALL;
+  assign finish  = (whole_words_q ? count_q[9] : count_q[8]) || (ball_valid && handed_over_q);
+  assign start   = next_q != tail && (!active_q || finish);
+  assign restart = clear_i || finish || flush_o;
+  assign advance = handed_over_q ? (ball ? ball_byte_ready : items_ready) : !items_valid_q;
+
+  assign squeeze_ready_o = from_sponge_q && word_ready;
+  assign load_ready_o    = from_load_q && word_ready;
+  assign release_o       = from_sponge_q && finish;
+
+  kyanite_gearbox_in #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
+    .clk_i,
+    .clear_i      (restart || !active_q),
+    .size_i       (size_q),
+    .word_valid_i (from_sponge_q ? squeeze_valid_i : from_load_q && load_valid_i),
+    .word_ready_o (word_ready),
+    .word_i       (from_sponge_q ? squeeze_data_i : load_data_i),
+    .chunk_valid_o(chunk_valid),
+    .chunk_ready_i(advance),
+    .chunk_o      (chunk)
+  );
+
+  kyanite_sample_split #(.Words(Words), .Kem(Cfg.kem), .Dsa(Cfg.dsa)) u_split (
+    .format_i     (format_q),
+    .whole_words_i(whole_words_q),
+    .chunk_i      (chunk_q),
+    .items_o      (items),
+    .accept_o     (accept),
+    .unreduced_o  (unreduced)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      {chunk_valid_q, chunk_q} <= {chunk_valid && active_q, chunk};
+      {items_valid_q, items_q, accept_q} <= {chunk_valid_q, items, accept};
+      if (items_valid_q && !ball) count_q <= count_q + 10'(accepted);
+    end
+    if (active_q && writer_idle) handed_over_q <= 1'b1;
+    // The load unit may already be fetching for the next job.
+    if (load_valid_i && load_last_i) from_load_q <= 1'b0;
+    reject_o <= chunk_valid_q && unreduced;
+    flush_o <= from_sponge_q && dry_i && !chunk_valid && !chunk_valid_q && !items_valid_q && !restart;
+
+    if (restart) {chunk_valid_q, items_valid_q, count_q} <= '0;
+    if (finish) {active_q, from_sponge_q, from_load_q, handed_over_q} <= '0;
+    if (start) begin
+      next_q        <= next_q + 1'b1;
+      active_q      <= 1'b1;
+      from_sponge_q <= next_job.opcode == OP_SAMPLE;
+      from_load_q   <= next_job.opcode != OP_SAMPLE;
+      format_q      <= next_format;
+      slot_q        <= next_fields.dst;
+      whole_words_q <= next_whole_words;
+      if (next_format.kind == DECODE_DSA_BALL) size_q <= 5'(8 / Words);
+      else size_q <= next_whole_words ? next_format.width : next_format.width << 1;
+    end
+    if (clear_i) begin
+      {next_q, active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q} <= '0;
+      {format_q, slot_q, size_q, chunk_q, items_q, accept_q, reject_o, flush_o} <= '0;
+    end
+  end
+
+  if (Cfg.dsa) begin : gen_ball
+    kyanite_ball #(.Words(Words)) u_ball (
+      .clk_i,
+      .clear_i,
+      .sweep_i,
+      .start_i     (ball && active_q && writer_idle),
+      .weight_i    (format_q.weight),
+      .byte_valid_i(items_valid_q),
+      .byte_ready_o(ball_byte_ready),
+      .byte_i      (items_q[0][7:0]),
+      .valid_o     (ball_valid),
+      .ready_i     (ball_ready),
+      .words_o     (ball_words)
+    );
+  end else begin : gen_no_ball
+    logic unused_ball;
+    assign {ball_byte_ready, ball_valid, ball_words} = '0;
+    assign unused_ball = ^{sweep_i, ball_ready};
+  end
+
+  kyanite_sample_writer #(.Cfg(Cfg)) u_writer (
+    .clk_i,
+    .clear_i,
+    .restart_i    (flush_o),
+    .start_i      (active_q && !handed_over_q),
+    .idle_o       (writer_idle),
+    .format_i     (format_q),
+    .slot_i       (slot_q),
+    .retire_o,
+    .items_valid_i(items_valid_q && handed_over_q && !ball && !finish),
+    .items_ready_o(items_ready),
+    .items_i      (items_q),
+    .accept_i     (accept_q),
+    .accepted_o   (accepted),
+    .ball_valid_i (ball_valid),
+    .ball_ready_o (ball_ready),
+    .ball_i       (ball_words),
+    .fill_o,
+    .fill_data_o,
+    .fill_grant_i
+  );
+
+  logic unused;
+  assign unused = ^next_fields;
+
+endmodule

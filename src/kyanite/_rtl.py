@@ -1,0 +1,29 @@
+"""The coprocessor's RTL for a profile: the hand-written sources and the generated ones."""
+
+from __future__ import annotations
+
+from kyanite._paths import SOURCE_ROOT
+from kyanite._profiles import Profile
+from kyanite.isa import systemverilog
+from kyanite.programs import rom
+
+MANIFEST = "rtl/files.f"
+
+
+def generated(profile: Profile) -> dict[str, str]:
+    """The files that depend on the profile. The checkout holds those of the default one."""
+    microcode = rom(profile)
+    return {
+        "rtl/pkg/kyanite_profile_pkg.sv": systemverilog.profile_package(profile, microcode),
+        "rtl/poly/kyanite_twiddle_rom.sv": systemverilog.twiddle_rom(profile),
+        "rtl/core/kyanite_microcode_rom.sv": systemverilog.microcode_rom(microcode),
+    }
+
+
+def sources(profile: Profile) -> dict[str, str]:
+    """Each file's text by its relative path, in compile order."""
+    made = generated(profile)
+    paths = (SOURCE_ROOT / MANIFEST).read_text(encoding="utf-8").split()
+    return {
+        path: made.get(path) or (SOURCE_ROOT / path).read_text(encoding="utf-8") for path in paths
+    }

@@ -1,0 +1,26 @@
+"""Generates the instruction package, the instruction set's page and the default profile's RTL."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from kyanite import _rtl
+from kyanite._generated import refresh
+from kyanite._paths import SOURCE_ROOT
+from kyanite._profiles import DEFAULT_PROFILE, PROFILES
+from kyanite.isa import manual, systemverilog
+
+
+def outputs() -> dict[Path, str]:
+    """The text of every generated file."""
+    files = {
+        "rtl/pkg/kyanite_isa_pkg.sv": systemverilog.isa_package(),
+        "docs/isa.md": manual.page(),
+        **_rtl.generated(PROFILES[DEFAULT_PROFILE]),
+    }
+    return {SOURCE_ROOT / path: text for path, text in files.items()}
+
+
+if __name__ == "__main__":
+    sys.exit(refresh(outputs()))

@@ -1,0 +1,118 @@
+"""What a program is made of, between the builder and the scheduler."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from kyanite.isa.table import Buffer, Instruction, Unit
+
+
+class AssemblyError(Exception):
+    """A program that cannot be assembled. The message starts with its source line."""
+
+
+@dataclass(eq=False)
+class Poly:
+    """A polynomial. It is written once; the assembler finds it a slot."""
+
+    dsa: bool
+    secret: bool
+
+
+@dataclass(frozen=True)
+class Bytes:
+    """A byte string in a host's buffer or in the stash. A length of None is the whole buffer."""
+
+    buffer: Buffer
+    offset: int
+    length: int | None
+
+    def __len__(self) -> int:
+        return self.length or 0
+
+    def __getitem__(self, part: slice) -> Bytes:
+        start, stop, _ = part.indices(len(self))
+        return Bytes(self.buffer, self.offset + start, stop - start)
+
+    def split(self, *lengths: int) -> list[Bytes]:
+        """Consecutive parts of these lengths, which must add up."""
+        assert sum(lengths) == len(self)
+        starts = [sum(lengths[:i]) for i in range(len(lengths))]
+        return [self[start : start + size] for start, size in zip(starts, lengths, strict=True)]
+
+    def pieces(self, count: int) -> list[Bytes]:
+        """Consecutive parts of equal length."""
+        return self.split(*[len(self) // count] * count)
+
+    def overlaps(self, other: Bytes) -> bool:
+        return (
+            self.buffer == other.buffer
+            and self.offset < other.offset + len(other)
+            and other.offset < self.offset + len(self)
+        )
+
+
+@dataclass(eq=False)
+class Word:
+    """An instruction whose slots, sampler and wait are still open."""
+
+    instruction: Instruction
+    operands: dict[str, int | Poly]
+    jump: int | None = None  # a branch's target, relative to itself
+    skippable: bool = False  # a branch may pass over it, so no wait may count on it
+    drains: Unit | None = None  # a fixed wait for all of a unit's instructions
+
+    def polys(self, *names: str) -> list[Poly]:
+        values = (self.operands.get(name) for name in names)
+        return [value for value in values if isinstance(value, Poly)]
+
+    @property
+    def reads(self) -> list[Poly]:
+        return self.polys("u", "v", "w", "src")
+
+    @property
+    def writes(self) -> list[Poly]:
+        return self.polys("dst", "copy")
+
+
+class Role(Enum):
+    """How an operation bears on the flow of the program."""
+
+    PLAIN = auto()
+    REQUIRE = auto()  # ends the command if a check failed
+    ATTEMPT = auto()  # the top of the attempt loop
+    RETRY = auto()  # goes back there if a check failed
+
+
+@dataclass(eq=False)
+class Op:
+    """Words that are issued together, such as a LOAD and the UNPACK that takes its bytes."""
+
+    words: list[Word]
+    source: str  # file:line in the program
+    loads: list[Bytes] = field(default_factory=list)
+    stores: list[Bytes] = field(default_factory=list)
+    role: Role = Role.PLAIN
+    rejects: bool = False  # may set the reject flag
+    checks: list[Op] = field(default_factory=list)  # whose flag it reads
+
+
+@dataclass(eq=False)
+class Task:
+    """Operations that the scheduler places as one, because they need the same sponge."""
+
+    ops: list[Op]
+    hashes: bool = False  # the operations are one message and its output
+    seed: Op | None = None  # what must be in the sponge before the one operation, a SAMPLE
+
+
+@dataclass
+class Listing:
+    """A whole program in the order in which it was written."""
+
+    tasks: list[Task] = field(default_factory=list)
+    carried: dict[Poly, Poly] = field(default_factory=dict)  # next attempt's value -> this one's
+    counter_step: int = 0
+    stash_bytes: int = 0
+    declassified: list[tuple[str, str]] = field(default_factory=list)  # source line, reason

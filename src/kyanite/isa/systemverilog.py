@@ -1,0 +1,278 @@
+"""Writes the generated RTL: the instruction package, and a profile's parameters and ROMs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+
+from kyanite._profiles import Profile
+from kyanite.isa import table as isa
+from kyanite.isa import twiddles
+from kyanite.isa.formats import (
+    DECODINGS,
+    DSA_Q,
+    ENCODINGS,
+    GAMMA2,
+    DecodeKind,
+    Decoding,
+    EncodeKind,
+    Encoding,
+)
+from kyanite.isa.listing import describe
+from kyanite.isa.rom import Rom
+
+_NOTICE = "// Generated from src/kyanite/isa by `make generate`. Do not edit."
+
+
+def _file(*lines: str) -> str:
+    return "\n".join([_NOTICE, *lines, ""])
+
+
+def _name(kind: type[IntEnum]) -> str:
+    words = re.findall("[A-Z][a-z]*", kind.__name__)
+    return "_".join(words).lower()
+
+
+def _member(member: IntEnum) -> str:
+    return f"{_name(type(member)).removesuffix('_kind').upper()}_{member.name}"
+
+
+def _enum(name: str, bits: int, members: Mapping[str, int]) -> list[str]:
+    body = ",\n".join(f"    {member} = {bits}'d{value}" for member, value in members.items())
+    return [f"  typedef enum logic [{bits - 1}:0] {{", body, f"  }} {name}_e;", ""]
+
+
+def _python_enum(kind: type[IntEnum], bits: int) -> list[str]:
+    return _enum(_name(kind), bits, {_member(member): int(member) for member in kind})
+
+
+def _struct(name: str, fields: Iterable[tuple[str, int | str]]) -> list[str]:
+    """`fields` holds each field's name and its width or type, highest bits first."""
+
+    def type_of(kind: int | str) -> str:
+        return kind if isinstance(kind, str) else "logic" if kind == 1 else f"logic [{kind - 1}:0]"
+
+    body = [f"    {type_of(kind)} {field};" for field, kind in fields if kind]
+    return ["  typedef struct packed {", *body, f"  }} {name}_t;", ""]
+
+
+def _payload(layout: isa.Layout) -> list[str]:
+    fields: list[tuple[str, int | str]] = [
+        (field.name, field.kind if isinstance(field.kind, int) else f"{_name(field.kind)}_e")
+        for field in reversed(layout.fields)
+    ]
+    padding = isa.PAYLOAD_BITS - sum(field.bits for field in layout.fields)
+    return _struct(layout.name, [("padding", padding), *fields])
+
+
+def _lookup(name: str, argument: str, rows: Mapping[IntEnum, str]) -> list[str]:
+    cases = [f"      {_member(key)}: return '{{{row}}};" for key, row in rows.items()]
+    return [
+        f"  function automatic {name}_t {name}({argument}_format_e format);",
+        "    case (format)",
+        *cases,
+        "      default: return '0;",
+        "    endcase",
+        "  endfunction",
+        "",
+    ]
+
+
+def _decoding(row: Decoding) -> str:
+    return f"{_member(row.kind)}, {row.width}, {row.value}, {row.blocks}, {row.weight}"
+
+
+def _encoding(row: Encoding) -> str:
+    half = 1 << 11 - row.width if row.kind == EncodeKind.KEM_COMPRESS else 0
+    numbers = (row.origin, row.origin + DSA_Q * row.centred, row.low, row.high)
+    words = ", ".join(f"24'h{number % (1 << 24):06X}" for number in numbers)
+    return f"{_member(row.kind)}, {row.width}, {half}, {int(row.gamma2 == GAMMA2[1])}, {words}"
+
+
+def _widths(name: str, widths: Iterable[int]) -> str:
+    used = sorted(set(widths) - {0})
+    return f"  localparam logic [24:0] {name} = 25'h{sum(1 << w for w in used):X};  // {used}"
+
+
+def _formats() -> list[str]:
+    whole_words = [r for r in DECODINGS.values() if r.dsa and r.kind != DecodeKind.DSA_BOUNDED]
+    return [
+        *_python_enum(DecodeKind, 4),
+        *_python_enum(EncodeKind, 4),
+        *_struct(
+            "decoding",
+            [("kind", "decode_kind_e"), ("width", 5), ("value", 20), ("blocks", 3), ("weight", 6)],
+        ),
+        *_struct(
+            "encoding",
+            [("kind", "encode_kind_e"), ("width", 5), ("half", 12), ("gamma2", 1)]
+            + [(name, 24) for name in ("origin", "upper_origin", "low", "high")],
+        ),
+        *_lookup("decoding", "decode", {key: _decoding(row) for key, row in DECODINGS.items()}),
+        *_lookup("encoding", "encode", {key: _encoding(row) for key, row in ENCODINGS.items()}),
+        "  // Bit n is set if a format has fields of n bits.",
+        _widths("KemDecodeWidths", (row.width for row in DECODINGS.values() if not row.dsa)),
+        _widths("DsaDecodeWidths", (row.width for row in whole_words)),
+        _widths("KemEncodeWidths", (row.width for row in ENCODINGS.values() if not row.dsa)),
+        _widths("DsaEncodeWidths", (row.width for row in ENCODINGS.values() if row.dsa)),
+        f"  localparam int unsigned Gamma2[2] = '{{{GAMMA2[0]}, {GAMMA2[1]}}};",
+        "",
+        *_at_least("decodes_dsa", DecodeKind.DSA_UNIFORM),
+        *_at_least("encodes_dsa", EncodeKind.DSA_OFFSET),
+        *_at_least("decomposes", EncodeKind.DSA_HIGH),
+    ]
+
+
+def _at_least(name: str, first: IntEnum) -> list[str]:
+    return [
+        f"  function automatic logic {name}({_name(type(first))}_e kind);",
+        f"    return (kind >> {first.bit_length() - 1}) != '0;  // from {_member(first)} on",
+        "  endfunction",
+        "",
+    ]
+
+
+def isa_package() -> str:
+    """The encodings and formats, which all profiles share."""
+    layouts = dict.fromkeys(row.layout for row in isa.INSTRUCTIONS)
+    header: list[tuple[str, int | str]] = [("wait_unit", "unit_e"), ("wait_count", 2)]
+    opcode, payload = ("opcode", "opcode_e"), ("payload", isa.PAYLOAD_BITS)
+    return _file(
+        "/* verilator lint_off UNUSEDPARAM */  // a single-scheme build needs only some",
+        "package kyanite_isa_pkg;",
+        "",
+        f"  localparam int unsigned QueueDepth = {isa.QUEUE_DEPTH};",
+        f"  localparam int unsigned OffsetUnit = {isa.OFFSET_UNIT};",
+        f"  localparam int unsigned LongUnit = {isa.LONG_UNIT};",
+        f"  localparam int unsigned StashBytes = {isa.STASH_BYTES};",
+        "  typedef logic [$clog2(QueueDepth):0] queue_pos_t;",
+        f"  typedef logic [{isa.PC_BITS - 1}:0] pc_t;",
+        "",
+        *_enum("opcode", 4, {f"OP_{row.name}": row.opcode for row in isa.INSTRUCTIONS}),
+        *(line for kind, bits in isa.ENUMS.items() for line in _python_enum(kind, bits)),
+        *_struct("instruction", [opcode, *header, payload]),
+        *_struct("job", [opcode, payload]),
+        *(line for layout in layouts for line in _payload(layout)),
+        *_formats(),
+        "endpackage",
+        "/* verilator lint_on UNUSEDPARAM */",
+    )
+
+
+def _twiddle_rows(ring: twiddles.Ring, lanes: int) -> tuple[list[twiddles.Row], dict[str, int]]:
+    rows: list[twiddles.Row] = []
+    starts = {}
+    for name, section in twiddles.sections(ring, lanes).items():
+        starts[name] = len(rows)
+        rows += section
+    return rows, starts
+
+
+def _twiddle_address_bits(profile: Profile) -> int:
+    return len(_twiddle_rows(twiddles.DSA, profile.lanes)[0]).bit_length()
+
+
+def profile_package(profile: Profile, rom: Rom) -> str:
+    """The profile's parameters, and where its programs and constants start."""
+    kem, dsa = (_twiddle_rows(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
+    work, shared = (
+        size // (2 * profile.lanes) for size in (profile.work_words, profile.shared_words)
+    )
+    settings = {
+        "lanes": profile.lanes,
+        "sponges": profile.sponges,
+        "bus_bytes": profile.bus_bytes,
+        "codec_words": profile.codec_words,
+        "work_rows": work,
+        "shared_rows": shared,
+        "kem": int(profile.kem),
+        "dsa": int(profile.dsa),
+    }
+    return _file(
+        f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",
+        "package kyanite_profile_pkg;",
+        "",
+        "  localparam kyanite_pkg::config_t Profile = '{",
+        ",\n".join(f"    {name}: {value}" for name, value in settings.items()),
+        "  };",
+        f"  localparam int unsigned AllRows = {max(shared, isa.STASH_BYTES // profile.bus_bytes)};",
+        "",
+        "  // The first row of each kind of twiddle, for ML-KEM and ML-DSA.",
+        f"  typedef logic [{_twiddle_address_bits(profile) - 1}:0] twiddle_addr_t;",
+        *(
+            f"  localparam twiddle_addr_t Twiddle{name}[2] = '{{{kem[name]}, {dsa[name]}}};"
+            for name in ("Inverse", "Untwist", "One")
+        ),
+        f"  localparam twiddle_addr_t TwiddleX = {kem['X']};",
+        "",
+        "  function automatic kyanite_isa_pkg::pc_t entry_point(logic [4:0] op, logic [1:0] set);",
+        "    case ({op, set})",
+        *(f"      {{5'd{op}, 2'd{s}}}: return {pc};" for (op, s), pc in rom.entries.items()),
+        "      default: return 0;",
+        "    endcase",
+        "  endfunction",
+        "",
+        "endpackage",
+    )
+
+
+def _contents(bits: int, rows: list[tuple[int, str]], depth: int) -> list[str]:
+    """A ROM as a memory with an initial value, which synthesis maps to block RAM."""
+    rows = rows + [(0, "")] * (depth - len(rows))
+    digits = -(-bits // 4)
+    body = [
+        f"    {bits}'h{value:0{digits}X}{',' if address < depth - 1 else ''}"
+        + (f"  // {comment}" if comment else "")
+        for address, (value, comment) in enumerate(rows)
+    ]
+    return [f"  logic [{bits - 1}:0] rom[{depth}] = '{{", *body, "  };", ""]
+
+
+def microcode_rom(rom: Rom) -> str:
+    """The programs, with a listing."""
+    rows = [(line.encode(), f"{pc}: {describe(line)}") for pc, line in enumerate(rom.lines)]
+    depth = len(rows) + 3  # the fetch runs ahead of the last instruction
+    bits = (depth - 1).bit_length()
+    return _file(
+        "module kyanite_microcode_rom (",
+        "  input  logic                          clk_i,",
+        "  input  logic                          read_i,",
+        "  input  kyanite_isa_pkg::pc_t          addr_i,",
+        "  output kyanite_isa_pkg::instruction_t word_o",
+        ");",
+        "",
+        *_contents(isa.WORD_BITS, rows, depth),
+        f"  always_ff @(posedge clk_i) if (read_i) word_o <= rom[addr_i[{bits - 1}:0]];",
+        "",
+        "  logic unused;",
+        "  assign unused = ^addr_i;",
+        "",
+        "endmodule",
+    )
+
+
+def twiddle_rom(profile: Profile) -> str:
+    """Both schemes' constants side by side, a row for each step of the lanes."""
+    lanes = profile.lanes
+    depth = 1 << _twiddle_address_bits(profile)
+    values = [0] * depth
+    for ring, wanted, bits, shift in (
+        (twiddles.KEM, profile.kem, 12, 0),
+        (twiddles.DSA, profile.dsa, 23, 12 * lanes),
+    ):
+        for address, row in enumerate(_twiddle_rows(ring, lanes)[0] if wanted else []):
+            values[address] |= sum(value << shift + bits * lane for lane, value in enumerate(row))
+    return _file(
+        "module kyanite_twiddle_rom (",
+        "  input  logic clk_i,",
+        "  input  kyanite_profile_pkg::twiddle_addr_t addr_i,",
+        f"  output logic [{lanes - 1}:0][22:0] dsa_o,",
+        f"  output logic [{lanes - 1}:0][11:0] kem_o",
+        ");",
+        "",
+        *_contents(35 * lanes, [(value, "") for value in values], depth),
+        "  always_ff @(posedge clk_i) {dsa_o, kem_o} <= rom[addr_i];",
+        "",
+        "endmodule",
+    )

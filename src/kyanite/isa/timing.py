@@ -1,0 +1,102 @@
+"""Estimates of how long instructions take. They guide the schedule and never affect a result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kyanite._profiles import Profile
+from kyanite.isa import table as isa
+from kyanite.isa.formats import DECODINGS, ENCODINGS, DecodeFormat, DecodeKind, EncodeFormat
+from kyanite.isa.ir import Op, Word
+
+LANE_LATENCY = 11
+HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
+PERMUTATION = 25
+_RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
+_TYPICAL_MESSAGE = 32
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Cycles from an operation's start."""
+
+    busy: int  # until its units can start another
+    done: int  # until an operation on another unit can use its result
+
+
+def _layer_steps(profile: Profile, dsa: bool) -> int:
+    return (128 if dsa else 64) // profile.lanes
+
+
+def pairs_transforms(profile: Profile, dsa: bool) -> bool:
+    """Whether a layer is shorter than the pipeline, so that one transform alone leaves gaps."""
+    return _layer_steps(profile, dsa) < LANE_LATENCY
+
+
+def _transform(profile: Profile, dsa: bool, count: int) -> int:
+    steps = _layer_steps(profile, dsa)
+    spans = [max(steps >> layer, 1) for layer in range(8 if dsa else 7)]
+    lags = [min(a, b) if a != b else 0 for a, b in pairwise(spans)]
+    last = count * steps + max(LANE_LATENCY - steps, 0)
+    return sum(max(count * steps, LANE_LATENCY + lag) for lag in lags) + last
+
+
+def _decode(profile: Profile, format: DecodeFormat) -> int:
+    row = DECODINGS[format]
+    beats = (256 if row.dsa else 128) // profile.codec_words
+    if row.kind == DecodeKind.KEM_UNIFORM:
+        beats = beats * 5 // 4
+    return beats + 7 + (row.weight * 7 // 3 + 10 if row.weight else 0)
+
+
+def _load(profile: Profile, op: Op, word: Word) -> int:
+    length = 0 if word.instruction is isa.LITERAL else sum(map(len, op.loads)) or _TYPICAL_MESSAGE
+    beats = length // profile.bus_bytes
+    if word.operands.get("absorb"):
+        blocks = length // _RATES.get(isa.Function(_number(word, "hash")), 136)
+        beats = max(beats + 2 * blocks, blocks * PERMUTATION)
+    return beats + (8 if word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH else 11)
+
+
+def _number(word: Word, name: str) -> int:
+    value = word.operands.get(name, 0)
+    assert isinstance(value, int)
+    return value
+
+
+def _cycles(profile: Profile, op: Op, word: Word) -> int:
+    if word.instruction.unit == "sampler":
+        setup = 6 if word.instruction is isa.UNPACK else 0
+        return setup + _decode(profile, DecodeFormat(_number(word, "format")))
+    if word.instruction is isa.PACK:
+        row = ENCODINGS[EncodeFormat(_number(word, "format"))]
+        return (256 if row.dsa else 128) // profile.codec_words + 12
+    if word.instruction is isa.STORE:
+        length = _number(word, "length")
+        if length >= isa.LONG_LENGTH:
+            length = (length - isa.LONG_LENGTH) * isa.LONG_UNIT
+        bytewise = (
+            _number(word, "source") == isa.Source.HINTS or _number(word, "sink") == isa.Sink.HINTS
+        )
+        return 6 + (length if bytewise else length // profile.bus_bytes)
+    return _load(profile, op, word) if word.instruction.unit == "load" else 1
+
+
+def cost(profile: Profile, op: Op) -> Cost:
+    """What one operation costs if nothing holds it up."""
+    first = op.words[0]
+    if first.instruction is isa.TRANSFORM:
+        busy = _transform(profile, first.reads[0].dsa, len(op.words))
+        return Cost(busy, busy + LANE_LATENCY + HANDOVER)
+    if first.instruction.unit == "lanes":
+        # A pointwise pass retires with its first row.
+        return Cost(2 * _layer_steps(profile, first.reads[0].dsa), LANE_LATENCY + HANDOVER)
+    by_unit: dict[str, int] = {}
+    for word in op.words:
+        unit = word.instruction.unit
+        by_unit[unit] = by_unit.get(unit, 0) + _cycles(profile, op, word)
+    busy = max(by_unit.values())
+    if set(by_unit) == {"sequencer"}:
+        return Cost(busy, busy)
+    return Cost(busy, busy + HANDOVER + (4 if "sampler" in by_unit else 0))

@@ -1,0 +1,14 @@
+"""SHA-3 and SHAKE (FIPS 202)."""
+
+from __future__ import annotations
+
+from kyanite.isa.builder import Message, Program
+from kyanite.isa.table import Buffer, Function
+
+_DIGEST_BYTES = {Function.SHA3_256: 32, Function.SHA3_512: 64}
+
+
+def digest(function: Function, p: Program) -> None:
+    """Hashes MESSAGE. A SHAKE function fills all of OUTPUT."""
+    output = p.buffer(Buffer.OUTPUT, _DIGEST_BYTES.get(function))
+    p.hash(function, Message(formatted=False), into=output)
