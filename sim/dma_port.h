@@ -32,12 +32,14 @@ class DmaPort {
 
   HostMemory<kBeatBytes> memory;
   std::vector<kyanite_sim_write> record;
+  uint32_t errors = 0;
 
   DmaPort(Vtop &top, Dice &dice) : top_(top), dice_(dice) {}
 
   void configure(const kyanite_sim_bus &bus) {
     bus_ = bus;
-    read_beats_ = write_bursts_ = 0;
+    read_beats_ = write_bursts_ = errors = 0;
+    paused_until_ = {};
     record.clear();
   }
 
@@ -57,11 +59,12 @@ class DmaPort {
 
   // Sets the core's inputs for the clock edge of cycle `now`.
   void drive(uint64_t now) {
-    top_.m_axi_arready = reads_.size() < kOutstanding && !dice_.stall();
-    top_.m_axi_awready = writes_.size() + responses_.size() < kOutstanding && !dice_.stall();
-    top_.m_axi_wready = due(writes_, now);
-    if (!read_shown_ && due(reads_, now)) show_read(reads_.front());
-    if (!response_shown_ && due(responses_, now)) {
+    top_.m_axi_arready = reads_.size() < kOutstanding && !stalls(kAr, top_.m_axi_arvalid, now);
+    top_.m_axi_awready = writes_.size() + responses_.size() < kOutstanding &&
+                         !stalls(kAw, top_.m_axi_awvalid, now);
+    top_.m_axi_wready = due(writes_, now) && !stalls(kW, top_.m_axi_wvalid, now);
+    if (!read_shown_ && due(reads_, now) && !stalls(kR, true, now)) show_read(reads_.front());
+    if (!response_shown_ && due(responses_, now) && !stalls(kB, true, now)) {
       response_shown_ = true;
       top_.m_axi_bid = responses_.front().id;
       top_.m_axi_bresp = responses_.front().response;
@@ -111,6 +114,10 @@ class DmaPort {
   static constexpr uint32_t kIncrementing = 1;
   static constexpr uint8_t kOkay = 0, kSlaveError = 2, kDecodeError = 3;
 
+  static constexpr uint32_t kTransfersPerPause = 64;
+
+  enum Channel { kAr, kR, kAw, kW, kB, kChannels };
+
   // Payloads have no padding, so that they compare as bytes.
   struct Address {
     uint32_t address, id, len, size, burst, lock, cache, prot;
@@ -158,11 +165,20 @@ class DmaPort {
     return burst;
   }
 
-  bool due(const std::deque<Burst> &queue, uint64_t now) {
-    return !queue.empty() && now >= queue.front().due && !dice_.stall();
+  static bool due(const std::deque<Burst> &queue, uint64_t now) {
+    return !queue.empty() && now >= queue.front().due;
   }
 
-  uint8_t response(bool fail) const {
+  // A long pause on one channel lets the other units run far ahead, as short stalls never do.
+  bool stalls(Channel channel, bool in_use, uint64_t now) {
+    if (now < paused_until_[channel] || dice_.stall()) return true;
+    if (!bus_.longest_pause || !in_use || dice_.roll() % kTransfersPerPause) return false;
+    paused_until_[channel] = now + dice_.roll() % bus_.longest_pause;
+    return true;
+  }
+
+  uint8_t response(bool fail) {
+    errors += fail;
     return !fail ? kOkay : bus_.decode_error ? kDecodeError : kSlaveError;
   }
 
@@ -209,5 +225,6 @@ class DmaPort {
   std::optional<Address> held_ar_, held_aw_;
   std::optional<Beat> held_w_;
   bool read_shown_ = false, response_shown_ = false;
+  std::array<uint64_t, kChannels> paused_until_{};
   uint64_t read_beats_ = 0, write_bursts_ = 0;
 };

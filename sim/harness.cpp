@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr int kResetCycles = 8;
+constexpr int kResetCycles = 8, kShortestResetCycles = 2;
 constexpr uint64_t kRegisterTimeout = 100000;
 
 std::unique_ptr<VerilatedContext> make_context(uint32_t seed) {
@@ -69,6 +69,22 @@ struct kyanite_sim {
     if (context->gotError()) throw Fault(take_stop_reason());
     if (top.irq_o && !irq) command_cycles = now - command_start;
     irq = top.irq_o;
+    if (reached(bus.reset_at)) {
+      reset_cycles = kShortestResetCycles;
+      fault("reset on request");
+    }
+  }
+
+  // True once, when a command that started on this bus is `cycle` cycles old.
+  bool reached(uint32_t &cycle) const {
+    if (cycle == 0 || command_start <= configured || now - command_start < cycle) return false;
+    cycle = 0;
+    return true;
+  }
+
+  // The register port is shared, so the other manager waits for a gap between accesses.
+  void admit_intruder() {
+    if (reached(bus.intrude_at)) write(bus.intruder_offset, bus.intruder_value);
   }
 
   void reset() {
@@ -77,10 +93,11 @@ struct kyanite_sim {
     top.s_axil_bready = top.s_axil_rready = 0;
     top.s_axil_awprot = top.s_axil_arprot = 0;
     top.rst_ni = 0;
-    for (int cycle = 0; cycle < kResetCycles; cycle++) {
+    for (int cycle = 0; cycle < reset_cycles; cycle++) {
       evaluate(false);
       evaluate(true);
     }
+    reset_cycles = kResetCycles;
     // The state is arbitrary until the reset has taken hold, so assertions do not count yet.
     take_stop_reason();
     top.rst_ni = 1;
@@ -95,6 +112,7 @@ struct kyanite_sim {
   }
 
   uint32_t read(uint32_t offset) {
+    admit_intruder();
     top.s_axil_araddr = offset;
     uint32_t value = 0;
     bool addressed = false, answered = false;
@@ -114,6 +132,7 @@ struct kyanite_sim {
   }
 
   void write(uint32_t offset, uint32_t value) {
+    admit_intruder();
     top.s_axil_awaddr = offset;
     top.s_axil_wdata = value;
     top.s_axil_wstrb = 0xF;
@@ -136,7 +155,10 @@ struct kyanite_sim {
   }
 
   bool wait(uint32_t cycles) {
-    for (; cycles > 0 && !irq; cycles--) tick([] {});
+    for (; cycles > 0 && !irq; cycles--) {
+      tick([] {});
+      admit_intruder();
+    }
     return irq;
   }
 
@@ -150,8 +172,9 @@ struct kyanite_sim {
   kyanite_transport transport{};
   std::string fault_text;
   const uint32_t start_register;
-  int32_t buffer_offset = 0;
-  uint64_t now = 0, command_start = 0, command_cycles = 0;
+  kyanite_sim_bus bus{};
+  int reset_cycles = kResetCycles;
+  uint64_t now = 0, configured = 0, command_start = 0, command_cycles = 0;
   bool irq = false;
 };
 
@@ -181,8 +204,8 @@ bool transport_map(void *context, const void *data, size_t length, kyanite_direc
   auto &sim = *static_cast<kyanite_sim *>(context);
   std::optional<uint32_t> mapped;
   sim.guarded([&] {
-    const bool random = sim.buffer_offset == KYANITE_SIM_RANDOM_OFFSET;
-    const uint32_t offset = (random ? sim.dice.roll() : sim.buffer_offset) % kPageBytes;
+    const bool random = sim.bus.offset == KYANITE_SIM_RANDOM_OFFSET;
+    const uint32_t offset = (random ? sim.dice.roll() : sim.bus.offset) % kPageBytes;
     mapped = sim.dma.memory.map(data, length, direction == KYANITE_FROM_DEVICE, offset);
   });
   *address = mapped.value_or(0);
@@ -224,7 +247,8 @@ void kyanite_sim_reset(kyanite_sim *sim) {
 void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus) {
   sim->dice.seed(bus->seed, bus->stall_percent);
   sim->dma.configure(*bus);
-  sim->buffer_offset = bus->offset;
+  sim->bus = *bus;
+  sim->configured = sim->now;
 }
 
 const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim) { return &sim->transport; }
@@ -236,6 +260,8 @@ const char *kyanite_sim_fault(const kyanite_sim *sim) {
 uint64_t kyanite_sim_command_cycles(const kyanite_sim *sim) { return sim->command_cycles; }
 
 uint64_t kyanite_sim_total_cycles(const kyanite_sim *sim) { return sim->now; }
+
+uint32_t kyanite_sim_bus_errors(const kyanite_sim *sim) { return sim->dma.errors; }
 
 size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes) {
   *writes = sim->dma.record.data();

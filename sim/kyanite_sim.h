@@ -23,6 +23,10 @@ typedef struct {
   bool decode_error;      /* Fail with DECERR, not SLVERR. */
   bool allow_rereads;     /* Do not report an input that is fetched twice. */
   bool record_writes;
+  uint32_t longest_pause; /* Now and then a DMA channel stops for up to this many cycles. */
+  uint32_t reset_at;      /* The cycle of a command at which to stop it with a fault; 0 for none. */
+  uint32_t intrude_at;    /* The cycle from which another manager writes one register, likewise. */
+  uint32_t intruder_offset, intruder_value;
 } kyanite_sim_bus;
 
 /* One DMA write beat with any strobe set. */
@@ -53,6 +57,9 @@ const char *kyanite_sim_fault(const kyanite_sim *sim);
 /* From the last write to the start register to the last rise of the interrupt. */
 uint64_t kyanite_sim_command_cycles(const kyanite_sim *sim);
 uint64_t kyanite_sim_total_cycles(const kyanite_sim *sim);
+
+/* The SLVERR and DECERR responses since the bus was configured. */
+uint32_t kyanite_sim_bus_errors(const kyanite_sim *sim);
 
 size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes);
 

@@ -40,6 +40,11 @@ class _Bus(ctypes.Structure):
         ("decode_error", c_bool),
         ("allow_rereads", c_bool),
         ("record_writes", c_bool),
+        ("longest_pause", c_uint32),
+        ("reset_at", c_uint32),
+        ("intrude_at", c_uint32),
+        ("intruder_offset", c_uint32),
+        ("intruder_value", c_uint32),
     )
 
 
@@ -63,6 +68,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "fault": (c_char_p, c_void_p),
     "command_cycles": (c_uint64, c_void_p),
     "total_cycles": (c_uint64, c_void_p),
+    "bus_errors": (c_uint32, c_void_p),
     "writes": (c_size_t, c_void_p, POINTER(POINTER(_Write))),
 }
 
@@ -102,6 +108,11 @@ class Simulator:
     def total_cycles(self) -> int:
         """All cycles simulated so far."""
         return int(self.library.kyanite_sim_total_cycles(self._sim))
+
+    @property
+    def bus_errors(self) -> int:
+        """The error responses that the current `bus` block has given."""
+        return int(self.library.kyanite_sim_bus_errors(self._sim))
 
     def check(self) -> None:
         """Raise any failed RTL assertion or broken bus rule, and reset the core if so."""
@@ -156,14 +167,19 @@ class Simulator:
         failing_write: int = 0,
         decode_error: bool = False,
         allow_rereads: bool = False,
+        longest_pause: int = 0,
+        reset_at: int = 0,
+        intrusion: tuple[int, int, int] = (0, 0, 0),
     ) -> Iterator[list[Write]]:
         """Run a block on a less than ideal bus, as `kyanite_sim_bus` describes.
 
+        `intrusion` is the cycle, the register and the value of another manager's write.
         The list that this yields holds the block's DMA writes once the block has ended.
         """
         place = _RANDOM_OFFSET if offset == "random" else offset
         faults = failing_read, failing_write, decode_error
-        bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True)
+        upsets = longest_pause, reset_at, *intrusion
+        bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True, *upsets)
         self.library.kyanite_sim_configure(self._sim, bus)
         writes: list[Write] = []
         try:
