@@ -6,6 +6,7 @@ import ctypes
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 from kyanite import _driver, _model
@@ -59,14 +60,24 @@ class Device:
     """One simulated coprocessor. Threads may share it: commands run one at a time.
 
     `level` is the index of a parameter set, 0 to 2. A message is bytes, or an iterable of chunks
-    that are streamed. `seed` chooses the state that the core powers up in.
+    that are streamed. `seed` chooses the state that the core powers up in. `model` replaces the
+    profile's library with another build of it, such as one with a probe.
     """
 
-    def __init__(self, profile: str = DEFAULT_PROFILE, *, seed: int = 1) -> None:
+    def __init__(
+        self,
+        profile: str = DEFAULT_PROFILE,
+        *,
+        seed: int = 1,
+        model: Path | None = None,
+        waveform: str | None = None,
+    ) -> None:
         self.profile = profile
-        path = _model.build_profile(find_profile(profile))
+        path = model or _model.build_profile(find_profile(profile))
         #: The bus model, with its knobs for tests.
-        self.simulator = Simulator(path, start_register=Register.COMMAND, seed=seed)
+        self.simulator = Simulator(
+            path, start_register=Register.COMMAND, seed=seed, waveform=waveform
+        )
         self._library = _driver.declare(self.simulator.library)
         self._state = _driver.State()
         self._lock = threading.Lock()

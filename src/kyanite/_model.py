@@ -60,20 +60,29 @@ def profile_rtl(profile: Profile) -> dict[str, str]:
     return _rtl.sources(profile)
 
 
-def build(name: str, rtl: Mapping[str, str], drivers: Sequence[Path]) -> Path:
-    """The library that simulates a `kyanite_top`, with the C files `drivers` linked in.
+def build(
+    name: str,
+    rtl: Mapping[str, str],
+    drivers: Sequence[Path],
+    *,
+    waveform: bool = False,
+    verilator_flags: Sequence[str] = (),
+    optimisation: str = "-O2",
+) -> Path:
+    """The library that simulates a `kyanite_top`, with the C or C++ files `drivers` linked in.
 
     `rtl` maps relative paths to texts, in compile order. The harness takes the width of the data
-    bus from the top's ports.
+    bus from the top's ports. A lower `optimisation` pays off in a model that runs only briefly.
     """
-    trace = waveform_path() is not None
-    flags = [*_VERILATOR_FLAGS, *shlex.split(os.environ.get("KYANITE_VERILATOR_FLAGS", ""))]
+    trace = waveform or waveform_path() is not None
+    flags = [*_VERILATOR_FLAGS, *verilator_flags]
+    flags += shlex.split(os.environ.get("KYANITE_VERILATOR_FLAGS", ""))
     flags += ["--trace-fst", "--trace-structs"] * trace
     headers = {
         path for folder in {_DRIVER, *(d.parent for d in drivers)} for path in folder.glob("*.h")
     }
     inputs = [Path(__file__), *sorted(_SIM.iterdir()), *sorted(headers), *drivers]
-    content = [list(rtl.items()), flags, platform.machine(), _texts(inputs)]
+    content = [list(rtl.items()), flags, optimisation, platform.machine(), _texts(inputs)]
 
     def fill(folder: Path) -> None:
         verilator = _toolchain.find(_toolchain.VERILATOR)
@@ -82,7 +91,8 @@ def build(name: str, rtl: Mapping[str, str], drivers: Sequence[Path]) -> Path:
             work = Path(scratch)
             write_sources(rtl, work)
             _toolchain.run(verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
-            _compile(verilator, work / "obj", drivers, trace).rename(folder / _LIBRARY)
+            library = _compile(verilator, work / "obj", drivers, trace, optimisation)
+            library.rename(folder / _LIBRARY)
 
     return _cache.ensure(_cache.entry("models", name, content), fill) / _LIBRARY
 
@@ -104,7 +114,9 @@ def _texts(paths: Sequence[Path]) -> list[str]:
     return [path.read_text(encoding="utf-8") for path in paths if path.is_file()]
 
 
-def _compile(verilator: Path, work: Path, drivers: Sequence[Path], trace: bool) -> Path:
+def _compile(
+    verilator: Path, work: Path, drivers: Sequence[Path], trace: bool, optimisation: str
+) -> Path:
     """Compile and link what Verilator wrote into `work`.
 
     Verilator's makefile is not used: it refuses paths with spaces, and cannot share the run-time
@@ -134,12 +146,13 @@ def _compile(verilator: Path, work: Path, drivers: Sequence[Path], trace: bool) 
     workers = min(os.cpu_count() or 1, 8)
     generated = set(work.glob("*.cpp"))
     run_once = set(work.glob("*__Slow.cpp"))
+    hot = _merge(generated - run_once, workers, "hot")
     jobs: list[Callable[[], Path]] = [
-        *(partial(translate, u, *cxx, "-O2") for u in _merge(generated - run_once, workers, "hot")),
+        *(partial(translate, unit, *cxx, optimisation) for unit in hot),
         runtime,
         *(partial(translate, unit, *cxx, "-O0") for unit in _merge(run_once, 1, "cold")),
-        partial(translate, _SIM / "harness.cpp", *cxx, "-O2"),
-        *(partial(translate, driver, *_C_FLAGS) for driver in drivers),
+        partial(translate, _SIM / "harness.cpp", *cxx, optimisation),
+        *(partial(translate, d, *(_C_FLAGS if d.suffix == ".c" else cxx)) for d in drivers),
     ]
     console = Console(stderr=True)
     with ThreadPoolExecutor(workers) as pool:

@@ -77,10 +77,13 @@ class Simulator:
     """A core with its bus and memory. Not thread-safe.
 
     A driver in `library` reaches it through `transport`. Call `check` after each driver call.
-    A write to `start_register` starts the count of `command_cycles`.
+    A write to `start_register` starts the count of `command_cycles`. A model that was built for it
+    writes the FST file `waveform`.
     """
 
-    def __init__(self, path: Path, *, start_register: int, seed: int = 1) -> None:
+    def __init__(
+        self, path: Path, *, start_register: int, seed: int = 1, waveform: str | None = None
+    ) -> None:
         try:
             self.library = ctypes.CDLL(str(path))
         except OSError as error:
@@ -89,11 +92,12 @@ class Simulator:
             function = getattr(self.library, f"kyanite_sim_{name}")
             function.restype, function.argtypes = result, arguments
         self._resets = 0
-        waveform = waveform_path()
+        waveform = waveform or waveform_path()
         self._sim = self.library.kyanite_sim_create(
             start_register, seed, os.fsencode(waveform) if waveform else None
         )
-        weakref.finalize(self, self.library.kyanite_sim_destroy, self._sim)
+        #: Frees the core and completes its waveform. Nothing else may be called afterwards.
+        self.close = weakref.finalize(self, self.library.kyanite_sim_destroy, self._sim)
         #: A `const kyanite_transport *`.
         self.transport = c_void_p(self.library.kyanite_sim_transport(self._sim))
         self._port = ctypes.cast(self.transport, POINTER(_Transport)).contents

@@ -21,6 +21,7 @@ _SUBCOMMAND_MODULES = (
     "run",
     "kat",
     "bench",
+    "trace",
     "export",
     "synth",
 )

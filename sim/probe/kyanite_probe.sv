@@ -1,0 +1,56 @@
+// Reports what the sequencer and the units do in each cycle, for `kyanite trace`. It is bound into
+// a separate simulation model, and drives nothing.
+module kyanite_probe
+  import kyanite_isa_pkg::*;
+(
+  input logic         clk_i,
+  input logic         rom_read_i,
+  input pc_t          rom_addr_i,
+  input instruction_t instruction_i,
+  input logic         fetched_i,  // instruction_i is the next to issue
+  input logic         issue_i,
+  input logic [7:0]   push_i,
+  input logic [7:0]   retire_i,
+  input logic         reading_i,
+  input logic         writing_i,
+  input logic         irq_i
+);
+
+  import "DPI-C" function void kyanite_probe_cycle(
+    input longint unsigned instruction, input int unsigned address,
+    input byte unsigned push, input byte unsigned retire, input byte unsigned permuting,
+    input bit fetched, input bit issue,
+    input bit reading, input bit writing, input bit irq);
+
+  localparam int unsigned Sponges = kyanite_profile_pkg::Profile.sponges;
+
+  logic [Sponges-1:0] permuting;
+
+  for (genvar s = 0; s < Sponges; s++) begin : gen_permuting
+    assign permuting[s] = u_datapath.gen_sponge[s].u_sponge.running_q;
+  end
+
+  // The core forgets where a word came from, so its address follows it here, two reads behind.
+  pc_t word_address_q, address_q;
+
+  always_ff @(posedge clk_i) begin
+    if (rom_read_i) {address_q, word_address_q} <= {word_address_q, rom_addr_i};
+    kyanite_probe_cycle(64'(instruction_i), 32'(address_q), push_i, retire_i, 8'(permuting),
+                        fetched_i, issue_i, reading_i, writing_i, irq_i);
+  end
+
+endmodule
+
+bind kyanite_top kyanite_probe u_probe (
+  .clk_i,
+  .rom_read_i   (u_sequencer.u_fetch.u_rom.read_i),
+  .rom_addr_i   (u_sequencer.u_fetch.u_rom.addr_i),
+  .instruction_i(u_sequencer.u_fetch.instruction_o),
+  .fetched_i    (u_sequencer.u_fetch.valid_o && !u_sequencer.u_fetch.jump_i),
+  .issue_i      (u_sequencer.u_fetch.next_i),
+  .push_i       (8'(u_sequencer.push_o)),
+  .retire_i     (8'(u_sequencer.retire_i)),
+  .reading_i    (m_axi_rvalid && m_axi_rready),
+  .writing_i    (m_axi_wvalid && m_axi_wready),
+  .irq_i        (irq_o)
+);

@@ -1,0 +1,1 @@
+"""What is behind `kyanite trace`: the probe, the timeline made of its samples, and the picture."""
