@@ -1,0 +1,73 @@
+"""Runs the cocotb tests in this folder on the exported top, which they reach only by its ports."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+
+import cocotb_tools.config
+import pytest
+from cocotb_tools.runner import get_results, get_runner
+from find_libpython import find_libpython
+from support import FULL
+
+from kyanite import _cache, _model, _toolchain
+from kyanite._export import export
+from kyanite._profiles import PROFILES
+
+HERE = Path(__file__).parent
+MODULES = sorted(path.stem for path in HERE.glob("check_*.py"))
+
+# Signals that cocotb cannot see are optimised, which makes the model several times faster.
+PORTS_ONLY = '`verilator_config\npublic_flat_rw -module "kyanite_top" -var "*"\n'
+FLAGS = (
+    *("--no-public-flat-rw", "--assert", "--no-timing", "-Wno-fatal", "--output-groups", "2"),
+    *("--x-initial", "unique", "--x-assign", "unique", "-CFLAGS", "-O1"),
+)
+
+
+def build(profile):
+    """The folder of the simulator's executable."""
+
+    def fill(folder):
+        verilator, exported = _toolchain.find(_toolchain.VERILATOR), folder / "export"
+        export(profile, exported)
+        (folder / "ports.vlt").write_text(PORTS_ONLY)
+        sources = [exported / name for name in (exported / "files.f").read_text().split()]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PATH", str(verilator.resolve().parent), prepend=os.pathsep)
+            get_runner("verilator").build(
+                sources=[folder / "ports.vlt", *sources],
+                hdl_toplevel=_model.TOP,
+                build_args=FLAGS,
+                build_dir=folder,
+                timescale=("1ns", "1ns"),
+            )
+
+    # The executable is linked to this installation of cocotb.
+    cocotb = version("cocotb"), str(cocotb_tools.config.libs_dir)
+    content = [_model.profile_rtl(profile), PORTS_ONLY, FLAGS, cocotb]
+    return _cache.ensure(_cache.entry("models", f"cocotb-{profile.name}", content), fill)
+
+
+@pytest.mark.parametrize("module", MODULES)
+@pytest.mark.parametrize("profile", ["mid", "light"][: 1 + FULL])
+def test_bus(rng, monkeypatch, tmp_path, profile, module):
+    if find_libpython() is None:
+        pytest.skip("cocotb needs Python's shared library, which this Python lacks")
+    monkeypatch.syspath_prepend(HERE)
+    seed = rng.randrange(1, 1 << 31)
+    results = get_runner("verilator").test(
+        test_module=module,
+        hdl_toplevel=_model.TOP,
+        hdl_toplevel_lang="verilog",
+        build_dir=build(PROFILES[profile]),
+        test_dir=tmp_path,
+        seed=seed,
+        plusargs=["+verilator+rand+reset+2", f"+verilator+seed+{seed}"],
+        extra_env={
+            "PYTHONWARNINGS": "ignore::DeprecationWarning",
+            "COCOTB_REWRITE_ASSERTION_FILES": "check_*.py bench.py monitor.py",
+        },
+    )
+    ran, failed = get_results(results)
+    assert ran > 0 and failed == 0
