@@ -90,7 +90,7 @@ module kyanite_datapath
   );
 
   stream_t load_data, stash_rdata, stash_wdata;
-  logic [StashBits-1:0] stash_raddr;
+  logic [StashBits-1:0] stash_raddr, stash_waddr;
   logic [LaneBits:0] load_fill;
   logic load_last, load_offer, load_taken, stash_read, stash_write, load_fault, store_fault;
   absorb_e load_absorb;
@@ -138,7 +138,7 @@ module kyanite_datapath
   kyanite_ram #(.Width(8 * Bytes), .Depth(StashBytes / Bytes)) u_stash (
     .clk_i,
     .we_i   (stash_write || sweep_i),
-    .waddr_i(sweep_i ? StashBits'(sweep_addr_i) : StashBits'(write_beat_o)),
+    .waddr_i(sweep_i ? StashBits'(sweep_addr_i) : stash_waddr),
     .wdata_i(stash_wdata),
     .re_i   (sweep_i ? sweep_addr_i[0] : stash_read),
     .raddr_i(stash_raddr),
@@ -265,6 +265,7 @@ module kyanite_datapath
     .load_ready_o   (load_taken),
     .load_data_i    (load_data),
     .stash_write_o  (stash_write),
+    .stash_addr_o   (stash_waddr),
     .dma_valid_o    (write_valid_o),
     .dma_ready_i    (write_ready_i),
     .beat_o         (write_beat_o),

@@ -104,7 +104,7 @@ module kyanite_load
   assign dma_room_o   = room;
   assign stash_last   = stash_addr_q == last[LaneBits+:StashBits];
   assign stash_read_o = (walking_q || (span_ready && !from_bus_q && !empty)) && room;
-  assign stash_addr_o = stash_addr_q | (select_q && secret_flag_i ? StashBits'(32 / Bytes) : '0);
+  assign stash_addr_o = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
 
   always_comb begin
     source = from_bus_q ? dma_data_i : stash_data_i;

@@ -8,7 +8,8 @@ module kyanite_store
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned Bytes = Cfg.bus_bytes,
-  localparam int unsigned LaneBits = $clog2(Bytes)
+  localparam int unsigned LaneBits = $clog2(Bytes),
+  localparam int unsigned StashBits = $clog2(StashBytes / Bytes)
 ) (
   input  logic                                clk_i,
   input  logic                                clear_i,
@@ -45,6 +46,7 @@ module kyanite_store
 
   // One beat, for the stash or the DMA.
   output logic                                stash_write_o,
+  output logic [StashBits-1:0]                stash_addr_o,
   output logic                                dma_valid_o,
   input  logic                                dma_ready_i,
   output logic [31:LaneBits]                  beat_o,
@@ -72,7 +74,7 @@ module kyanite_store
 
   logic active_q, from_packer_q, from_load_q, to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q;
   logic [Cfg.sponges-1:0] from_sponge_q;
-  logic start, next_packs, next_only_checks, next_to_bus, only_checks_q, span_ready, empty;
+  logic start, next_packs, next_only_checks, next_mirrors, next_to_bus, only_checks_q, span_ready, empty;
   logic [31:0] first, last, unused_size;
 
   assign next_store       = next_job.payload;
@@ -80,7 +82,8 @@ module kyanite_store
   assign next_format      = encoding(next_pack.format);
   assign next_packs       = next_job.opcode == OP_PACK;
   assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
-  assign next_to_bus      = next_store.sink == SINK_WRITE && next_store.buffer != BUFFER_STASH;
+  assign next_mirrors     = next_packs && next_pack.sink == PACK_SINK_MIRROR;
+  assign next_to_bus      = next_mirrors || (next_store.sink == SINK_WRITE && next_store.buffer != BUFFER_STASH);
   assign buffer_o         = next_store.buffer;
   assign start            = !active_q && next_q != tail;
 
@@ -126,7 +129,7 @@ module kyanite_store
   assign release_o       = retire_o ? from_sponge_q : '0;
 
   assign dma_valid_o   = to_bus_q && (spill_q || (moving_q && word_valid));
-  assign stash_write_o = to_stash_q && moving_q && word_valid;
+  assign stash_write_o = to_stash_q && step && !spill_q;
   assign stash_data_o  = word;
   assign last_beat_o   = last[31:LaneBits];
 
@@ -156,6 +159,7 @@ module kyanite_store
       moving_q <= 1'b1;
     end
     if (ends) {moving_q, spill_q} <= '0;
+    if (step) stash_addr_o <= stash_addr_o + 1'b1;
     if (step) {earlier_q, expected_q} <= {word, load_data_i};
 
     hint_valid_o <= to_hints_q && moving_q && word_valid;
@@ -183,8 +187,9 @@ module kyanite_store
         from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
       end
       to_bus_q   <= next_to_bus;
-      to_stash_q <= next_store.sink == SINK_WRITE && !next_to_bus;
-      to_hints_q <= Cfg.dsa && next_store.sink == SINK_HINTS;
+      to_stash_q <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
+      stash_addr_o <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
+      to_hints_q <= Cfg.dsa && !next_packs && next_store.sink == SINK_HINTS;
       compares_q <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};
       secret_q   <= next_store.sink == SINK_COMPARE_SECRET;
       format_o   <= next_packs ? next_format : '0;
@@ -195,7 +200,7 @@ module kyanite_store
       {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;
       {to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q, format_o, slot_o, index_o} <= '0;
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
-      {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o} <= '0;
+      {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, stash_addr_o} <= '0;
     end
   end
 

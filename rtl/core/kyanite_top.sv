@@ -70,8 +70,8 @@ module kyanite_top
 );
 
   if (!(Cfg.lanes inside {1, 2, 4, 8} && Cfg.sponges inside {1, 2} && BusBytes inside {4, 8}
-        && Cfg.codec_words inside {1, 2} && Cfg.codec_words <= Cfg.lanes
-        && 3 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa))) begin : gen_illegal
+        && Cfg.codec_words inside {1, 2, 4} && Cfg.codec_words <= Cfg.lanes
+        && 2 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa))) begin : gen_illegal
     $error("kyanite_top: the profile's parameters are not a legal combination");
   end
 

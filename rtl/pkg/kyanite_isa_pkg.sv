@@ -81,6 +81,13 @@ package kyanite_isa_pkg;
     SINK_HINTS = 2'd3
   } sink_e;
 
+  typedef enum logic [1:0] {
+    PACK_SINK_WRITE = 2'd0,
+    PACK_SINK_COMPARE = 2'd1,
+    PACK_SINK_COMPARE_SECRET = 2'd2,
+    PACK_SINK_MIRROR = 2'd3
+  } pack_sink_e;
+
   typedef enum logic [2:0] {
     CONDITION_ALWAYS = 3'd0,
     CONDITION_REJECT = 3'd1,
@@ -256,7 +263,7 @@ package kyanite_isa_pkg;
     logic [2:0] index;
     encode_format_e format;
     logic [4:0] src;
-    sink_e sink;
+    pack_sink_e sink;
     logic [8:0] offset;
     buffer_e buffer;
   } pack_t;

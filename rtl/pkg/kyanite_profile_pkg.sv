@@ -6,7 +6,7 @@ package kyanite_profile_pkg;
     lanes: 4,
     sponges: 1,
     bus_bytes: 8,
-    codec_words: 2,
+    codec_words: 4,
     work_rows: 1024,
     shared_rows: 1024,
     kem: 1,
@@ -28,35 +28,35 @@ package kyanite_profile_pkg;
       {5'd12, 2'd2}: return 11;
       {5'd12, 2'd3}: return 16;
       {5'd1, 2'd0}: return 21;
-      {5'd1, 2'd1}: return 69;
-      {5'd1, 2'd2}: return 143;
-      {5'd2, 2'd0}: return 249;
-      {5'd2, 2'd1}: return 304;
-      {5'd2, 2'd2}: return 384;
-      {5'd3, 2'd0}: return 496;
-      {5'd3, 2'd1}: return 580;
-      {5'd3, 2'd2}: return 699;
-      {5'd4, 2'd0}: return 859;
-      {5'd4, 2'd1}: return 865;
-      {5'd4, 2'd2}: return 873;
-      {5'd5, 2'd0}: return 883;
-      {5'd5, 2'd1}: return 888;
-      {5'd5, 2'd2}: return 893;
-      {5'd6, 2'd0}: return 898;
-      {5'd6, 2'd1}: return 976;
-      {5'd6, 2'd2}: return 1087;
-      {5'd8, 2'd0}: return 1237;
-      {5'd8, 2'd1}: return 1329;
-      {5'd8, 2'd2}: return 1469;
-      {5'd9, 2'd0}: return 1683;
-      {5'd9, 2'd1}: return 1902;
-      {5'd9, 2'd2}: return 2196;
-      {5'd10, 2'd0}: return 2609;
-      {5'd10, 2'd1}: return 2720;
-      {5'd10, 2'd2}: return 2877;
-      {5'd11, 2'd0}: return 3108;
-      {5'd11, 2'd1}: return 3202;
-      {5'd11, 2'd2}: return 3345;
+      {5'd1, 2'd1}: return 65;
+      {5'd1, 2'd2}: return 131;
+      {5'd2, 2'd0}: return 223;
+      {5'd2, 2'd1}: return 277;
+      {5'd2, 2'd2}: return 346;
+      {5'd3, 2'd0}: return 444;
+      {5'd3, 2'd1}: return 526;
+      {5'd3, 2'd2}: return 634;
+      {5'd4, 2'd0}: return 775;
+      {5'd4, 2'd1}: return 781;
+      {5'd4, 2'd2}: return 789;
+      {5'd5, 2'd0}: return 798;
+      {5'd5, 2'd1}: return 803;
+      {5'd5, 2'd2}: return 808;
+      {5'd6, 2'd0}: return 813;
+      {5'd6, 2'd1}: return 884;
+      {5'd6, 2'd2}: return 980;
+      {5'd8, 2'd0}: return 1116;
+      {5'd8, 2'd1}: return 1200;
+      {5'd8, 2'd2}: return 1323;
+      {5'd9, 2'd0}: return 1499;
+      {5'd9, 2'd1}: return 1716;
+      {5'd9, 2'd2}: return 1995;
+      {5'd10, 2'd0}: return 2384;
+      {5'd10, 2'd1}: return 2488;
+      {5'd10, 2'd2}: return 2641;
+      {5'd11, 2'd0}: return 2858;
+      {5'd11, 2'd1}: return 2923;
+      {5'd11, 2'd2}: return 3034;
       default: return 0;
     endcase
   endfunction

@@ -2,7 +2,7 @@
 //
 // It has first call on every bank and never stalls. The assembler puts an instruction's operands
 // in different banks. Counting from a step's read request in cycle 0: operands are picked in cycle
-// 1 and arranged in cycle 2, results are arranged in cycle 9 and written in cycle 10.
+// 1 and arranged in cycle 2, results are arranged in cycle 10 and written in cycle 11.
 module kyanite_poly
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -28,8 +28,8 @@ module kyanite_poly
   twiddle_addr_t twiddle_addr;
   operands_t operands, pick_q, arrange_q;
   results_t results, results_q[1:Latency-1];
-  logic [8:1] dsa_q;
-  logic [8:2] dsa;
+  logic [Latency-3:1] dsa_q;
+  logic [Latency-3:2] dsa;
 
   kyanite_poly_control #(.Cfg(Cfg)) u_control (
     .clk_i,
@@ -53,12 +53,12 @@ module kyanite_poly
   );
 
   always_ff @(posedge clk_i) begin
-    {pick_q, arrange_q, dsa_q} <= clear_i ? '0 : {operands, pick_q, dsa_q[7:1], operands.dsa};
+    {pick_q, arrange_q, dsa_q} <= clear_i ? '0 : {operands, pick_q, dsa_q[Latency-4:1], operands.dsa};
     results_q[1] <= clear_i ? '0 : results;
     for (int stage = 2; stage < Latency; stage++) results_q[stage] <= clear_i ? '0 : results_q[stage-1];
   end
 
-  for (genvar stage = 2; stage <= 8; stage++) begin : gen_scheme
+  for (genvar stage = 2; stage <= Latency - 3; stage++) begin : gen_scheme
     assign dsa[stage] = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q[stage]);
   end
 

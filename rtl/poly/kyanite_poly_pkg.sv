@@ -3,7 +3,7 @@ package kyanite_poly_pkg;
   import kyanite_pkg::*;
 
   // Cycles from a step's read to the first read that sees its result.
-  localparam int unsigned Latency = 11;
+  localparam int unsigned Latency = 12;
 
   // Banks 0 and 1 are the work memory, and banks 2 and 3 the shared memory.
   typedef logic [1:0] bank_t;

@@ -1,5 +1,6 @@
 // Cuts a stream of words into chunks of a chosen number of bits, lowest bits first. It sustains a
-// chunk a cycle. Bits of chunk_o above the chosen size are arbitrary.
+// chunk or a word a cycle, whichever is less.
+// Bits of chunk_o above the chosen size are arbitrary.
 module kyanite_gearbox_in #(
   parameter int unsigned WordBits  = 64,
   parameter int unsigned ChunkBits = 48,
@@ -18,22 +19,24 @@ module kyanite_gearbox_in #(
 );
 
   localparam int unsigned Word = WordBits / Granule;
+  localparam int unsigned Words = (ChunkBits + WordBits - 1) / WordBits + 1;  // at most three
   localparam int unsigned PosBits = $clog2(Word) + 2;
 
   // Words shift in from the top, and position_q marks the first unread granule.
-  logic [2*WordBits-1:0] window_q;
-  logic [PosBits-1:0] position_q, chunk_end, position;
+  logic [Words*WordBits-1:0] window_q;
+  logic [PosBits-1:0] position_q, position;
+  logic [PosBits:0] chunk_end;
 
-  assign chunk_end     = position_q + PosBits'(size_i);
-  assign chunk_valid_o = chunk_end <= PosBits'(2 * Word);
-  assign position      = chunk_valid_o && chunk_ready_i ? chunk_end : position_q;
+  assign chunk_end     = {1'b0, position_q} + (PosBits + 1)'(size_i);
+  assign chunk_valid_o = chunk_end <= (PosBits + 1)'(Words * Word);
+  assign position      = chunk_valid_o && chunk_ready_i ? chunk_end[PosBits-1:0] : position_q;
   assign word_ready_o  = position[PosBits-1-:2] != '0;
 
   // The widest shift comes first, so that each later step handles fewer bits.
   always_comb begin
-    logic [2*WordBits-1:0] bits;
+    logic [Words*WordBits-1:0] bits;
     bits = window_q;
-    for (int step = PosBits - 2; step >= 0; step--) begin
+    for (int step = $clog2(Words * Word) - 1; step >= 0; step--) begin
       if (position_q[step]) bits = bits >> (Granule << step);
     end
     chunk_o = bits[ChunkBits-1:0];
@@ -42,11 +45,11 @@ module kyanite_gearbox_in #(
   always_ff @(posedge clk_i) begin
     if (clear_i) begin
       window_q   <= '0;
-      position_q <= PosBits'(2 * Word);
+      position_q <= PosBits'(Words * Word);
     end else begin
       position_q <= position;
       if (word_valid_i && word_ready_o) begin
-        window_q <= {word_i, window_q[2*WordBits-1:WordBits]};
+        window_q <= {word_i, window_q[Words*WordBits-1:WordBits]};
         position_q[PosBits-1-:2] <= position[PosBits-1-:2] - 1'b1;
       end
     end

@@ -18,8 +18,8 @@ class Profile:
 
     @property
     def codec_words(self) -> int:
-        """Words a cycle through a sampler or the packer: 24 bits each, within one bus beat."""
-        return min(self.lanes, self.bus_bytes // 3)
+        """Words a cycle through a sampler or the packer, where the byte stream keeps up."""
+        return min(self.lanes, self.bus_bytes // 2)
 
     @property
     def work_words(self) -> int:

@@ -8,7 +8,7 @@ choice of units and memory.
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import FrameType
@@ -23,7 +23,17 @@ from kyanite.isa.formats import (
     EncodeKind,
 )
 from kyanite.isa.ir import AssemblyError, Bytes, Listing, Op, Poly, Role, Task, Word
-from kyanite.isa.table import Absorb, Action, Buffer, Condition, Error, Factor, Function, Sink
+from kyanite.isa.table import (
+    Absorb,
+    Action,
+    Buffer,
+    Condition,
+    Error,
+    Factor,
+    Function,
+    PackSink,
+    Sink,
+)
 from kyanite.isa.timing import pairs_transforms
 
 _SECRET_BUFFERS = (Buffer.PRIVATE_KEY, Buffer.SEED)
@@ -53,7 +63,20 @@ class Message:
     formatted: bool
 
 
-Part = Bytes | Keep | Message | bytes
+@dataclass(frozen=True)
+class Decoded:
+    """A part of a hash's input that is also unpacked. `poly` exists once the hash is written."""
+
+    op: Op
+    poly: Poly
+
+    @property
+    def reduced(self) -> Check:
+        """For CHECKED12: fails if a coefficient is not below q."""
+        return Check(self.op, self.poly.secret)
+
+
+Part = Bytes | Keep | Decoded | Message | bytes
 
 
 def _source_line() -> str:
@@ -143,7 +166,7 @@ class Program:
         self._add(op)
 
     def select(self, differs: Sequence[Check], choices: Bytes, target: Bytes) -> None:
-        """Copies the first 32 bytes of `choices`, or the second if a secret comparison failed."""
+        """Copies the last 32 bytes of `choices`, or the first if a secret comparison failed."""
         if choices.buffer != Buffer.STASH or choices.offset % 64 or len(choices) != 64:
             raise _refuse("the choices must be 64 stash bytes, aligned to 64")
         op = self._load(choices[:32], copy=target, secret=True)
@@ -172,24 +195,41 @@ class Program:
         self.listing.tasks.append(Task([Op([word], _source_line())], seed=seeding))
         return result
 
-    def unpack(self, format: DecodeFormat, source: Bytes, copy: Bytes | None = None) -> Poly:
-        """Decodes bytes, and optionally copies them as well."""
+    def decoded(self, format: DecodeFormat, source: Bytes, copy: Bytes | None = None) -> Decoded:
+        """An `unpack` that is not done yet, to be a part of a hash or given to `run`."""
         if len(source) != 32 * DECODINGS[format].width:
             raise _refuse(f"{format.name} takes {32 * DECODINGS[format].width} bytes")
         result = Poly(DECODINGS[format].dsa, self._is_secret(source))
         op = self._load(source, copy=copy, to_sampler=1)
         op.words.append(_word(isa.UNPACK, dst=result, format=format))
-        self._add(op)
-        return result
+        op.rejects = format == DecodeFormat.CHECKED12
+        return Decoded(op, result)
+
+    def run(self, decoded: Decoded) -> Decoded:
+        """Unpacks without hashing."""
+        self._add(decoded.op)
+        return decoded
+
+    def unpack(self, format: DecodeFormat, source: Bytes, copy: Bytes | None = None) -> Poly:
+        """Decodes bytes, and optionally copies them as well."""
+        return self.run(self.decoded(format, source, copy)).poly
 
     def unpack_checked(self, source: Bytes) -> tuple[Poly, Check]:
         """ByteDecode12, which fails if a coefficient is not below q."""
-        result = self.unpack(DecodeFormat.CHECKED12, source)
-        return result, self._check(self.listing.tasks[-1].ops[0], result.secret)
+        decoded = self.run(self.decoded(DecodeFormat.CHECKED12, source))
+        return decoded.poly, decoded.reduced
 
-    def pack(self, format: EncodeFormat, poly: Poly, target: Bytes) -> None:
-        """Encodes a polynomial."""
-        self._add(self._pack(format, poly, target))
+    def pack(
+        self, format: EncodeFormat, poly: Poly, target: Bytes, mirror: Bytes | None = None
+    ) -> None:
+        """Encodes a polynomial, and optionally keeps the bytes at the same offset of the stash."""
+        op = self._add(self._pack(format, poly, target))
+        if mirror is not None:
+            if mirror != replace(target, buffer=Buffer.STASH):
+                raise _refuse("a mirror must have the offset and the length of its target")
+            self._mark(mirror, poly.secret)
+            op.words[0].operands["sink"] = PackSink.MIRROR
+            op.stores.append(mirror)
 
     # Checks
 
@@ -200,12 +240,12 @@ class Program:
 
     def compare(self, expected: Bytes, format: EncodeFormat, poly: Poly) -> Check:
         """Fails unless the bytes are the encoding of the polynomial."""
-        op = self._compare_packed(expected, format, poly, Sink.COMPARE)
+        op = self._compare_packed(expected, format, poly, PackSink.COMPARE)
         return self._check(op, poly.secret or self._is_secret(expected))
 
     def compare_secretly(self, expected: Bytes, format: EncodeFormat, poly: Poly) -> Check:
         """The same, into the secret flag, which only `select` can use."""
-        return Check(self._compare_packed(expected, format, poly, Sink.COMPARE_SECRET), True)
+        return Check(self._compare_packed(expected, format, poly, PackSink.COMPARE_SECRET), True)
 
     def compare_hash(self, expected: Bytes, function: Function, *parts: Part) -> Check:
         """Fails unless the bytes are the hash of the parts."""
@@ -282,21 +322,22 @@ class Program:
 
     def ntt(self, poly: Poly) -> Poly:
         """The number-theoretic transform."""
-        return self.ntts([poly])[0]
+        return next(self.ntts([poly]))
 
-    def ntts(self, polys: Sequence[Poly]) -> list[Poly]:
-        """The transform of each. They are interleaved in twos where one leaves the lanes idle."""
-        results = [Poly(poly.dsa, poly.secret) for poly in polys]
-        words = [
-            _word(isa.TRANSFORM, dst=result, v=poly, dsa=poly.dsa)
-            for poly, result in zip(polys, results, strict=True)
-        ]
+    def ntts(self, polys: Sequence[Poly]) -> Iterator[Poly]:
+        """The transform of each, written into the program when it is first asked for.
+
+        They go in interleaved pairs where one alone would leave the lanes idle.
+        """
         size = 2 if pairs_transforms(self.profile, polys[0].dsa) else 1
-        for start in range(0, len(words), size):
-            group = words[start : start + size]
-            group[0].operands["paired"] = len(group) == 2
-            self._add(Op(group, _source_line()))
-        return results
+        for start in range(0, len(polys), size):
+            words = [
+                _word(isa.TRANSFORM, dst=Poly(poly.dsa, poly.secret), v=poly, dsa=poly.dsa)
+                for poly in polys[start : start + size]
+            ]
+            words[0].operands["paired"] = len(words) == 2
+            self._add(Op(words, _source_line()))
+            yield from [word.writes[0] for word in words]
 
     def intt(self, product: Poly, plus: Poly | None = None) -> Poly:
         """The inverse transform of a sum of products, plus an optional polynomial."""
@@ -379,6 +420,9 @@ class Program:
     def _absorb(self, part: Part, function: Function, absorb: Absorb) -> Op:
         if isinstance(part, Bytes):
             return self._load(part, absorb=absorb, hash=function)
+        if isinstance(part, Decoded):
+            part.op.words[0].operands |= {"absorb": absorb, "hash": function}
+            return part.op
         if isinstance(part, Keep):
             return self._load(part.source, copy=part.copy, absorb=absorb, hash=function)
         literal = _word(isa.LITERAL, absorb=absorb, hash=function)
@@ -404,7 +448,9 @@ class Program:
         word = _word(isa.PACK, **_place(target), src=poly, format=format)
         return Op([word], _source_line(), stores=[target])
 
-    def _compare_packed(self, expected: Bytes, format: EncodeFormat, poly: Poly, sink: Sink) -> Op:
+    def _compare_packed(
+        self, expected: Bytes, format: EncodeFormat, poly: Poly, sink: PackSink
+    ) -> Op:
         op = self._load(expected, to_store=1)
         op.words.append(_word(isa.PACK, src=poly, format=format, sink=sink))
         return self._add(op)

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from kyanite._profiles import Profile
 from kyanite.isa import table as isa
@@ -22,6 +21,9 @@ from kyanite.isa.timing import HANDOVER, PERMUTATION, Cost, cost
 
 _UNITS = {"lanes": Unit.LANES, "load": Unit.LOAD, "store": Unit.STORE, "sequencer": Unit.NONE}
 _FIRST_BLOCK = PERMUTATION + 4  # from the end of a message to its first output
+
+# Start, whether the seed must be loaded, sampler, the seed's start, and the run to join.
+_SampleOption = tuple[int, bool, int, int, Run | None]
 
 
 @dataclass(eq=False)
@@ -98,11 +100,27 @@ class Schedule:
         if self._unchecked:
             raise AssemblyError(f"{self._unchecked[0].source}: nothing acts on this check")
         for sponge in self._sponges:
-            ops = sorted((op for run in sponge.runs for op in run.ops), key=self._start_of)
-            for before, after in pairwise(ops):
-                earlier = _sponge_words(before)[-1]
-                self.placed[after].follows.append((_sponge_words(after)[0], (before, earlier)))
+            self._chain([op for run in sponge.runs for op in sorted(run.ops, key=self._start_of)])
         self.blocks[-1].sort(key=self._start_of)
+
+    def _chain(self, ops: list[Op]) -> None:
+        """Makes a sponge's users take turns.
+
+        Whatever reads its output waits for the input and for the reader before. New input only
+        has to wait for a SAMPLE, which may need its seed again.
+        """
+        feeder: Access | None = None
+        reader: Access | None = None
+        for before, op in zip([None, *ops], ops, strict=False):
+            place, words = self.placed[op], _sponge_words(op)
+            place.issued_after += [before] if before else []
+            if words[0].instruction in (isa.SAMPLE, isa.STORE):
+                place.follows += [(words[0], access) for access in (feeder, reader) if access]
+                reader = (op, words[0])
+            else:
+                if reader and reader[1].instruction is isa.SAMPLE:
+                    place.follows.append((words[0], reader))
+                feeder = (op, words[-1])
 
     def _start_of(self, op: Op) -> int:
         return self.placed[op].start
@@ -221,9 +239,10 @@ class Schedule:
         seed = (seeding.loads[0], seeding.words[0].operands["hash"])
         lead = seed_place.cost.done + _FIRST_BLOCK
 
-        def best() -> tuple[int, bool, int, int, Run | None]:
-            """Start, whether the seed must be loaded, sampler, the seed's start, its run."""
-            ready, options = self._ready(place), []
+        def best() -> _SampleOption:
+            ready = self._ready(place)
+            options: list[_SampleOption] = []
+            option: _SampleOption
             for sampler, sponge in enumerate(self._sponges):
                 for run, limit in sponge.gaps():
                     if run and run.seed == seed:
@@ -253,6 +272,8 @@ class Schedule:
     def _place_hash(self, task: Task) -> None:
         places = [self._prepare(op) for op in task.ops]
         places[0].issued_after += [op for op in self._branches if op.role is Role.RETRY][-1:]
+        for op, place in zip(task.ops, places, strict=True):
+            self._take_slots(op, self._ready(place))
         options = []
         for sampler, sponge in enumerate(self._sponges):
             for run, limit in sponge.gaps():

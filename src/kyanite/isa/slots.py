@@ -142,8 +142,6 @@ def _allowed_classes(words: list[Word]) -> dict[Poly, set[int]]:
         shared.update(word.polys("copy", "src"))
         if word.instruction.unit == "sampler":
             shared.update(word.writes)
-        elif word.instruction is isa.SCALE:
-            shared.update(word.polys("u"))
         elif word.instruction in _MACS:
             role |= dict.fromkeys(word.polys("u", "w"), WORK_ODD)
             role |= dict.fromkeys(word.polys("v"), WORK_EVEN)

@@ -106,8 +106,10 @@ def _formats() -> list[str]:
         ),
         *_struct(
             "encoding",
-            [("kind", "encode_kind_e"), ("width", 5), ("half", 12), ("gamma2", 1)]
-            + [(name, 24) for name in ("origin", "upper_origin", "low", "high")],
+            [
+                *[("kind", "encode_kind_e"), ("width", 5), ("half", 12), ("gamma2", 1)],
+                *[(name, 24) for name in ("origin", "upper_origin", "low", "high")],
+            ],
         ),
         *_lookup("decoding", "decode", {key: _decoding(row) for key, row in DECODINGS.items()}),
         *_lookup("encoding", "encode", {key: _encoding(row) for key, row in ENCODINGS.items()}),

@@ -1,4 +1,4 @@
-"""The instruction table: the one source of the assembler's encodings, the RTL package and the manual.
+"""The instruction table: the one source of the encodings, the RTL package and the manual.
 
 A word is ``opcode | wait_unit | wait_count | payload``. The sequencer holds an instruction back
 until ``wait_unit`` has at most ``wait_count`` instructions outstanding.
@@ -91,6 +91,15 @@ class Sink(IntEnum):
     HINTS = 3
 
 
+class PackSink(IntEnum):
+    """The same for PACK. `MIRROR` writes to a buffer and to the same offset of the stash."""
+
+    WRITE = 0
+    COMPARE = 1
+    COMPARE_SECRET = 2
+    MIRROR = 3
+
+
 class Condition(IntEnum):
     """When a branch is taken. None of these can see the secret flag."""
 
@@ -132,6 +141,7 @@ ENUMS: dict[type[IntEnum], int] = {
     Factor: 2,
     Source: 2,
     Sink: 2,
+    PackSink: 2,
     Condition: 3,
     Action: 3,
     DecodeFormat: 5,
@@ -179,7 +189,7 @@ _LITERAL = _layout(
     "literal", low=8, high=8, count=2, prefix=1, spare=1, absorb=Absorb, hash=Function, sampler=1
 )
 _STORE = _layout("store", buffer=Buffer, offset=9, sink=Sink, length=8, source=Source, sampler=1)
-_PACK = _layout("pack", buffer=Buffer, offset=9, sink=Sink, src=5, format=EncodeFormat, index=3)
+_PACK = _layout("pack", buffer=Buffer, offset=9, sink=PackSink, src=5, format=EncodeFormat, index=3)
 _BRANCH = _layout("branch", target=PC_BITS, condition=Condition)
 _CALL = _layout("call", target=PC_BITS, words=8)
 _CONTROL = _layout("control", value=PC_BITS, action=Action)
@@ -244,7 +254,7 @@ LOAD = Instruction(
 )  # fmt: skip
 LOAD_SELECT = Instruction(
     "LOAD_SELECT", 9, "load", _LOAD,
-    "The same, from 32 bytes further on if the secret flag is set. `offset` is a multiple of 64 "
+    "The same, from 32 bytes further on unless the secret flag is set. `offset` is a multiple of 64 "
     "bytes.",
 )  # fmt: skip
 LITERAL = Instruction(

@@ -10,7 +10,7 @@ from kyanite.isa import table as isa
 from kyanite.isa.formats import DECODINGS, ENCODINGS, DecodeFormat, DecodeKind, EncodeFormat
 from kyanite.isa.ir import Op, Word
 
-LANE_LATENCY = 11
+LANE_LATENCY = 12
 HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
 PERMUTATION = 25
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
@@ -42,12 +42,19 @@ def _transform(profile: Profile, dsa: bool, count: int) -> int:
     return sum(max(count * steps, LANE_LATENCY + lag) for lag in lags) + last
 
 
-def _decode(profile: Profile, format: DecodeFormat) -> int:
+def _beats(profile: Profile, dsa: bool, width: int) -> int:
+    """A polynomial's time in a sampler or the packer, which the byte stream may limit."""
+    return max((256 if dsa else 128) // profile.codec_words, 32 * width // profile.bus_bytes)
+
+
+def _decode(profile: Profile, format: DecodeFormat, from_sponge: bool) -> int:
     row = DECODINGS[format]
-    beats = (256 if row.dsa else 128) // profile.codec_words
+    if row.kind == DecodeKind.DSA_BALL:
+        return _beats(profile, True, 0) + row.weight * 7 // 3 + 17
+    beats = _beats(profile, row.dsa, row.width)
     if row.kind == DecodeKind.KEM_UNIFORM:
         beats = beats * 5 // 4
-    return beats + 7 + (row.weight * 7 // 3 + 10 if row.weight else 0)
+    return max(beats + 8, row.blocks * (PERMUTATION + 1)) if from_sponge else beats + 13
 
 
 def _load(profile: Profile, op: Op, word: Word) -> int:
@@ -67,11 +74,11 @@ def _number(word: Word, name: str) -> int:
 
 def _cycles(profile: Profile, op: Op, word: Word) -> int:
     if word.instruction.unit == "sampler":
-        setup = 6 if word.instruction is isa.UNPACK else 0
-        return setup + _decode(profile, DecodeFormat(_number(word, "format")))
+        format = DecodeFormat(_number(word, "format"))
+        return _decode(profile, format, word.instruction is isa.SAMPLE)
     if word.instruction is isa.PACK:
         row = ENCODINGS[EncodeFormat(_number(word, "format"))]
-        return (256 if row.dsa else 128) // profile.codec_words + 12
+        return _beats(profile, row.dsa, row.width) + 12
     if word.instruction is isa.STORE:
         length = _number(word, "length")
         if length >= isa.LONG_LENGTH:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache, partial
 
 from kyanite._profiles import Profile
@@ -26,19 +27,20 @@ _DSA = {
 }
 
 
+def _schemes(profile: Profile) -> Iterator[dict[Command, Source]]:
+    yield {(Operation.HASH, function): partial(sha3.digest, function) for function in Function}
+    if profile.kem:
+        yield {(op, i): partial(f, s) for op, f in _KEM.items() for i, s in enumerate(ml_kem.SETS)}
+    if profile.dsa:
+        yield {(op, i): partial(f, s) for op, f in _DSA.items() for i, s in enumerate(ml_dsa.SETS)}
+
+
 def sources(profile: Profile) -> dict[Command, Source]:
     """The program for each command that the profile has."""
-    found: dict[Command, Source] = {
-        (Operation.HASH, function): partial(sha3.digest, function) for function in Function
-    }
-    for operation, kem_program in _KEM.items() if profile.kem else ():
-        found |= {(operation, i): partial(kem_program, s) for i, s in enumerate(ml_kem.SETS)}
-    for operation, dsa_program in _DSA.items() if profile.dsa else ():
-        found |= {(operation, i): partial(dsa_program, s) for i, s in enumerate(ml_dsa.SETS)}
-    return found
+    return {command: source for scheme in _schemes(profile) for command, source in scheme.items()}
 
 
 @cache
 def rom(profile: Profile) -> Rom:
     """The profile's microcode."""
-    return link(profile, sources(profile))
+    return link(profile, _schemes(profile))

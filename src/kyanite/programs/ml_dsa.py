@@ -100,9 +100,10 @@ def _small(s: Parameters, p: Program, encoded: Bytes, checks: list[Check]) -> Po
 def keygen(s: Parameters, p: Program) -> None:
     """ML-DSA.KeyGen_internal (algorithm 6)."""
     sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p)
+    pk_out = s.split_pk(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes))
+    t1 = p.stash(s.pk_bytes)[32:]
     seeds = p.hash(H, p.buffer(Buffer.SEED, 32), bytes([s.k, s.ell]), into=128)  # 1
     rho, rho_prime, key = seeds.split(32, 64, 32)
-    t1 = p.stash(320 * s.k).pieces(s.k)
 
     def expand_s(index: int, encoded: Bytes) -> Poly:
         poly = p.sample(DecodeFormat[f"BOUNDED{s.eta}"], H, rho_prime, bytes([index, 0]))
@@ -115,10 +116,9 @@ def keygen(s: Parameters, p: Program) -> None:
     p.copy(key, sk_seeds[32:64])
     for i in range(s.k):
         t = p.intt(_row(p, rho, i, s1_hat), plus=s2[i])  # 3, 5
-        p.pack(EncodeFormat.T1, t, t1[i])  # 6, 8
+        p.pack(EncodeFormat.T1, t, pk_out[1 + i], t1.pieces(s.k)[i])  # 6, 8
         p.pack(EncodeFormat.T0, t, sk_t0[i])
-    pk = s.split_pk(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes))
-    p.hash(H, *map(Keep, [rho, *t1], pk), into=sk_seeds[64:])  # 9
+    p.hash(H, Keep(rho, pk_out[0]), t1[:-320], t1[-320:], into=sk_seeds[64:])  # 9
 
 
 def check_sk(s: Parameters, p: Program) -> None:
@@ -181,21 +181,25 @@ def sign(s: Parameters, p: Program) -> None:
     def accept(*conditions: Check) -> None:
         p.retry_unless(*(p.declassify(check, _REJECTION) for check in conditions))
 
-    # The lanes would idle while the challenge is hashed and sampled. They transform the start of
-    # the next attempt's mask instead.
-    ahead = [p.ntt(mask(j)) for j in range(min(p.profile.lanes // 2, 3))]
+    # Each attempt prepares the start of the next one's mask: the lanes would otherwise idle while
+    # the challenge is hashed and sampled, and again while the first polynomial is.
+    transformed = max(p.profile.lanes // 4, 1)
+    sampled = transformed + (2 if p.profile.lanes > 1 else 0)
+    y = [p.ntt(mask(j)) if j < transformed else mask(j) for j in range(sampled)]
 
     p.begin_attempts(counter_step=s.ell)  # 10, 31
-    y_hat = ahead + [p.ntt(mask(j)) for j in range(len(ahead), s.ell)]  # 11
+    y_hat = y[:transformed]
+    y_hat += [p.ntt(y[j] if j < sampled else mask(j)) for j in range(transformed, s.ell)]  # 11
     w = []
     for i in range(s.k):
         w.append(p.intt(_row(p, rho, i, y_hat)))  # 5, 12
         p.pack(s.by_gamma2("HIGH"), w[i], w1[i])  # 13
-    following = [mask(s.ell + j) for j in range(len(ahead))]
+    for j in range(transformed):
+        p.carry(y[j], p.ntt(mask(s.ell + j)))
     c_tilde = p.hash(H, commitment[: -s.w1_bytes], w1[-1], into=s.lambda_bits // 4)  # 15
     c_hat = _challenge(s, p, c_tilde)  # 16, 17
-    for current, y_j in zip(ahead, following, strict=True):
-        p.carry(current, p.ntt(y_j))
+    for j in range(transformed, sampled):
+        p.carry(y[j], mask(s.ell + j))
 
     # The likeliest rejection comes first, and each polynomial may end the attempt.
     r = []
@@ -230,16 +234,16 @@ def verify(s: Parameters, p: Program) -> None:
         z_hat.append(p.ntt(z))
     c_tilde = p.copy(sig_c_tilde)
     c_hat = _challenge(s, p, c_tilde)  # 8
-    pk = p.stash(s.pk_bytes)
-    rho, *t1 = s.split_pk(pk)  # 1
-    tr = p.hash(H, Keep(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes), pk), into=64)  # 6
+    pk_rho, *pk_t1 = s.split_pk(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes))  # 1
+    rho, t1 = p.stash(32), [p.decoded(DecodeFormat.T1, encoded) for encoded in pk_t1]
+    tr = p.hash(H, Keep(pk_rho, rho), *t1, into=64)  # 6
     p.load_hints(sig_hints)  # 2, 3
 
     commitment = p.stash(64 + s.k * s.w1_bytes)
     mu, *w1 = commitment.split(64, *[s.w1_bytes] * s.k)
     _mu(p, tr, mu)  # 7
     for i in range(s.k):
-        t1_hat = p.ntt(p.unpack(DecodeFormat.T1, t1[i]))
+        t1_hat = p.ntt(t1[i].poly)
         w_approx = p.intt(_row(p, rho, i, z_hat, p.mac(None, t1_hat, c_hat, subtract=True)))  # 5, 9
         checks.append(p.use_hints(s.by_gamma2("USE_HINT"), i, w_approx, w1[i]))  # 10
     checks.append(p.compare_hash(c_tilde, H, commitment[: -s.w1_bytes], w1[-1]))  # 12, 13

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-from kyanite.isa.builder import Keep, Program
+from kyanite.isa.builder import Decoded, Keep, Part, Program
 from kyanite.isa.formats import DecodeFormat, EncodeFormat
 from kyanite.isa.ir import Bytes, Poly
 from kyanite.isa.table import Buffer, Error, Function
@@ -52,11 +53,11 @@ SETS = (Parameters(2, 3, 2, 10, 4), Parameters(3, 2, 2, 10, 4), Parameters(4, 2,
 Multiplicand = tuple[Poly, Poly]
 
 
-def _multiplicands(p: Program, vector: list[Poly]) -> list[Multiplicand]:
-    return [(b, p.times_x(b)) for b in p.ntts(vector)]
+def _multiplicands(p: Program, vector: Iterable[Poly]) -> list[Multiplicand]:
+    return [(b, p.times_x(b)) for b in vector]
 
 
-def _dot(p: Program, total: Poly | None, a: Iterator[Poly], b: list[Multiplicand]) -> Poly:
+def _dot(p: Program, total: Poly | None, a: Iterable[Poly], b: list[Multiplicand]) -> Poly:
     """total + Σ aⱼ ∘ bⱼ (algorithms 11 and 12)."""
     for a_j, (b_j, x_b_j) in zip(a, b, strict=True):
         total = p.mac_half(total, a_j, False, b_j, subtract=False)
@@ -76,49 +77,64 @@ def _matrix(p: Program, rho: Bytes, i: int, j: int) -> Poly:
 
 
 def _encrypt(
-    s: Parameters, p: Program, t_hat: Callable[[int], Poly], rho: Bytes, mu: Poly, r: Bytes
+    s: Parameters, p: Program, t_hat: Iterable[Poly], rho: Bytes, m: Bytes, r: Bytes
 ) -> Iterator[tuple[EncodeFormat, Poly]]:
     """K-PKE.Encrypt (algorithm 14). Yields each polynomial of the ciphertext with its format."""
     k = s.k
-    y_hat = _multiplicands(p, [_noise(p, s.eta1, r, i) for i in range(k)])  # 9-12, 18
+    y_hat = _multiplicands(p, p.ntts([_noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
     e = [_noise(p, s.eta2, r, k + i) for i in range(k + 1)]  # 13-17
+    t_hat = list(t_hat)  # 2
+    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)  # 20
     for i in range(k):
         column = (_matrix(p, rho, j, i) for j in range(k))  # 4-8
         u = p.intt(_dot(p, None, column, y_hat), plus=e[i])  # 19
         yield EncodeFormat[f"COMPRESS{s.du}"], u  # 22
-    v = p.intt(_dot(p, None, map(t_hat, range(k)), y_hat), plus=p.add(e[k], mu))  # 21
+    v = p.intt(_dot(p, None, t_hat, y_hat), plus=p.add(e[k], mu))  # 21
     yield EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
 
 
-def _decrypt(s: Parameters, p: Program, dk_pke: Bytes, c: Callable[[int], Poly]) -> Poly:
-    """K-PKE.Decrypt (algorithm 15), up to w. `c` gives each decompressed polynomial."""
-    u_hat = p.ntts([c(i) for i in range(s.k)])  # 3
+def _decrypt(s: Parameters, p: Program, dk_pke: Bytes, c: list[Decoded]) -> Poly:
+    """K-PKE.Decrypt (algorithm 15), up to w."""
+    *u, v = (part.poly for part in c)  # 3, 4
+    u_hat = list(p.ntts(u))
     s_hat = [p.unpack(DecodeFormat.PLAIN12, part) for part in dk_pke.pieces(s.k)]  # 5
-    # A single row: taking X out of the sum costs one pass, where X·û would cost k.
-    total: Poly | None = None
-    for odd in (True, False):
+
+    def minus(total: Poly | None, odd: bool) -> Poly:
         for s_j, u_j in zip(s_hat, u_hat, strict=True):
             total = p.mac_half(total, s_j, odd, u_j, subtract=True)
         assert total
-        total = p.times_x(total) if odd else p.intt(total, plus=c(s.k))  # 4, 6
-    assert total
-    return total
+        return total
+
+    # There is one row only: taking X out of the sum costs one pass, where X·û would cost k.
+    return p.intt(minus(p.times_x(minus(None, odd=True)), odd=False), plus=v)  # 6
 
 
-def _ciphertext_format(s: Parameters, i: int) -> DecodeFormat:
-    return DecodeFormat[f"DECOMPRESS{s.du if i < s.k else s.dv}"]
+def _ciphertext(s: Parameters, p: Program, c: Bytes, copy: Bytes | None = None) -> list[Decoded]:
+    """u′ and v′."""
+    formats = [DecodeFormat[f"DECOMPRESS{d}"] for d in [s.du] * s.k + [s.dv]]
+    copies = s.split_c(copy) if copy else [None] * len(formats)
+    return list(map(p.decoded, formats, s.split_c(c), copies))
 
 
-def _checked_key(s: Parameters, p: Program, ek: Bytes) -> list[Poly]:
-    """t̂, with the modulus check (section 7.2)."""
-    decoded = [p.unpack_checked(part) for part in s.split_ek(ek)[:-1]]
-    p.require(Error.MODULUS, *(check for _, check in decoded))
-    return [poly for poly, _ in decoded]
+def _key(s: Parameters, p: Program, format: DecodeFormat, ek: Bytes) -> list[Decoded]:
+    """t̂."""
+    return [p.decoded(format, part) for part in s.split_ek(ek)[:-1]]
 
 
-def _check_hash(p: Program, ek: Bytes | Keep, h: Bytes) -> None:
+def _check_modulus(p: Program, t_hat: list[Decoded]) -> list[Poly]:
+    """The modulus check (section 7.2)."""
+    p.require(Error.MODULUS, *(part.reduced for part in t_hat))
+    return [part.poly for part in t_hat]
+
+
+def _checked_key(s: Parameters, p: Program, ek: Bytes) -> Iterator[Poly]:
+    """t̂ with the modulus check, unpacked when it is first asked for."""
+    yield from _check_modulus(p, list(map(p.run, _key(s, p, DecodeFormat.CHECKED12, ek))))
+
+
+def _check_hash(p: Program, h: Bytes, *ek: Part) -> None:
     """The hash check (section 7.3)."""
-    p.require(Error.KEY_HASH, p.compare_hash(h, H, ek))
+    p.require(Error.KEY_HASH, p.compare_hash(h, H, *ek))
 
 
 def keygen(s: Parameters, p: Program) -> None:
@@ -126,83 +142,78 @@ def keygen(s: Parameters, p: Program) -> None:
     k = s.k
     d, z = p.buffer(Buffer.SEED, 64).pieces(2)
     dk_pke, dk_ek, dk_h, dk_z = s.split_dk(p)
-    encoded = p.stash(s.ek_bytes + 32)  # ek, then σ, so that G's output lands in place
-    ek, sigma = encoded.split(s.ek_bytes, 32)
-    *t_bytes, rho = s.split_ek(ek)
+    ek_out = s.split_ek(p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes))
+    stashed = p.stash(s.ek_bytes + 32)  # ek, then σ, so that G's output lands in place
+    ek, sigma = s.split_ek(stashed[:-32]), stashed[-32:]
+    rho = ek[-1]
 
-    p.hash(G, d, bytes([k]), into=encoded[-64:])  # 13: 1
-    s_hat = _multiplicands(p, [_noise(p, s.eta1, sigma, i) for i in range(k)])  # 8-11, 16
-    e_hat = p.ntts([_noise(p, s.eta1, sigma, k + i) for i in range(k)])  # 12-15, 17
-    for (s_i, _), part in zip(s_hat, dk_pke.pieces(k), strict=True):
-        p.pack(EncodeFormat.PLAIN12, s_i, part)  # 20
+    p.hash(G, d, bytes([k]), into=stashed[-64:])  # 13: 1
+    noise_hat = p.ntts([_noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
+    s_hat = _multiplicands(p, islice(noise_hat, k))
+    for (s_i, _), encoded in zip(s_hat, dk_pke.pieces(k), strict=True):
+        p.pack(EncodeFormat.PLAIN12, s_i, encoded)  # 20
+    p.copy(rho, ek_out[-1])
     p.copy(z, dk_z)
     for i in range(k):
         row = (_matrix(p, rho, i, j) for j in range(k))  # 3-7
-        p.pack(EncodeFormat.PLAIN12, _dot(p, e_hat[i], row, s_hat), t_bytes[i])  # 18, 19
-
-    parts = list(zip(s.split_ek(ek), s.split_ek(dk_ek), strict=True))
-    p.hash(H, *(Keep(part, copy) for part, copy in parts), into=dk_h)  # 16: 3
-    for part, copy in zip(
-        s.split_ek(ek), s.split_ek(p.buffer(Buffer.PUBLIC_KEY, len(ek))), strict=True
-    ):
-        p.copy(part, copy)
+        p.pack(
+            EncodeFormat.PLAIN12, _dot(p, next(noise_hat), row, s_hat), ek_out[i], ek[i]
+        )  # 18, 19
+    p.hash(H, *map(Keep, ek, s.split_ek(dk_ek)), into=dk_h)  # 16: 3
 
 
 def encaps(s: Parameters, p: Program) -> None:
     """ML-KEM.Encaps_internal (algorithm 17)."""
-    ek = p.stash(s.ek_bytes)
-    m_h = p.stash(64)
-    m, h = m_h.pieces(2)
-    p.hash(H, Keep(p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes), ek), into=h)
+    ek_in = p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes)
+    m, h = p.stash(64).pieces(2)
+    t_hat: Iterable[Poly]
+    if p.profile.codec_words > 1:
+        rho, key_parts = p.stash(32), _key(s, p, DecodeFormat.CHECKED12, ek_in)
+        p.hash(H, *key_parts, Keep(ek_in[-32:], rho), into=h)
+        t_hat = _check_modulus(p, key_parts)
+    else:
+        # Everything waits for this hash, and a narrow sampler would slow it down.
+        ek = p.stash(s.ek_bytes)
+        p.hash(H, Keep(ek_in, ek), into=h)
+        rho, t_hat = ek[-32:], _checked_key(s, p, ek)
     key, r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64).pieces(2)  # 1
-    t_hat: list[Poly] = []
-    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)
 
-    ciphertext = _encrypt(s, p, t_hat.__getitem__, ek[-32:], mu, r)  # 2
-    for (format, poly), part in zip(
-        ciphertext, s.split_c(p.buffer(Buffer.DATA, s.c_bytes)), strict=True
-    ):
-        t_hat += [] if t_hat else _checked_key(s, p, ek)
-        p.pack(format, poly, part)
+    c = s.split_c(p.buffer(Buffer.DATA, s.c_bytes))
+    for result, part in zip(_encrypt(s, p, t_hat, rho, m, r), c, strict=True):  # 2
+        p.pack(*result, part)
     p.copy(key, p.buffer(Buffer.OUTPUT, 32))
 
 
 def decaps(s: Parameters, p: Program) -> None:
     """ML-KEM.Decaps_internal (algorithm 18)."""
-    dk_pke, dk_ek, dk_h, z = s.split_dk(p)
-    p.publish(dk_ek)
-    p.publish(dk_h)
-    # G's output ends where the rejection key will lie, so r makes way for it.
-    keys = p.stash(64, align=64)
-    m_h, c, ek = p.stash(64), p.stash(s.c_bytes), p.stash(s.ek_bytes)
+    dk_pke, dk_ek, dk_h, z = s.split_dk(p)  # 1-4
+    keys = p.stash(96, align=64)  # K̄, then K′ and r′
+    m_h, c, rho = p.stash(64), p.stash(s.c_bytes), p.stash(32)
     m, h = m_h.pieces(2)
-    c_in, c_parts = s.split_c(p.buffer(Buffer.DATA, s.c_bytes)), s.split_c(c)
 
-    w = _decrypt(s, p, dk_pke, lambda i: p.unpack(_ciphertext_format(s, i), c_in[i], c_parts[i]))
-    p.pack(EncodeFormat.COMPRESS1, w, m)  # 5
-    p.copy(dk_h, h)
-    r = p.hash(G, m_h, into=keys)[32:]  # 6
-    _check_hash(p, Keep(dk_ek, ek), h)
+    ciphertext = _ciphertext(s, p, p.buffer(Buffer.DATA, s.c_bytes), copy=c)
+    p.hash(J, z, *ciphertext, into=keys[:32])  # 7
+    p.pack(EncodeFormat.COMPRESS1, _decrypt(s, p, dk_pke, ciphertext), m)  # 5
+    t_hat = _key(s, p, DecodeFormat.PLAIN12, p.publish(dk_ek))
+    _check_hash(p, p.copy(p.publish(dk_h), h), *t_hat, Keep(dk_ek[-32:], rho))
+    r = p.hash(G, m_h, into=keys[32:])[32:]  # 6
 
-    *t_bytes, rho = s.split_ek(ek)
-    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)
-    again = _encrypt(s, p, lambda i: p.unpack(DecodeFormat.PLAIN12, t_bytes[i]), rho, mu, r)  # 8
+    again = _encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
     differs = [
-        p.compare_secretly(part, *result) for result, part in zip(again, c_parts, strict=True)
+        p.compare_secretly(part, *result) for result, part in zip(again, s.split_c(c), strict=True)
     ]
-    p.hash(J, z, c, into=keys[32:])  # 7
-    p.select(differs, keys, p.buffer(Buffer.OUTPUT, 32))  # 9-12
+    p.select(differs, keys[:64], p.buffer(Buffer.OUTPUT, 32))  # 9-12
 
 
 def check_ek(s: Parameters, p: Program) -> None:
     """The encapsulation key check (section 7.2)."""
-    _checked_key(s, p, p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes))
+    list(_checked_key(s, p, p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes)))
 
 
 def check_dk(s: Parameters, p: Program) -> None:
     """The decapsulation key check (section 7.3)."""
     _, ek, h, _ = s.split_dk(p)
-    _check_hash(p, p.publish(ek), p.publish(h))
+    _check_hash(p, p.publish(h), p.publish(ek))
 
 
 def pairwise(s: Parameters, p: Program) -> None:
@@ -212,17 +223,13 @@ def pairwise(s: Parameters, p: Program) -> None:
     encrypts as Encaps does and compares the decryption with m.
     """
     dk_pke, dk_ek, dk_h, _ = s.split_dk(p)
-    ek, c, m_h = p.stash(s.ek_bytes), p.stash(s.c_bytes), p.stash(64)
-    m, h = m_h.pieces(2)
-    _check_hash(p, Keep(p.publish(dk_ek), ek), p.copy(p.publish(dk_h), h))
-    t_hat = _checked_key(s, p, ek)
+    m, h = p.stash(64).pieces(2)
+    ek, c = p.stash(s.ek_bytes), p.stash(s.c_bytes)
+    _check_hash(p, p.copy(p.publish(dk_h), h), Keep(p.publish(dk_ek), ek))
     r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64)[32:]
-    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)
-    c_parts = s.split_c(c)
-    for result, part in zip(
-        _encrypt(s, p, t_hat.__getitem__, ek[-32:], mu, r), c_parts, strict=True
-    ):
+    encrypted = _encrypt(s, p, _checked_key(s, p, ek), ek[-32:], m, r)
+    for result, part in zip(encrypted, s.split_c(c), strict=True):
         p.pack(*result, part)
-    w = _decrypt(s, p, dk_pke, lambda i: p.unpack(_ciphertext_format(s, i), c_parts[i]))
+    w = _decrypt(s, p, dk_pke, list(map(p.run, _ciphertext(s, p, c))))
     matches = p.compare(m, EncodeFormat.COMPRESS1, w)
     p.require(Error.KEY_MISMATCH, p.declassify(matches, "whether a key pair is consistent"))
