@@ -112,14 +112,18 @@ def test_errors_stay_set_until_cleared_and_do_not_fail_a_later_command(rng):
     device = Device("mid")
     sim = device.simulator
 
-    def start(command):
+    def wait_for_the_wipe():
         while sim.read(Register.STATUS) & StatusBit.BUSY:
             assert sim.total_cycles < 100_000
+
+    def start(command):
+        wait_for_the_wipe()
         sim.write(Register.IRQ, 1)
         sim.write(Register.COMMAND, command)
         sim.read(Register.ID)
         assert sim.wait(100_000)
         assert not sim.read(Register.STATUS) & StatusBit.VALID
+        wait_for_the_wipe()
 
     start(Operation.KEM_KEYGEN | 3 << SET_SHIFT)
     assert sim.read(Register.ERROR) == ErrorBit.UNSUPPORTED

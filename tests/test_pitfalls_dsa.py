@@ -186,6 +186,9 @@ def test_cycles_depend_on_no_secret(rng, profile, level):
     assert len({device.dsa_check_sk(level, sk).cycles for sk in keys}) == 1
 
     keys[1] = keys[0][:SECRETS_OFFSET] + keys[1][SECRETS_OFFSET:]  # the same tr gives the same mu
+    # The time may also depend on the hints, which are public. With t0 = 0 there are none.
+    zero_t0 = sum(1 << 12 << 13 * i for i in range(256)).to_bytes(416, "little") * oracle.k
+    keys = [sk[: -len(zero_t0)] + zero_t0 for sk in keys]
     message = rng.randbytes(8)
     while any(sign_counting_attempts(oracle, sk, message)[1] > 1 for sk in keys):
         message = rng.randbytes(8)
