@@ -1,0 +1,110 @@
+"""The proofs in formal/ hold, reach their covers, and fail once a bug is planted in the RTL."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import FULL
+
+from kyanite import _toolchain
+from kyanite._paths import SOURCE_ROOT
+
+BIN = Path(sys.executable).parent
+FORMAL = SOURCE_ROOT / "formal"
+QUICK = (
+    *("axil", "dma_read_64", "dma_write_32", "fifo"),
+    *("gearbox_in_tiny", "gearbox_out_tiny", "scoreboard", "sequencer"),
+)
+
+# For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL.
+BUGS = {
+    "axil": (
+        "kyanite_regs",
+        ("if(s_axil_rready) axil_resp_acked", "if(s_axil_bready) axil_resp_acked"),
+        ("axil_awvalid && axil_wvalid", "axil_awvalid"),
+        ("axil_n_in_flight < 2'd2", "axil_n_in_flight < 2'd3"),
+    ),
+    "dma_read_64": (
+        "kyanite_dma_read",
+        ("discarding_q && (asked || !arvalid_o)", "discarding_q"),
+        ("room_i || discarding_q", "room_i"),
+        ("final_burst ? last_q[3:0] : 4'hF", "4'hF"),
+        (" && !rfault_i", ""),
+    ),
+    "dma_write_32": (
+        "kyanite_dma_write",
+        ("abort_i && free && in_burst", "abort_i && in_burst"),
+        ("take || pads;", "take;"),
+        ("take && strobe_i[b]", "valid_i && strobe_i[b]"),
+        (" && unanswered_q != '1", ""),
+    ),
+    "fifo": ("kyanite_fifo", ("level_d < 3'd3", "level_d < 3'd4"), ("[head_q]", "[tail_q]")),
+    "gearbox_in_tiny": (
+        "kyanite_gearbox_in",
+        ("(Granule << step)", "(1 << step)"),
+        ("chunk_valid_o && chunk_ready_i", "chunk_ready_i"),
+    ),
+    "gearbox_out_tiny": (
+        "kyanite_gearbox_out",
+        ("bits << (Granule << step)", "bits << (1 << step)"),
+        ("chunk_valid_i && chunk_ready_o", "chunk_valid_i"),
+    ),
+    "scoreboard": (
+        "kyanite_scoreboard",
+        ("issue_i[u] && !retire_i[u]", "issue_i[u]"),
+        ("above_q[u][wait_count_i]", "above_q[u][wait_count_i | 2'd1]"),
+    ),
+    "sequencer": ("kyanite_sequencer", ("target & ~full", "target")),
+}
+
+
+def sby(*arguments, folder=FORMAL):
+    """What SymbiYosys prints. It runs the native Yosys, and finds Z3 beside this Python."""
+    command = [BIN / "yowasp-sby", "proofs.sby", *arguments]
+    path = os.pathsep.join([str(BIN), os.environ.get("PATH", os.defpath)])
+    environment = os.environ | {"PATH": path}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def run(task, work, folder=FORMAL):
+    yosys = _toolchain.find(_toolchain.YOSYS).resolve()
+    helpers = (
+        f"--{name}={yosys.with_name(f'yosys-{name}')}" for name in ("abc", "smtbmc", "witness")
+    )
+    return sby(task, f"--yosys={yosys}", *helpers, "-d", work / task, folder=folder)
+
+
+def tasks():
+    if FULL:
+        return sby("--dumptasks").split()
+    return [f"{proof}_{mode}" for proof in QUICK for mode in ("prove", "cover")]
+
+
+@pytest.mark.parametrize("task", tasks())
+def test_the_task_passes(tmp_path, task):
+    log = run(task, tmp_path)
+    assert "DONE (PASS" in log, log
+    assert task.endswith("prove") or "reached cover statement" in log.lower(), log
+
+
+@pytest.mark.parametrize(
+    ("proof", "module", "right", "wrong"),
+    [
+        pytest.param(proof, module, *bug, id=f"{proof}-{number}")
+        for proof, (module, *bugs) in BUGS.items()
+        for number, bug in enumerate(bugs if FULL else bugs[:1])
+    ],
+)
+def test_a_planted_bug_is_found(tmp_path, proof, module, right, wrong):
+    for name in ("rtl", "formal"):
+        shutil.copytree(SOURCE_ROOT / name, tmp_path / name)
+    [source] = (tmp_path / "rtl").rglob(f"{module}.sv")
+    text = source.read_text()
+    assert right in text, f"{module} has changed, so this bug must be planted anew"
+    source.write_text(text.replace(right, wrong, 1))
+    log = run(f"{proof}_prove", tmp_path, tmp_path / "formal")
+    assert "DONE (FAIL" in log, log
