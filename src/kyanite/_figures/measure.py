@@ -1,0 +1,76 @@
+"""One function for each part of the record. Each measures one profile."""
+
+from __future__ import annotations
+
+import platform
+import sys
+from dataclasses import asdict
+
+from kyanite import _bench, _model
+from kyanite._device import get_device
+from kyanite._figures.record import Entry
+from kyanite._figures.reference import OPERATIONS
+from kyanite._profiles import Profile
+from kyanite._trace.commands import prepare
+from kyanite.flow.budgets import read_budget
+from kyanite.flow.ecp5 import route, router_version
+from kyanite.flow.liberty import Library, map_cells
+from kyanite.flow.runner import Design
+from kyanite.flow.xilinx import flat
+
+
+def seeded(profile: Profile) -> Entry:
+    """The exact cycles of one run of each operation, which `make test` holds the RTL to."""
+    device, counts = get_device(profile.name), {}
+    for entry in _bench.parameter_sets(profile):
+        for op in OPERATIONS[entry.name]:
+            result = prepare(device, entry.name, op, seed=0)(device)
+            counts[f"{entry.name} {op}"] = result.cycles
+            counts[f"{entry.name} {op} wipe"] = result.wipe_cycles
+    return {"counts": counts}
+
+
+def cycles(profile: Profile) -> Entry:
+    """What `kyanite bench` reports."""
+    sets, budgets = _bench.parameter_sets(profile), _bench.read_budgets(profile)
+    report = _bench.bench(get_device(profile.name), sets, budgets)
+    return {
+        "signing_inputs": report.signing_inputs,
+        "cycles_per_second": report.cycles_per_second,
+        "host": platform.machine(),
+        "operations": {
+            f"{figure.alg} {figure.op}": {
+                "mean": round(figure.cycles, 1),
+                "samples": figure.samples,
+                "wipe": figure.wipe_cycles,
+                "budget": figure.budget,
+            }
+            for figure in report.figures
+        },
+    }
+
+
+def xilinx(profile: Profile) -> Entry:
+    """Area and logic delay on 7-series cells."""
+    result = flat(_design(profile))
+    return asdict(result.area) | {"logic_ns": result.logic_ns, "budget": read_budget(profile.name)}
+
+
+def cells(profile: Profile, library: Library) -> Entry:
+    """Area and logic delay on standard cells."""
+    return asdict(map_cells(_design(profile), library))
+
+
+def ecp5(profile: Profile) -> Entry:
+    """The routed clock."""
+    routed = asdict(route(_design(profile)))
+    del routed["log"]
+    return routed | {"nextpnr": router_version()}
+
+
+def _design(profile: Profile) -> Design:
+    return Design(
+        profile.name,
+        _model.profile_rtl(profile),
+        lambda job, log: print(f"  {job}; the log is {log}", file=sys.stderr),
+    )
