@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 
+#include "Vtop__Syms.h"
 #include "dma_port.h"
 #include "verilated.h"
 #if VM_TRACE
@@ -266,4 +267,9 @@ uint32_t kyanite_sim_bus_errors(const kyanite_sim *sim) { return sim->dma.errors
 size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes) {
   *writes = sim->dma.record.data();
   return sim->dma.record.size();
+}
+
+size_t kyanite_sim_state(const kyanite_sim *sim, const void **bytes) {
+  *bytes = sim->top.rootp->vlSymsp;
+  return sizeof(Vtop__Syms);
 }

@@ -63,6 +63,10 @@ uint32_t kyanite_sim_bus_errors(const kyanite_sim *sim);
 
 size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes);
 
+/* Every register and memory of the model, as opaque bytes. Within one simulation, equal bytes mean
+ * equal state, which is how a wipe is tested. */
+size_t kyanite_sim_state(const kyanite_sim *sim, const void **bytes);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

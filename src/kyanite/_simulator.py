@@ -69,6 +69,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "command_cycles": (c_uint64, c_void_p),
     "total_cycles": (c_uint64, c_void_p),
     "bus_errors": (c_uint32, c_void_p),
+    "state": (c_size_t, c_void_p, POINTER(c_void_p)),
     "writes": (c_size_t, c_void_p, POINTER(POINTER(_Write))),
 }
 
@@ -117,6 +118,12 @@ class Simulator:
     def bus_errors(self) -> int:
         """The error responses that the current `bus` block has given."""
         return int(self.library.kyanite_sim_bus_errors(self._sim))
+
+    def state(self) -> bytes:
+        """Every register and memory, to compare with another state of this simulator."""
+        start = c_void_p()
+        size = self.library.kyanite_sim_state(self._sim, ctypes.byref(start))
+        return ctypes.string_at(start, size)
 
     def check(self) -> None:
         """Raise any failed RTL assertion or broken bus rule, and reset the core if so."""
