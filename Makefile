@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-full lint generate
+.PHONY: demo test test-full lint generate figures
 
 demo: $(INSTALLED)
 	$(BIN)/kyanite demo
@@ -21,11 +21,18 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/python -m kyanite._regs.generate --check
 	$(BIN)/python -m kyanite.isa.generate --check
+	$(BIN)/python -m kyanite.k163._generate --check
 	$(PYTEST) -m lint
 
 generate: $(INSTALLED)
 	$(BIN)/python -m kyanite._regs.generate
 	$(BIN)/python -m kyanite.isa.generate
+	$(BIN)/python -m kyanite.k163._generate
+
+# docs/figures.md explains PARTS, PROFILES and LIBERTY.
+figures: $(INSTALLED)
+	$(BIN)/python -m kyanite._figures --parts $(PARTS) --profiles $(PROFILES) \
+		$(if $(LIBERTY),--liberty '$(LIBERTY)')
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -106,11 +106,12 @@ def bench(
             results[entry.name, op].append(result)
             progress(f"{entry.name} {op} {len(results[entry.name, op])}")
     speed = (device.simulator.total_cycles - first_cycle) / (time.process_time() - began)
-    figures = [_summarise(*key, group, budgets.get(key)) for key, group in results.items()]
+    figures = [summarise(*key, group, budgets.get(key)) for key, group in results.items()]
     return Report(device.profile, "cctv-benchmark" if cases else "seeded", round(speed), figures)
 
 
-def _summarise(alg: str, op: str, results: list[Result[object]], budget: int | None) -> Figure:
+def summarise(alg: str, op: str, results: list[Result[object]], budget: int | None) -> Figure:
+    """The figure for the runs of one operation."""
     cycles = [result.cycles for result in results]
     wipe = max(result.wipe_cycles for result in results)
     return Figure(alg, op, len(cycles), fmean(cycles), min(cycles), max(cycles), wipe, budget)

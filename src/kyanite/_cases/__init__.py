@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kyanite._cases import ml_dsa, ml_kem, sha3
+from kyanite._cases import k163, ml_dsa, ml_kem, sha3
 from kyanite._cases.case import MALFORMED, Answer, Case
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
@@ -11,6 +11,7 @@ _FAMILIES = (
     ml_kem.FAMILY,
     ml_dsa.FAMILY,
     sha3.FAMILY,
+    k163.FAMILY,
 )
 
 _FAMILY_OF = {algorithm: family for family in _FAMILIES for algorithm in family.handlers}

@@ -48,6 +48,12 @@ _MAPS = (
         page="docs/registers.md",
         module="src/kyanite/_regs/layout.py",
     ),
+    _Map(
+        source="rtl/k163/kyanite_k163.rdl",
+        header="sw/driver/kyanite_k163_regs.h",
+        page="docs/k163-registers.md",
+        module="src/kyanite/_regs/k163_layout.py",
+    ),
 )
 
 

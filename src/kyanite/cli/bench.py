@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from collections.abc import Collection
 from dataclasses import asdict
 
 from rich import box
@@ -12,11 +13,16 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from kyanite import _bench
+from kyanite._cores import PROFILE_NAMES
 from kyanite._device import get_device
 from kyanite._paths import shared_root
 from kyanite._profiles import PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option
 from kyanite.errors import InputError, UnsupportedAlgorithm
+from kyanite.k163._bench import bench as bench_k163
+from kyanite.k163._curve import NAME as K163
+from kyanite.k163._device import get_device as get_k163_device
+from kyanite.k163._hardware import PROFILES as K163_PROFILES
 
 _SIGNING_INPUTS = {
     "cctv-benchmark": "Signing is the mean over the CCTV benchmark messages.",
@@ -29,7 +35,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "measure the cycles of every operation"
     parser = subparsers.add_parser("bench", help=summary, description=summary)
-    add_profile_option(parser)
+    add_profile_option(parser, PROFILE_NAMES)
     parser.add_argument(
         "--alg", action="append", help="only this parameter set, such as ML-KEM-768; may repeat"
     )
@@ -39,14 +45,35 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
+    measure = _measure_k163 if args.profile in K163_PROFILES else _measure_coprocessor
+    report = measure(args)
+    if args.json:
+        figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
+        print(json.dumps(asdict(report) | {"figures": figures}, indent=2))
+    else:
+        _print_table(report)
+
+    missed = [f"{f.alg} {f.op}" for f in report.figures if f.within_budget is False]
+    if args.check and missed:
+        print(f"kyanite: not within budget: {', '.join(missed)}", file=sys.stderr)
+        return ExitStatus.CHECK_FAILED
+    return ExitStatus.SUCCESS
+
+
+def _chosen(args: argparse.Namespace, algorithms: Collection[str]) -> list[str]:
+    names = list(dict.fromkeys(args.alg or algorithms))
+    for name in names:
+        if name not in algorithms:
+            raise UnsupportedAlgorithm(
+                f"profile {args.profile} has no {name}; choose from {', '.join(algorithms)}"
+            )
+    return names
+
+
+def _measure_coprocessor(args: argparse.Namespace) -> _bench.Report:
     profile = PROFILES[args.profile]
     sets = {entry.name: entry for entry in _bench.parameter_sets(profile)}
-    names = list(dict.fromkeys(args.alg or sets))
-    for name in names:
-        if name not in sets:
-            raise UnsupportedAlgorithm(
-                f"profile {profile.name} has no {name}; choose from {', '.join(sets)}"
-            )
+    names = _chosen(args, sets)
     budgets = _bench.read_budgets(profile)
     if args.check and not budgets:
         message = f"--check needs targets/cycles.csv in {shared_root()}; set KYANITE_SHARED"
@@ -54,18 +81,14 @@ def _run(args: argparse.Namespace) -> int:
 
     device = get_device(profile.name)
     with Console(stderr=True).status("Measuring") as status:
-        report = _bench.bench(device, [sets[name] for name in names], budgets, status.update)
-    if args.json:
-        figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
-        print(json.dumps(asdict(report) | {"figures": figures}, indent=2))
-    else:
-        _print_table(report)
+        return _bench.bench(device, [sets[name] for name in names], budgets, status.update)
 
-    missed = [f"{f.alg} {f.op}" for f in report.figures if not f.within_budget]
-    if args.check and missed:
-        print(f"kyanite: not within budget: {', '.join(missed)}", file=sys.stderr)
-        return ExitStatus.CHECK_FAILED
-    return ExitStatus.SUCCESS
+
+def _measure_k163(args: argparse.Namespace) -> _bench.Report:
+    _chosen(args, [K163])
+    device = get_k163_device(args.profile)
+    with Console(stderr=True).status("Measuring") as status:
+        return bench_k163(device, status.update)
 
 
 def _print_table(report: _bench.Report) -> None:

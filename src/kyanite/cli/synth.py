@@ -19,9 +19,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from kyanite import _model
+from kyanite import _cores
 from kyanite._paths import shared_root
-from kyanite._profiles import PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
 from kyanite.errors import InputError
 from kyanite.flow import ecp5, liberty, xilinx
@@ -37,7 +36,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "measure a profile's area and timing"
     parser = subparsers.add_parser("synth", help=summary, description=summary)
-    add_profile_option(parser)
+    add_profile_option(parser, _cores.PROFILE_NAMES)
     parser.add_argument(
         "--depth",
         type=_depth,
@@ -71,7 +70,7 @@ def _run(args: argparse.Namespace) -> int:
         ecp5.router_version()
 
     with _progress() as progress:
-        design = Design(args.profile, _model.profile_rtl(PROFILES[args.profile]), progress)
+        design = Design(args.profile, _cores.rtl(args.profile), progress)
         flat = asdict(xilinx.flat(design))
         figures = flat.pop("area") | flat
         report = {"profile": args.profile, "xilinx": figures, "budget": budget}
