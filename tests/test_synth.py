@@ -172,7 +172,12 @@ def test_a_syntax_error_is_reported_with_its_place():
         xilinx.flat(Design("broken", {"broken.sv": "module kyanite_top; wire; endmodule"}))
 
 
-def test_standard_cells_leave_the_ram_out(shared, synth):
+def test_standard_cells_leave_out_the_ram_wrapper_and_no_other_array(shared, synth, monkeypatch):
+    array = """logic [1:0] small_array[2];
+        always_ff @(posedge clk_i) small_array[we_i] <= odd_o;
+        assign late_o = ^small_array[re_i];"""
+    last_line = "always_ff @(posedge clk_i) late_o <= odd_o[0];"
+    monkeypatch.setitem(RTL, "tiny.sv", TINY.replace(last_line, array))
     libraries = sorted(shared.glob("liberty/*.lib*"))
     if not libraries:
         pytest.skip(f"no Liberty file in {shared}")

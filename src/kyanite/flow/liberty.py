@@ -68,12 +68,12 @@ def _buffers(text: str) -> list[tuple[float, str]]:
 
 
 def map_cells(design: Design, library: Library) -> Mapped:
-    """Map everything but the writable memories, which an ASIC would hold in SRAM."""
+    """Map everything but the RAM wrapper's contents, which an ASIC would hold in SRAM."""
     script = [
         READ_DESIGN,
         "synth -flatten -run :fine",
         "opt -fast -full",
-        "memory_map -rom-only",
+        "memory_map -attr !no_rw_check",  # the attribute marks the array in kyanite_ram
         "opt -full",
         "techmap",
         "opt -fast",
