@@ -8,11 +8,15 @@ from xml.etree import ElementTree
 import pytest
 from support import FULL
 
+from kyanite import programs
 from kyanite._device import get_device
+from kyanite._profiles import PROFILES
+from kyanite._regs.layout import Operation
 from kyanite._trace import commands
+from kyanite.isa.rom import assemble
 
 ROUNDS = 24
-BUS_BYTES = 8
+BUS_BYTES = PROFILES["mid"].bus_bytes
 
 
 def trace(cli, *arguments):
@@ -38,6 +42,7 @@ def test_every_cycle_of_every_unit_is_accounted_for(cli, tmp_path, profile, alg,
     for unit in queued:
         assert unit["busy"] > 0 and unit["busy"] + sum(unit["idle"].values()) == report["cycles"]
         assert all(a["start"] < a["end"] <= b["start"] for a, b in pairwise(unit["jobs"]))
+    assert all(job["source"] for unit in queued for job in unit["jobs"])
     assert all(stall["cause"] for stall in report["stalls"])
     assert (tmp_path / f"{profile}-{alg}-{op}.png").read_bytes().startswith(b"\x89PNG")
 
@@ -57,6 +62,17 @@ def test_the_picture_quotes_the_microcode(cli, tmp_path):
     assert Counter(job["instruction"] for job in jobs)["SAMPLE"] == 8
     text = " ".join(ElementTree.parse(tmp_path / "keygen.svg").getroot().itertext())
     assert all(job["source"] in text for job in jobs) and "p.sample(" in text
+
+
+def test_words_that_programs_share_keep_the_lines_of_the_one_that_runs(cli):
+    report = trace(cli, "ML-KEM-768", "decaps")
+    jobs = [job for unit in report["units"].values() for job in unit.get("jobs", ())]
+    mid, command = PROFILES["mid"], (Operation.KEM_DECAPS, 1)
+    assert any(job["address"] < programs.rom(mid).entries[command] for job in jobs)
+    own = assemble(mid, programs.sources(mid)[command])
+    names = {job["instruction"] for job in jobs}
+    expected = Counter(line.source for line in own if line.instruction.name in names)
+    assert Counter(job["source"] for job in jobs) == expected
 
 
 def test_the_table_names_units_and_causes(cli):

@@ -9,14 +9,15 @@ from itertools import groupby
 
 from kyanite._profiles import Profile
 from kyanite._trace.probe import Sample
-from kyanite.errors import DeviceError
+from kyanite._trace.source import follow
 from kyanite.isa.emit import Line
 from kyanite.isa.table import Unit
-from kyanite.programs import rom
 
 ISSUING = "issuing"
 FETCHING = "fetching"
 ENDING = "ending"
+
+_Queues = dict[Unit, deque[tuple[int, Line]]]  # outstanding instructions, with their addresses
 
 
 @dataclass(frozen=True)
@@ -69,38 +70,34 @@ class Timeline:
 
 def analyse(profile: Profile, samples: Sequence[Sample]) -> Timeline:
     """Replay the units' queues. A unit retires its instructions in order."""
-    lines = rom(profile).lines
     units = [unit for unit in Unit if unit < Unit.SAMPLER0 + profile.sponges]
-    queues: dict[Unit, deque[int]] = {unit: deque() for unit in units}
+    queues: _Queues = {unit: deque() for unit in units}
     jobs: dict[Unit, list[Job]] = {unit: [] for unit in units}
     since = dict.fromkeys(units, 0)
     states: list[tuple[str, str]] = []
 
-    for cycle, sample in enumerate(samples):
-        if sample.issue:
-            line = _line(lines, sample)
+    for cycle, (sample, line) in enumerate(zip(samples, follow(profile, samples), strict=False)):
+        if line is None:
+            states.append((FETCHING, ""))
+        elif sample.issue:
             # Only its issue shows which queue an instruction was held up by.
             full = [f"{_name(unit)} full" for unit in units if sample.push >> unit & 1]
             _settle(states, full[0] if full else FETCHING)
             states.append((ISSUING, ""))
-        elif sample.fetched:
-            line = _line(lines, sample)
-            states.append((_unmet_wait(line, queues), line.source))
         else:
-            states.append((FETCHING, ""))
+            states.append((_unmet_wait(line, queues), line.source))
         for unit, queue in queues.items():
-            if queue and sample.retire >> unit & 1:
-                address = queue.popleft()
-                name, source = lines[address].instruction.name, lines[address].source
-                jobs[unit].append(Job(since[unit], cycle + 1, address, name, source))
+            if sample.retire >> unit & 1:
+                address, done = queue.popleft()
+                name = done.instruction.name
+                jobs[unit].append(Job(since[unit], cycle + 1, address, name, done.source))
                 since[unit] = cycle + 1
-            if sample.push >> unit & 1:
+            if line and sample.push >> unit & 1:
                 if not queue:
                     since[unit] = cycle + 1
-                queue.append(sample.address)
+                queue.append((sample.address, line))
 
-    last_issue = max(cycle for cycle, sample in enumerate(samples) if sample.issue)
-    states[last_issue + 1 :] = [(ENDING, "")] * (len(samples) - last_issue - 1)
+    states += [(ENDING, "")] * (len(samples) - len(states))
     activity = {
         **{
             f"keccak{sponge}": _spans(bool(s.permuting >> sponge & 1) for s in samples)
@@ -116,13 +113,7 @@ def _name(unit: Unit) -> str:
     return unit.name.lower()
 
 
-def _line(lines: Sequence[Line], sample: Sample) -> Line:
-    if sample.address >= len(lines) or lines[sample.address].encode() != sample.instruction:
-        raise DeviceError(f"the probe saw an instruction that is not at address {sample.address}")
-    return lines[sample.address]
-
-
-def _unmet_wait(line: Line, queues: dict[Unit, deque[int]]) -> str:
+def _unmet_wait(line: Line, queues: _Queues) -> str:
     """The wait that holds the instruction up, or "" if something else does."""
     unit, count = line.wait
     unmet = any(queues.values()) if unit is Unit.ALL else len(queues.get(unit, ())) > count
