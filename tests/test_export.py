@@ -1,12 +1,20 @@
 """`kyanite export`. Its RTL is linted in test_lint.py."""
 
 import hashlib
+import os
+import re
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from support import FULL
+from support import DSA_ORACLES, FULL, KEM_ORACLES
 
 from kyanite import _model, _toolchain
+from kyanite._device import Device
 from kyanite._profiles import PROFILES
+from kyanite._regs.layout import ErrorBit, Register
+from kyanite.errors import ToolchainError
 
 
 def contents(folder):
@@ -38,6 +46,100 @@ def test_yosys_takes_the_export(cli, tmp_path, synthesize):
     script += "synth_xilinx -family xc7 -flatten -noiopad" if synthesize else "stat"
     log = _toolchain.run(_toolchain.find(_toolchain.YOSYS), "-p", script, cwd=tmp_path)
     assert "=== kyanite_top ===" in log
+
+
+def test_the_exported_manual_has_no_dead_links(cli, tmp_path):
+    assert cli("export", ".").status == 0
+    assert (tmp_path / "docs" / "integration.md").exists()
+    for page in tmp_path.rglob("*.md"):
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_integration_guide_names_every_port(cli, tmp_path):
+    assert cli("export", ".").status == 0
+    top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
+    ports = re.findall(r"^ +(?:input|output) .*?(\w+),?(?: +//.*)?$", top, re.MULTILINE)
+    guide = (tmp_path / "docs" / "integration.md").read_text()
+    assert "clk_i" in ports
+    for port in ports:
+        name = re.sub("^(s_axil|m_axi)_.*", r"\1_*", port)
+        assert f"`{name}`" in guide
+
+
+def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch):
+    assert cli("export", "--profile", "light", "ip").status == 0
+    verilator = _toolchain.find(_toolchain.VERILATOR).resolve()
+    monkeypatch.setenv("PATH", str(verilator.parent), prepend=os.pathsep)
+    (tmp_path / "fusesoc.conf").write_text("[main]\ncache_root = cache\n")
+    fusesoc = Path(sys.executable).with_name("fusesoc")
+    lint = ("--cores-root", "ip", "run", "--clean", "--target", "lint", "kyanite:ip:light")
+    assert "%Warning" not in _toolchain.run(fusesoc, *lint, cwd=tmp_path)
+
+    ram = next((tmp_path / "ip").rglob("kyanite_ram.sv"))
+    ram.write_text(ram.read_text().replace("endmodule", "logic idle;\nendmodule"))
+    with pytest.raises(ToolchainError, match="UNUSEDSIGNAL"):
+        _toolchain.run(fusesoc, *lint, cwd=tmp_path)
+
+
+def test_the_ip_xact_agrees_with_the_register_map(cli, tmp_path):
+    assert cli("export", "--profile", "light", ".").status == 0
+    component = ElementTree.parse(tmp_path / "kyanite.xml").getroot()
+
+    def numbers(parent, kind, key):
+        return {
+            child.findtext("{*}name").upper(): int(
+                child.findtext(f"{{*}}{key}").replace("'h", "0x"), 0
+            )
+            for child in parent.findall(f"{{*}}{kind}")
+        }
+
+    assert component.findtext("{*}name") == "light"
+    block = component.find(".//{*}addressBlock")
+    offsets = numbers(block, "register", "addressOffset")
+    buffers = block.find("{*}registerFile")
+    base = numbers(block, "registerFile", "addressOffset")["BUFFERS"]
+    for name, offset in numbers(buffers, "register", "addressOffset").items():
+        offsets[f"BUFFERS_{name}"] = base + offset
+    assert offsets == {register.name: register for register in Register}
+    bits = numbers(block.find("{*}register[{*}name='error']"), "field", "bitOffset")
+    assert {name: 1 << bit for name, bit in bits.items()} == ErrorBit.__members__
+
+
+def test_the_flat_file_is_one_verilog_2005_module(cli, tmp_path):
+    assert cli("export", "--profile", "light-kem", "--verilog", ".").status == 0
+    text = (tmp_path / "kyanite_top.v").read_text()
+    assert re.findall(r"^module (\w+)", text, re.MULTILINE) == ["kyanite_top"]
+    # With no -sv, Yosys reads Verilog-2005 only.
+    script = "read_verilog kyanite_top.v; hierarchy -check -top kyanite_top; stat"
+    log = _toolchain.run(_toolchain.find(_toolchain.YOSYS), "-p", script, cwd=tmp_path)
+    assert re.search(r"\d+ memory bits", log)
+
+    assert cli("export", "--profile", "light-kem", ".").status == 0
+    assert not (tmp_path / "kyanite_top.v").exists()
+
+
+@pytest.mark.skipif(not FULL, reason="its model takes long to build; set KYANITE_FULL=1")
+def test_the_flat_file_gives_the_same_answers_in_the_same_cycles(cli, tmp_path, monkeypatch, rng):
+    assert cli("export", "--profile", "light", "--verilog", ".").status == 0
+    text, original = (tmp_path / "kyanite_top.v").read_text(), Device("light")
+    monkeypatch.setenv("KYANITE_VERILATOR_FLAGS", "--language 1364-2005")
+    monkeypatch.setattr(_model, "profile_rtl", lambda profile: {"kyanite_top.v": text})
+    flat = Device("light")
+
+    def same(method, *arguments, **options):
+        result = getattr(flat, method)(0, *arguments, **options)
+        assert result == getattr(original, method)(0, *arguments, **options)
+        return result.value
+
+    seed = rng.randbytes(32)
+    ek, dk = same("kem_keygen", seed * 2)
+    c, k = same("kem_encaps", ek, seed)
+    assert same("kem_decaps", dk, c) == k == KEM_ORACLES[0].decaps(dk, c)
+    pk, sk = same("dsa_keygen", seed)
+    sig = same("dsa_sign", sk, b"flat", rnd=seed)
+    assert DSA_ORACLES[0].verify(pk, b"flat", sig)
+    same("dsa_verify", pk, sig, b"flat")
 
 
 def test_an_earlier_export_is_replaced_and_added_files_stay(cli, tmp_path):

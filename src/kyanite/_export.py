@@ -7,17 +7,19 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from kyanite import _model
+from kyanite import _model, _packaging
 from kyanite._paths import SOURCE_ROOT
 from kyanite._profiles import Profile
 from kyanite.errors import InputError
 
 # In the format of sha256sum. It tells an earlier export from somebody's own files.
 _MANIFEST = "kyanite.sha256"
+_FLAT = f"{_model.TOP}.v"
 
 _COPIED = (
     "LICENSE",
     "docs/driver.md",
+    "docs/integration.md",
     "docs/registers.md",
     "rtl/bus/kyanite.rdl",
     "sw/driver/kyanite.c",
@@ -36,8 +38,11 @@ The top module is `{top}`, and its parameters default to this profile.
 | Path | Holds |
 | --- | --- |
 | `files.f` | The RTL sources in compile order, relative to this folder |
+| `kyanite.core` | The same sources as a FuseSoC core |
+| `kyanite.xml` | The registers in IP-XACT |
+| `{flat}` | If `--verilog` was given, the design as one Verilog-2005 module |
 | `sw/driver/` | The C driver |
-| `docs/` | The registers and the driver's manual |
+| `docs/` | The manual |
 | `{manifest}` | The checksum of each file as it was exported |
 
 Run these inside this folder:
@@ -49,22 +54,37 @@ yosys -p "read_slang -f files.f --top {top}; synth_xilinx -family xc7 -flatten -
 """
 
 
-def export(profile: Profile, folder: Path) -> None:
+def export(profile: Profile, folder: Path, *, verilog: bool = False) -> None:
     """Export one profile of the coprocessor."""
-    write_export(profile.name, _model.profile_rtl(profile), _COPIED, folder)
+    write_export(profile.name, _model.profile_rtl(profile), _COPIED, folder, verilog=verilog)
 
 
-def write_export(name: str, rtl: Mapping[str, str], copied: tuple[str, ...], folder: Path) -> None:
-    """Write `rtl` and the packaged files `copied`, into a new folder or over an earlier export."""
+def write_export(
+    name: str,
+    rtl: Mapping[str, str],
+    copied: tuple[str, ...],
+    folder: Path,
+    *,
+    verilog: bool = False,
+) -> None:
+    """Write `rtl` and the packaged files `copied`, into a new folder or over an earlier export.
+
+    One of `copied` is the register map. `verilog` adds the flattened file, which needs Yosys.
+    """
+    earlier = _unchanged_files(folder)
+    [register_map] = (SOURCE_ROOT / path for path in copied if path.endswith(".rdl"))
     texts = {
         **rtl,
         "files.f": _model.file_list(rtl),
-        "README.md": _README.format(name=name, top=_model.TOP, manifest=_MANIFEST),
+        "README.md": _README.format(name=name, top=_model.TOP, flat=_FLAT, manifest=_MANIFEST),
+        "kyanite.core": _packaging.fusesoc_core(name, rtl),
+        "kyanite.xml": _packaging.ip_xact(name, register_map),
     }
+    if verilog:
+        texts[_FLAT] = _packaging.flat_verilog(name, rtl)
     files = {path: text.encode() for path, text in texts.items()}
     files |= {path: (SOURCE_ROOT / path).read_bytes() for path in copied}
 
-    earlier = _unchanged_files(folder)
     for path in files:
         if path not in earlier and os.path.lexists(folder / path):
             raise InputError(
