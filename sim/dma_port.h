@@ -62,6 +62,11 @@ class DmaPort {
     top_.m_axi_arready = reads_.size() < kOutstanding && !stalls(kAr, top_.m_axi_arvalid, now);
     top_.m_axi_awready = writes_.size() + responses_.size() < kOutstanding &&
                          !stalls(kAw, top_.m_axi_awvalid, now);
+    if (bus_.single_port) {
+      const bool free = reads_.empty() && writes_.empty(), reads_turn = dice_.roll() % 2;
+      top_.m_axi_arready &= free && reads_turn;
+      top_.m_axi_awready &= free && !reads_turn;
+    }
     top_.m_axi_wready = due(writes_, now) && !stalls(kW, top_.m_axi_wvalid, now);
     if (!read_shown_ && due(reads_, now) && !stalls(kR, true, now)) show_read(reads_.front());
     if (!response_shown_ && due(responses_, now) && !stalls(kB, true, now)) {

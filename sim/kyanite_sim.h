@@ -27,6 +27,7 @@ typedef struct {
   uint32_t reset_at;      /* The cycle of a command at which to stop it with a fault; 0 for none. */
   uint32_t intrude_at;    /* The cycle from which another manager writes one register, likewise. */
   uint32_t intruder_offset, intruder_value;
+  bool single_port; /* Finish each burst, read or write, before taking another address. */
 } kyanite_sim_bus;
 
 /* One DMA write beat with any strobe set. */

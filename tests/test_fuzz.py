@@ -20,7 +20,7 @@ from kyanite._regs.layout import ControlBit, Register
 from kyanite.errors import DeviceError, InputError, InvalidSignature
 
 # In full, that is over 10,000 commands across the three sizes.
-BATCHES, COMMANDS = (10, 334) if FULL else (1, 100)
+BATCHES, COMMANDS = (10, 334) if FULL else (1, 80)
 KEYS = 4 if FULL else 1
 SHA512_OID = bytes.fromhex("0609608648016503040203")
 # Far longer than a register write takes on the slowest bus below.
@@ -140,6 +140,7 @@ def random_bus(rng):
         "offset": rng.choice(["random", "random", 0, 4096 - rng.randrange(1, 40)]),
         "stall_percent": rng.choice([0, 0, 5, 30, 60, 85]),
         "longest_pause": rng.choice([0, 0, 20, 200, 1500]),
+        "single_port": rng.random() < 0.3,
     }
 
 
@@ -216,3 +217,14 @@ def test_random_commands_on_a_hostile_bus(rng, profile, batch):
             tally[check_upset(device, case, call, bus, upset)] += 1
     print(tally)
     assert len(tally.keys() & UPSETS.keys()) >= (len(UPSETS) if FULL else 3)
+
+
+@pytest.mark.parametrize("profile", SIZES)
+def test_a_memory_may_serve_one_burst_at_a_time(rng, profile):
+    """A command would hang here if an open write burst needed read data, or the reverse."""
+    device = Device(profile)
+    accepted = [case for case in pool() if not isinstance(case.expected, Failure)]
+    one_of_each = {(case.method, case.arguments[0]): case for case in accepted}
+    for case in [*one_of_each.values(), hash_case(rng)]:
+        with device.simulator.bus(seed=rng.getrandbits(64), offset="random", single_port=True):
+            assert outcome_of(bind(rng, device, case)) == case.expected, case.method

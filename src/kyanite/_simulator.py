@@ -45,6 +45,7 @@ class _Bus(ctypes.Structure):
         ("intrude_at", c_uint32),
         ("intruder_offset", c_uint32),
         ("intruder_value", c_uint32),
+        ("single_port", c_bool),
     )
 
 
@@ -181,6 +182,7 @@ class Simulator:
         longest_pause: int = 0,
         reset_at: int = 0,
         intrusion: tuple[int, int, int] = (0, 0, 0),
+        single_port: bool = False,
     ) -> Iterator[list[Write]]:
         """Run a block on a less than ideal bus, as `kyanite_sim_bus` describes.
 
@@ -190,7 +192,7 @@ class Simulator:
         place = _RANDOM_OFFSET if offset == "random" else offset
         faults = failing_read, failing_write, decode_error
         upsets = longest_pause, reset_at, *intrusion
-        bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True, *upsets)
+        bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True, *upsets, single_port)
         self.library.kyanite_sim_configure(self._sim, bus)
         writes: list[Write] = []
         try:
