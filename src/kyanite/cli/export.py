@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from kyanite._export import export
-from kyanite._profiles import PROFILES
+from kyanite._cores import PROFILE_NAMES, export
 from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
 
 
@@ -14,12 +13,15 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "write a profile's RTL, C driver and register manual into a folder"
     parser = subparsers.add_parser("export", help=summary, description=summary)
-    add_profile_option(parser)
+    add_profile_option(parser, PROFILE_NAMES)
     parser.add_argument("folder", metavar="DIR", type=Path, help="new, empty or an earlier export")
+    parser.add_argument(
+        "--verilog", action="store_true", help="also write one Verilog-2005 file, using Yosys"
+    )
     parser.set_defaults(func=_export)
 
 
 def _export(args: argparse.Namespace) -> int:
-    export(PROFILES[args.profile], args.folder)
+    export(args.profile, args.folder, verilog=args.verilog)
     print(printable(f"Exported profile {args.profile} to {args.folder}"))
     return ExitStatus.SUCCESS
