@@ -3,9 +3,8 @@
 import pytest
 
 from kyanite import _model, _toolchain
-from kyanite._export import export
+from kyanite._cores import PROFILE_NAMES, export
 from kyanite._paths import SOURCE_ROOT
-from kyanite._profiles import PROFILES
 
 pytestmark = pytest.mark.lint
 
@@ -18,9 +17,9 @@ def verilator():
     return _toolchain.find(_toolchain.VERILATOR)
 
 
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", PROFILE_NAMES)
 def test_the_exported_rtl_is_lint_clean(verilator, profile, tmp_path):
-    export(PROFILES[profile], tmp_path)
+    export(profile, tmp_path)
     flags = ("--lint-only", "-Wall", "-f", "files.f", "--top-module", "kyanite_top")
     assert "%Warning" not in _toolchain.run(verilator, *flags, cwd=tmp_path)
 
