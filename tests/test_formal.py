@@ -15,7 +15,7 @@ from kyanite._paths import SOURCE_ROOT
 BIN = Path(sys.executable).parent
 FORMAL = SOURCE_ROOT / "formal"
 QUICK = (
-    *("axil", "dma_read_64", "dma_write_32", "fifo"),
+    *("axil", "dma_read_64", "dma_write_64", "fifo"),
     *("gearbox_in_tiny", "gearbox_out_tiny", "scoreboard", "sequencer"),
 )
 
@@ -34,7 +34,7 @@ BUGS = {
         ("final_burst ? last_q[3:0] : 4'hF", "4'hF"),
         (" && !rfault_i", ""),
     ),
-    "dma_write_32": (
+    "dma_write_64": (
         "kyanite_dma_write",
         ("abort_i && free && in_burst", "abort_i && in_burst"),
         ("take || pads;", "take;"),
