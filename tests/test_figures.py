@@ -1,11 +1,14 @@
 """`make figures`: the page says what the record holds, and a partial run keeps the rest."""
 
 import json
+import re
 import shutil
 
 import pytest
+from support import FULL
+from test_synth import RTL as TINY_RTL
 
-from kyanite import _bench
+from kyanite import _bench, _model
 from kyanite._figures import page, record
 from kyanite._figures.__main__ import main
 from kyanite._profiles import PROFILES
@@ -35,6 +38,18 @@ def test_refreshing_one_part_of_one_profile_keeps_the_rest(monkeypatch, tmp_path
     text = (tmp_path / "figures.md").read_text()
     assert "#### `mid`\n" in text and f"| ML-DSA-87 sign | {mean:,.0f} |" in text
     assert "KaLi" in (tmp_path / page.PLOT).read_text()
+
+
+@pytest.mark.parametrize("part", ["xilinx", "cells", *["ecp5"] * FULL])
+def test_a_synthesis_result_reaches_the_page(monkeypatch, request, tmp_path, part):
+    if part == "cells":
+        request.getfixturevalue("shared")
+    monkeypatch.setattr(_model, "profile_rtl", lambda profile: TINY_RTL)
+    assert main(["--parts", part, "--profiles", "light", "--docs", str(tmp_path)]) == 0
+    figure = {"xilinx": "logic_ns", "cells": "area", "ecp5": "mhz"}[part]
+    value = record.read(tmp_path)[part]["light"][figure]
+    (row,) = re.findall(r"^\| `light` \|.*", (tmp_path / "figures.md").read_text(), re.MULTILINE)
+    assert value > 0 and f"| {value:,.10g} " in row
 
 
 def test_an_old_or_excessive_figure_is_marked(tmp_path):
