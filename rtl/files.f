@@ -8,6 +8,7 @@ rtl/keccak/kyanite_keccak_pkg.sv
 rtl/poly/kyanite_poly_pkg.sv
 rtl/prim/kyanite_ram.sv
 rtl/prim/kyanite_fifo.sv
+rtl/prim/kyanite_skid.sv
 rtl/prim/kyanite_queue.sv
 rtl/prim/kyanite_funnel.sv
 rtl/prim/kyanite_gearbox_in.sv

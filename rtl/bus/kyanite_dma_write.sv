@@ -35,17 +35,16 @@ module kyanite_dma_write #(
 
   logic [3:0] left_q, burst_length;  // beats of the open burst that are still to be presented
   logic [2:0] unanswered_q;
-  logic in_burst, free, take, opens, pads;
+  logic in_burst_q, free, take, opens, pads;
 
   assign burst_length = (beat_i[BeatBits-1:4] == last_beat_i[BeatBits-1:4] ? last_beat_i[3:0] : 4'hF)
       - beat_i[3:0];
-  assign in_burst = left_q != '0;
   assign free       = !wvalid_o || wready_i;
-  assign ready_o    = free && (in_burst || (!awvalid_o && unanswered_q != '1));
+  assign ready_o    = free && (in_burst_q || (!awvalid_o && unanswered_q != '1));
   assign take       = valid_i && ready_o && !abort_i;
-  assign opens      = take && !in_burst;
-  assign pads       = abort_i && free && in_burst;
-  assign wlast_o    = !in_burst;
+  assign opens      = take && !in_burst_q;
+  assign pads       = abort_i && free && in_burst_q;
+  assign wlast_o    = !in_burst_q;
   assign bready_o   = 1'b1;
   assign idle_o     = unanswered_q == '0;
 
@@ -61,12 +60,14 @@ module kyanite_dma_write #(
       awaddr_o  <= {beat_i, {(32 - BeatBits) {1'b0}}};
       awlen_o   <= 8'(burst_length);
       left_q    <= burst_length;
+      in_burst_q <= beat_i != last_beat_i && beat_i[3:0] != '1;
     end else if (take || pads) begin
-      left_q <= left_q - 1'b1;
+      left_q     <= left_q - 1'b1;
+      in_burst_q <= left_q != 4'd1;
     end
     unanswered_q <= unanswered_q + 3'(opens) - 3'(bvalid_i);
     error_o      <= bvalid_i && bfault_i;
-    if (!rst_ni) {wvalid_o, awvalid_o, left_q, unanswered_q, error_o} <= '0;
+    if (!rst_ni) {wvalid_o, awvalid_o, in_burst_q, unanswered_q, error_o} <= '0;
   end
 
 endmodule

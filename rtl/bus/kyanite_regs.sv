@@ -245,7 +245,7 @@ module kyanite_regs (
         logic control;
         logic cycles;
         logic wipe_cycles;
-        logic buffers[8];
+        logic descriptors;
     } decoded_reg_strb_t;
     decoded_reg_strb_t decoded_reg_strb;
     logic decoded_err;
@@ -275,11 +275,9 @@ module kyanite_regs (
         decoded_reg_strb.control = cpuif_req_masked & (cpuif_addr == 12'h24) & cpuif_req_is_wr;
         decoded_reg_strb.cycles = cpuif_req_masked & (cpuif_addr == 12'h28) & !cpuif_req_is_wr;
         decoded_reg_strb.wipe_cycles = cpuif_req_masked & (cpuif_addr == 12'h2c) & !cpuif_req_is_wr;
-        for(int i0=0; i0<8; i0++) begin
-            decoded_reg_strb.buffers[i0] = cpuif_req_masked & (cpuif_addr >= 12'h80 + (12)'(i0) * 12'h8) & (cpuif_addr <= 12'h80 + (12)'(i0) * 12'h8 + 12'h7);
-            is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80 + (12)'(i0) * 12'h8) & (cpuif_addr <= 12'h80 + (12)'(i0) * 12'h8 + 12'h7);
-            is_valid_rw |= cpuif_req_masked & (cpuif_addr >= 12'h80 + (12)'(i0) * 12'h8) & (cpuif_addr <= 12'h80 + (12)'(i0) * 12'h8 + 12'h7);
-        end
+        decoded_reg_strb.descriptors = cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
+        is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
+        is_valid_rw |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
         decoded_err = '0;
         decoded_req_is_external = is_external;
     end
@@ -1041,14 +1039,12 @@ module kyanite_regs (
         end
     end
     assign hwif_out.control.zeroize.value = field_storage.control.zeroize.value;
-    for(genvar i0=0; i0<8; i0++) begin
-        // External region: kyanite_regs.buffers[]
-        assign hwif_out.buffers[i0].req = decoded_reg_strb.buffers[i0];
-        assign hwif_out.buffers[i0].addr = decoded_addr[2:0];
-        assign hwif_out.buffers[i0].req_is_wr = decoded_req_is_wr;
-        assign hwif_out.buffers[i0].wr_data = decoded_wr_data;
-        assign hwif_out.buffers[i0].wr_biten = decoded_wr_biten;
-    end
+    // External region: kyanite_regs.descriptors
+    assign hwif_out.descriptors.req = decoded_reg_strb.descriptors;
+    assign hwif_out.descriptors.addr = decoded_addr[5:0];
+    assign hwif_out.descriptors.req_is_wr = decoded_req_is_wr;
+    assign hwif_out.descriptors.wr_data = decoded_wr_data;
+    assign hwif_out.descriptors.wr_biten = decoded_wr_biten;
 
     //--------------------------------------------------------------------------
     // Write response
@@ -1056,9 +1052,7 @@ module kyanite_regs (
     always_comb begin
         automatic logic wr_ack;
         wr_ack = '0;
-        for(int i0=0; i0<8; i0++) begin
-            wr_ack |= hwif_in.buffers[i0].wr_ack;
-        end
+        wr_ack |= hwif_in.descriptors.wr_ack;
         external_wr_ack = wr_ack;
     end
     assign cpuif_wr_ack = external_wr_ack | (decoded_req & decoded_req_is_wr & ~decoded_req_is_external);
@@ -1072,9 +1066,7 @@ module kyanite_regs (
     always_comb begin
         automatic logic rd_ack;
         rd_ack = '0;
-        for(int i0=0; i0<8; i0++) begin
-            rd_ack |= hwif_in.buffers[i0].rd_ack;
-        end
+        rd_ack |= hwif_in.descriptors.rd_ack;
         readback_external_rd_ack_c = rd_ack;
     end
 
@@ -1151,10 +1143,8 @@ module kyanite_regs (
         if(rd_mux_addr == 12'h2c) begin
             readback_data_var[15:0] = hwif_in.wipe_cycles.count.next;
         end
-        for(int i0=0; i0<8; i0++) begin
-            if((rd_mux_addr >= 12'h80 + (12)'(i0) * 12'h8) && (rd_mux_addr <= 12'h80 + (12)'(i0) * 12'h8 + 12'h7)) begin
-                readback_data_var = hwif_in.buffers[i0].rd_data;
-            end
+        if((rd_mux_addr >= 12'h80) && (rd_mux_addr <= 12'h80 + 12'h3f)) begin
+            readback_data_var = hwif_in.descriptors.rd_data;
         end
         readback_data = readback_data_var;
         readback_done = decoded_req & ~decoded_req_is_wr & ~decoded_req_is_external;

@@ -182,7 +182,7 @@ package kyanite_regs_pkg;
         logic rd_ack;
         logic [31:0] rd_data;
         logic wr_ack;
-    } kyanite_regs__buffer_desc_0409e1e8__external__in_t;
+    } kyanite_regs__descriptors_buffers_96dae403__external__in_t;
 
     typedef struct {
         kyanite_regs__caps__in_t caps;
@@ -191,7 +191,7 @@ package kyanite_regs_pkg;
         kyanite_regs__error__in_t error;
         kyanite_regs__cycles__in_t cycles;
         kyanite_regs__wipe_cycles__in_t wipe_cycles;
-        kyanite_regs__buffer_desc_0409e1e8__external__in_t buffers[8];
+        kyanite_regs__descriptors_buffers_96dae403__external__in_t descriptors;
     } kyanite_regs__in_t;
 
     typedef struct {
@@ -257,11 +257,11 @@ package kyanite_regs_pkg;
 
     typedef struct {
         logic req;
-        logic [2:0] addr;
+        logic [5:0] addr;
         logic req_is_wr;
         logic [31:0] wr_data;
         logic [31:0] wr_biten;
-    } kyanite_regs__buffer_desc_0409e1e8__external__out_t;
+    } kyanite_regs__descriptors_buffers_96dae403__external__out_t;
 
     typedef struct {
         kyanite_regs__command__out_t command;
@@ -269,7 +269,7 @@ package kyanite_regs_pkg;
         kyanite_regs__irq__out_t irq;
         kyanite_regs__feed__out_t feed;
         kyanite_regs__control__out_t control;
-        kyanite_regs__buffer_desc_0409e1e8__external__out_t buffers[8];
+        kyanite_regs__descriptors_buffers_96dae403__external__out_t descriptors;
     } kyanite_regs__out_t;
 
     typedef enum logic [3:0] {

@@ -54,7 +54,7 @@ module kyanite_hint_encoder #(
     if (clear_i || take) plane[plane_at[7:WordBits]] <= clear_i ? '0 : parity_i;
     if (clear_i || (found && !full) || (close && second_i)) bytes[write_at] <= found ? position : 8'(total_q);
 
-    pending_q <= take && second_i ? parity_i ^ plane[plane_at[7:WordBits]] : rest;
+    pending_q <= take && second_i ? parity_i ^ plane[next_q[7:WordBits]] : rest;
     if (take) begin
       {ended_q, next_q} <= 9'(next_q) + 9'(Words);
       base_q <= next_q;

@@ -94,21 +94,19 @@ module kyanite_packer
     assign parities[w] = dsa_fields[w][0];
   end
 
-  // Bits above a chunk's size are ignored, so a narrower format only overrides the bits it uses.
   logic [24*Words-1:0] chunk, chunk_q;
   logic [4:0] size_q;
 
   always_comb begin
-    chunk = Cfg.kem ? kem_fields : '0;
-    for (int width = 20; width > 0; width--) begin
-      if (width < 12 && Cfg.kem && KemEncodeWidths[width] && !dsa && format_i.width == 5'(width)) begin
-        for (int b = 0; b < 2 * Words * width; b++) chunk[b] = kem_fields[b/width][12-width+b%width];
+    chunk = read_hints_i ? (24 * Words)'(hint_byte) : '0;
+    for (int width = 1; width <= 20; width++) begin
+      if (Cfg.kem && KemEncodeWidths[width] && !dsa && format_i.width_bit[width]) begin
+        for (int b = 0; b < 2 * Words * width; b++) chunk[b] |= kem_fields[b/width][12-width+b%width];
       end
-      if (DsaEncodeWidths[width] && dsa && format_i.width == 5'(width)) begin
-        for (int b = 0; b < Words * width; b++) chunk[b] = dsa_fields[b/width][b%width];
+      if (DsaEncodeWidths[width] && dsa && format_i.width_bit[width]) begin
+        for (int b = 0; b < Words * width; b++) chunk[b] |= dsa_fields[b/width][b%width];
       end
     end
-    if (read_hints_i) chunk[7:0] = hint_byte;
   end
 
   always_ff @(posedge clk_i) begin
@@ -124,6 +122,9 @@ module kyanite_packer
     if (clear_i) {last_q, words_q, hints_q, chunk_q, parities_q, size_q, checked_o, reject_o} <= '0;
   end
 
+  logic [StreamBits-1:0] word;
+  logic word_valid, word_ready;
+
   kyanite_gearbox_out #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
     .clk_i,
     .clear_i      (clear_i || stop_i),
@@ -131,9 +132,20 @@ module kyanite_packer
     .chunk_valid_i(valid_q[3]),
     .chunk_ready_o(gearbox_ready),
     .chunk_i      (chunk_q),
-    .word_valid_o (valid_o),
-    .word_ready_i (ready_i),
-    .word_o       (data_o)
+    .word_valid_o (word_valid),
+    .word_ready_i (word_ready),
+    .word_o       (word)
+  );
+
+  kyanite_skid #(.Width(StreamBits)) u_skid (
+    .clk_i,
+    .clear_i(clear_i || stop_i),
+    .valid_i(word_valid),
+    .ready_o(word_ready),
+    .data_i (word),
+    .valid_o,
+    .ready_i,
+    .data_o
   );
 
   if (Cfg.dsa) begin : gen_hints

@@ -92,7 +92,7 @@ module kyanite_datapath
   stream_t load_data, stash_rdata, stash_wdata;
   logic [StashBits-1:0] stash_raddr, stash_waddr;
   logic [LaneBits:0] load_fill;
-  logic load_last, load_offer, load_taken, stash_read, stash_write, load_fault, store_fault;
+  logic load_last, load_valid, load_taken, stash_read, stash_write, load_fault, store_fault;
   absorb_e load_absorb;
   function_e load_hash;
   logic [Sponges-1:0] absorb_valid, absorb_ready, unpack_valid, unpack_ready, unreduced;
@@ -130,7 +130,7 @@ module kyanite_datapath
     .sponge_phase_i (phase),
     .sampler_valid_o(unpack_valid),
     .sampler_ready_i(unpack_ready),
-    .store_offer_o  (load_offer),
+    .store_valid_o  (load_valid),
     .store_ready_i  (load_taken)
   );
 
@@ -261,7 +261,7 @@ module kyanite_datapath
     .squeeze_ready_o(store_squeezes),
     .squeeze_data_i (squeeze_data),
     .release_o      (store_releases),
-    .load_offer_i   (load_offer),
+    .load_valid_i   (load_valid),
     .load_ready_o   (load_taken),
     .load_data_i    (load_data),
     .stash_write_o  (stash_write),

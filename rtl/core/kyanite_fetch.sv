@@ -10,28 +10,29 @@ module kyanite_fetch
   input  logic [7:0]   call_words_i,  // zero for a plain jump
   input  logic         next_i,
   output logic         valid_o,
-  output instruction_t instruction_o
+  output instruction_t instruction_o,
+  output logic         advance_o,     // instruction_o is about to become upcoming_o
+  output instruction_t upcoming_o
 );
 
   pc_t pc_q, return_q;
   logic [7:0] call_left_q;
-  logic fetching_q, fetched_q, advance;
-  instruction_t word;
+  logic fetching_q, fetched_q;
 
-  assign advance = !valid_o || next_i;
+  assign advance_o = !valid_o || next_i;
 
   kyanite_microcode_rom u_rom (
     .clk_i,
-    .read_i(advance),
+    .read_i(advance_o),
     .addr_i(pc_q),
-    .word_o(word)
+    .word_o(upcoming_o)
   );
 
   always_ff @(posedge clk_i) begin
-    if (advance && fetching_q) begin
+    if (advance_o && fetching_q) begin
       pc_q <= call_left_q == 8'd1 ? return_q : pc_q + 1'b1;
-      if (call_left_q != '0) call_left_q <= call_left_q - 1'b1;
-      {fetched_q, valid_o, instruction_o} <= {1'b1, fetched_q, word};
+      call_left_q <= call_left_q - 8'(call_left_q != '0);
+      {fetched_q, valid_o, instruction_o} <= {1'b1, fetched_q, upcoming_o};
     end
     if (jump_i) begin
       {pc_q, call_left_q} <= {target_i, call_words_i};

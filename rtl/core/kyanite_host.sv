@@ -31,28 +31,22 @@ module kyanite_host
 );
 
   // An access to a descriptor is registered, and answered in the next cycle.
-  logic [2:0] buffer, buffer_q;
+  logic [2:0] buffer_q;
   logic [3:0] strobe_q;
   logic [31:0] data_q, read_data;
-  logic request, read_q, write_q, length_q, locked, hungry, accepted;
-
-  always_comb begin
-    {request, buffer} = '0;
-    for (int b = 0; b < 8; b++) if (regs_i.buffers[b].req) {request, buffer} |= {1'b1, 3'(b)};
-  end
+  logic read_q, write_q, length_q, locked, hungry, refused_q;
 
   assign hungry   = hungry_i && !feed_o;
   assign locked   = busy_i && !(hungry && buffer_q == kyanite_isa_pkg::BUFFER_MESSAGE);
-  assign accepted = regs_i.command.op.swmod && !busy_i;
 
   always_ff @(posedge clk_i) begin
-    buffer_q <= buffer;
-    length_q <= regs_i.buffers[0].addr[2];
-    data_q   <= regs_i.buffers[0].wr_data;
-    for (int b = 0; b < 4; b++) strobe_q[b] <= regs_i.buffers[0].wr_biten[8*b];
-    read_q  <= rst_ni && request && !regs_i.buffers[0].req_is_wr;
-    write_q <= rst_ni && request && regs_i.buffers[0].req_is_wr;
-    start_o <= rst_ni && accepted;
+    {buffer_q, length_q} <= regs_i.descriptors.addr[5:2];
+    data_q   <= regs_i.descriptors.wr_data;
+    for (int b = 0; b < 4; b++) strobe_q[b] <= regs_i.descriptors.wr_biten[8*b];
+    read_q  <= rst_ni && regs_i.descriptors.req && !regs_i.descriptors.req_is_wr;
+    write_q <= rst_ni && regs_i.descriptors.req && regs_i.descriptors.req_is_wr;
+    start_o <= rst_ni && regs_i.command.op.swmod && !busy_i;
+    refused_q <= rst_ni && regs_i.command.op.swmod && busy_i;
   end
 
   kyanite_descriptors u_descriptors (
@@ -92,7 +86,7 @@ module kyanite_host
 
     regs_o.status.busy.next   = busy_i;
     regs_o.status.done.hwset  = done_i;
-    regs_o.status.done.hwclr  = accepted;
+    regs_o.status.done.hwclr  = start_o;
     regs_o.status.valid.next  = valid_i && !start_o;
     regs_o.status.hungry.next = hungry;
 
@@ -108,12 +102,12 @@ module kyanite_host
     regs_o.error.bus_write.hwset    = errors_i.bus_write;
     regs_o.error.aborted.hwset      = errors_i.aborted;
     regs_o.error.microcode.hwset    = errors_i.microcode;
-    regs_o.error.busy.hwset = errors_i.busy || (regs_i.command.op.swmod && busy_i) || (write_q && locked);
+    regs_o.error.busy.hwset = errors_i.busy || refused_q || (write_q && locked);
 
     regs_o.cycles.count.next      = cycles_i;
     regs_o.wipe_cycles.count.next = wipe_cycles_i;
 
-    for (int b = 0; b < 8; b++) regs_o.buffers[b] = '{rd_ack: read_q, rd_data: read_data, wr_ack: write_q};
+    regs_o.descriptors = '{rd_ack: read_q, rd_data: read_data, wr_ack: write_q};
   end
 
 endmodule

@@ -28,34 +28,40 @@ module kyanite_lifecycle
   output logic [15:0] wipe_cycles_o
 );
 
-  logic failed_q, swept_q, stop, abort, after_done_q;
+  logic wiping_q, passed_q, swept_q, ends, abort, finishes, after_done_q;
   logic [7:0] last_group_q;
 
   assign abort  = zeroize_i || (running_o && error_i);
-  assign stop   = abort || end_i;
-  assign busy_o = running_o || clear_o || start_i;
+  assign ends   = end_i && !wiping_q;
+  assign finishes = running_o && wiping_q && bus_idle_i && !abort;
+  assign busy_o = running_o || wiping_q || start_i || zeroize_i;
 
   always_ff @(posedge clk_i) begin
-    done_o <= running_o && clear_o && bus_idle_i && !abort;
-    if (running_o && clear_o && bus_idle_i && !abort) {running_o, valid_o} <= {1'b0, !failed_q};
-    if (abort) failed_q <= 1'b1;
-    if (start_i) {running_o, valid_o, failed_q} <= {2'b10, zeroize_i};
+    // It drives thousands of flip-flops, so nothing here reads it.
+    clear_o <= ends || abort || !rst_ni || (wiping_q && (!swept_q || running_o));
 
-    sweep_o <= clear_o && !swept_q;
+    // Only a program's own end can make the verdict valid.
+    done_o <= finishes;
+    if (finishes) {running_o, valid_o} <= {1'b0, passed_q};
+    if (ends) passed_q <= 1'b1;
+    if (abort || start_i) passed_q <= 1'b0;
+    if (start_i) {running_o, valid_o} <= 2'b10;
+
+    sweep_o <= wiping_q && !swept_q;
     if (sweep_o) sweep_addr_o <= sweep_addr_o + 1'b1;
     if (sweep_o && sweep_addr_o == {last_group_q, 4'hF}) {swept_q, sweep_o} <= 2'b10;
-    if (swept_q && !running_o) {clear_o, swept_q} <= '0;
-    if (stop || !rst_ni) begin
-      {clear_o, sweep_o, swept_q, sweep_addr_o} <= {1'b1, 14'b0};
+    if (swept_q && !running_o) {wiping_q, swept_q} <= '0;
+    if (ends || abort || !rst_ni) begin
+      {wiping_q, sweep_o, swept_q, sweep_addr_o} <= {1'b1, 14'b0};
       last_group_q <= abort || !rst_ni ? 8'(AllRows / 16 - 1) : 8'(wipe_rows_i - 1'b1);
     end
 
     if (start_i) {cycles_o, wipe_cycles_o} <= '0;
     else if (running_o) cycles_o <= cycles_o + 1'b1;
-    else if (after_done_q && clear_o) wipe_cycles_o <= wipe_cycles_o + 1'b1;
-    after_done_q <= running_o || (after_done_q && clear_o);
+    else if (after_done_q && wiping_q) wipe_cycles_o <= wipe_cycles_o + 1'b1;
+    after_done_q <= running_o || (after_done_q && wiping_q);
 
-    if (!rst_ni) {running_o, done_o, valid_o, failed_q, after_done_q, cycles_o, wipe_cycles_o} <= '0;
+    if (!rst_ni) {running_o, done_o, valid_o, passed_q, after_done_q, cycles_o, wipe_cycles_o} <= '0;
   end
 
 endmodule

@@ -45,7 +45,7 @@ module kyanite_load
   input  logic [Cfg.sponges-1:0][LaneBits-1:0] sponge_phase_i,
   output logic [Cfg.sponges-1:0]              sampler_valid_o,
   input  logic [Cfg.sponges-1:0]              sampler_ready_i,
-  output logic                                store_offer_o,  // valid, if the store unit is ready
+  output logic                                store_valid_o,
   input  logic                                store_ready_i
 );
 
@@ -148,7 +148,7 @@ module kyanite_load
   assign sent            = valid && others_ready && (!load_q.to_store || store_ready_i);
   assign sponge_valid_o  = sent ? to_sponge_q : '0;
   assign sampler_valid_o = sent ? to_sampler_q : '0;
-  assign store_offer_o   = valid && others_ready && load_q.to_store;
+  assign store_valid_o   = sent && load_q.to_store;
   assign absorb_o        = last_o ? load_q.absorb : ABSORB_MORE;
   assign hash_o          = load_q.hash;
 

@@ -29,8 +29,8 @@ module kyanite_sequencer
   output logic [6:0]       hint_limit_o
 );
 
-  instruction_t instruction;
-  branch_t branch;
+  instruction_t instruction, upcoming;
+  branch_t branch, upcoming_branch;
   call_t call;
   control_t control;
   sample_t sample;
@@ -39,21 +39,22 @@ module kyanite_sequencer
   assign branch  = instruction.payload;
   assign call    = instruction.payload;
   assign control = instruction.payload;
-  assign sample  = instruction.payload;
+  assign sample  = upcoming.payload;
+  assign upcoming_branch = upcoming.payload;
 
   logic valid, wait_over, ready, issue, holds, reject_q, more_q, stopped_q;
-  logic jump_q, is_branch, is_control, needs_feed;
-  logic [Units-1:0] target, full, idle;
+  logic jump_q, is_branch, is_control, needs_feed, advance, asks_fragment_q;
+  logic [Units-1:0] upcoming_target, target_unit_q, full, idle;
   logic [7:0] call_words_q;
   pc_t target_q;
 
   always_comb begin
-    target = '0;
-    case (instruction.opcode)
-      OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE: target[0] = 1'b1;
-      OP_LOAD, OP_LOAD_SELECT, OP_LITERAL: target[1] = 1'b1;
-      OP_STORE, OP_PACK: target[2] = 1'b1;
-      OP_SAMPLE, OP_UNPACK: for (int s = 0; s < Cfg.sponges; s++) target[3+s] = sample.sampler == 1'(s);
+    upcoming_target = '0;
+    case (upcoming.opcode)
+      OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE: upcoming_target[0] = 1'b1;
+      OP_LOAD, OP_LOAD_SELECT, OP_LITERAL: upcoming_target[1] = 1'b1;
+      OP_STORE, OP_PACK: upcoming_target[2] = 1'b1;
+      OP_SAMPLE, OP_UNPACK: for (int s = 0; s < Cfg.sponges; s++) upcoming_target[3+s] = sample.sampler == 1'(s);
       default: ;
     endcase
     case (branch.condition)
@@ -68,10 +69,10 @@ module kyanite_sequencer
   end
 
   assign is_branch  = instruction.opcode == OP_BRANCH;
-  assign needs_feed = is_branch && branch.condition == CONDITION_FRAGMENT && more_q;
+  assign needs_feed = asks_fragment_q && more_q;
   assign ready      = valid && wait_over && !jump_q && !stopped_q;
-  assign issue      = ready && (target & full) == '0 && (!needs_feed || (hungry_o && feed_i));
-  assign push_o     = ready ? target & ~full : '0;
+  assign issue      = ready && (target_unit_q & full) == '0 && (!needs_feed || (hungry_o && feed_i));
+  assign push_o     = ready ? target_unit_q & ~full : '0;
   assign is_control = ready && instruction.opcode == OP_CONTROL;
 
   kyanite_fetch u_fetch (
@@ -82,7 +83,9 @@ module kyanite_sequencer
     .call_words_i (call_words_q),
     .next_i       (issue),
     .valid_o      (valid),
-    .instruction_o(instruction)
+    .instruction_o(instruction),
+    .advance_o    (advance),
+    .upcoming_o   (upcoming)
   );
 
   kyanite_scoreboard #(.Units(Units)) u_scoreboard (
@@ -97,11 +100,19 @@ module kyanite_sequencer
     .idle_o      (idle)
   );
 
+  // What decides an issue is decoded a stage ahead.
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      target_unit_q   <= upcoming_target;
+      asks_fragment_q <= upcoming.opcode == OP_BRANCH && upcoming_branch.condition == CONDITION_FRAGMENT;
+    end
+  end
+
   logic fails, malformed;
 
   assign fails = is_control && (control.action == ACTION_FAIL || (control.action == ACTION_REQUIRE && reject_q));
   assign malformed = ready && (instruction.opcode == OP_CONTROL ? control.action > ACTION_END
-      : target == '0 && !is_branch && instruction.opcode != OP_CALL);
+      : target_unit_q == '0 && !is_branch && instruction.opcode != OP_CALL);
 
   always_ff @(posedge clk_i) begin
     jump_q       <= start_i || (issue && (instruction.opcode == OP_CALL || (is_branch && holds)));
@@ -135,6 +146,6 @@ module kyanite_sequencer
   end
 
   logic unused;
-  assign unused = ^{branch, call, control, sample, idle};
+  assign unused = ^{branch, call, control, sample, idle, upcoming, upcoming_branch};
 
 endmodule

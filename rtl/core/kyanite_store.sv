@@ -40,7 +40,7 @@ module kyanite_store
   input  logic [Cfg.sponges-1:0][8*Bytes-1:0] squeeze_data_i,
   output logic [Cfg.sponges-1:0]              release_o,
 
-  input  logic                                load_offer_i,
+  input  logic                                load_valid_i,
   output logic                                load_ready_o,
   input  logic [8*Bytes-1:0]                  load_data_i,
 
@@ -103,6 +103,28 @@ module kyanite_store
     .fault_o     (length_error_o)
   );
 
+  // The two units' handshakes are long, so registers part them in both directions.
+  logic [8*Bytes-1:0] offered, loaded_q;
+  logic offered_valid, loaded_valid_q, loaded_ready, refill;
+
+  assign refill = !loaded_valid_q || loaded_ready;
+
+  kyanite_skid #(.Width(8 * Bytes)) u_skid (
+    .clk_i,
+    .clear_i,
+    .valid_i(load_valid_i),
+    .ready_o(load_ready_o),
+    .data_i (load_data_i),
+    .valid_o(offered_valid),
+    .ready_i(refill),
+    .data_o (offered)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (clear_i) {loaded_valid_q, loaded_q} <= '0;
+    else if (refill) {loaded_valid_q, loaded_q} <= {offered_valid, offered};
+  end
+
   // ahead_q runs one beat in front of beat_o, so that last_q comes from a register.
   logic [31:LaneBits] ahead_q;
   logic [8*Bytes-1:0] word, earlier_q;
@@ -111,8 +133,8 @@ module kyanite_store
   logic word_valid, sink_ready, step, take, last_hint;
 
   always_comb begin
-    word       = from_load_q ? load_data_i : pack_data_i;
-    word_valid = from_load_q ? load_offer_i : from_packer_q && pack_valid_i;
+    word       = from_load_q ? loaded_q : pack_data_i;
+    word_valid = from_load_q ? loaded_valid_q : from_packer_q && pack_valid_i;
     for (int s = 0; s < Cfg.sponges; s++) begin
       if (from_sponge_q[s]) {word_valid, word} = {squeeze_valid_i[s], squeeze_data_i[s]};
     end
@@ -121,11 +143,11 @@ module kyanite_store
   // An unaligned write may end with a beat that only holds the rest of the word before.
   assign last_hint       = last_q && lane_q == last[LaneBits-1:0];
   assign sink_ready      = to_bus_q ? dma_ready_i : !to_hints_q || lane_q == '1 || last_hint;
-  assign take            = moving_q && !spill_q && sink_ready && (!compares_q || load_offer_i);
+  assign take            = moving_q && !spill_q && sink_ready && (!compares_q || loaded_valid_q);
   assign step            = spill_q ? dma_ready_i : take && word_valid;
   assign pack_ready_o    = take && from_packer_q;
   assign squeeze_ready_o = take ? from_sponge_q : '0;
-  assign load_ready_o    = moving_q && !spill_q && (compares_q ? word_valid : from_load_q && sink_ready);
+  assign loaded_ready    = moving_q && !spill_q && (compares_q ? word_valid : from_load_q && sink_ready);
   assign release_o       = retire_o ? from_sponge_q : '0;
 
   assign dma_valid_o   = to_bus_q && (spill_q || (moving_q && word_valid));
@@ -149,9 +171,8 @@ module kyanite_store
   assign ends         = only_checks_q ? checked_i : (step && last_q) || (span_ready && empty);
 
   always_ff @(posedge clk_i) begin
-    if (!moving_q && !span_ready) ahead_q <= first[31:LaneBits];
+    if (!moving_q || step) ahead_q <= moving_q || span_ready ? ahead_q + 1'b1 : first[31:LaneBits];
     if (span_ready || step) begin
-      ahead_q  <= ahead_q + 1'b1;
       beat_o   <= ahead_q;
       first_q  <= !moving_q;
       last_q   <= reaches_last;
@@ -160,11 +181,11 @@ module kyanite_store
     end
     if (ends) {moving_q, spill_q} <= '0;
     if (step) stash_addr_o <= stash_addr_o + 1'b1;
-    if (step) {earlier_q, expected_q} <= {word, load_data_i};
+    if (step) {earlier_q, expected_q} <= {word, loaded_q};
 
     hint_valid_o <= to_hints_q && moving_q && word_valid;
     hint_index_o <= 7'({beat_o, lane_q});
-    hint_byte_o  <= load_data_i[8*lane_q+:8];
+    hint_byte_o  <= loaded_q[8*lane_q+:8];
     if (to_hints_q && moving_q && word_valid) lane_q <= lane_q + 1'b1;
 
     compared_q      <= compares_q && step;

@@ -12,11 +12,12 @@ package kyanite_keccak_pkg;
     endcase
   endfunction
 
-  // Whether a word is the last of a block.
-  function automatic logic ends_block(function_e hash, int unsigned word_bytes, logic [5:0] word);
+  // Whether a block ends that many words after this one.
+  function automatic logic ends_block(function_e hash, int unsigned word_bytes, logic [5:0] word,
+                                      int unsigned ahead);
     logic last = 1'b0;
     for (int f = 0; f < 4; f++) begin
-      if (hash == function_e'(f)) last = word == 6'(rate_bytes(function_e'(f)) / word_bytes - 1);
+      if (hash == function_e'(f)) last = word == 6'(rate_bytes(function_e'(f)) / word_bytes - 1 - ahead);
     end
     return last;
   endfunction

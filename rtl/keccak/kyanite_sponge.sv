@@ -39,8 +39,12 @@ module kyanite_sponge
 
   logic [Words-1:0][8*WordBytes-1:0] buffer_q;
   logic [5:0] word_q;
-  logic buffer_full_q, buffer_last_q;
-  logic copy, pop, last_output;
+  logic buffer_full_q, buffer_last_q, last_word_q;
+
+  // What happens to the wide registers is decided a cycle ahead: each of these drives over a
+  // thousand flip-flops.
+  logic absorb_q, step_q, copy_q, erase_q;
+  logic copying_q, absorb, copy, running, drop, last_round, settles, pop, last_output;
 
   kyanite_keccak_round u_round (
     .state_i(state_q),
@@ -48,56 +52,63 @@ module kyanite_sponge
     .state_o(permuted)
   );
 
-  assign block_taken_o = block_valid_i && !running_q && !squeezing_q;
-  assign copy          = squeezing_q && !running_q && !buffer_full_q && !buffer_last_q;
+  assign last_round    = round_q == 5'd23;
   assign last_output   = outputs_q == 3'd1;
+  assign drop          = clear_i || flush_i || (release_i && !buffer_last_q);
+  assign settles       = running_q ? last_round : !block_taken_o && !copying_q;
+  assign absorb        = block_valid_i && !drop && (copying_q ? last_output : settles && !squeezing_q);
+  assign copy          = squeezing_q && settles && !drop && !buffer_full_q && (!buffer_last_q || release_i);
   assign pop           = buffer_full_q && (!valid_o || ready_i);
   assign dry_o         = buffer_last_q && !buffer_full_q && !valid_o;
 
-  // Between messages the state is held at zero, so a first block is absorbed like any other.
+  // Between messages the state is held at zero, so a first block is absorbed like any other. A wipe
+  // copies that zero into the buffer.
   always_ff @(posedge clk_i) begin
-    if (clear_i || flush_i || (copy && last_output) || (release_i && !buffer_last_q)) begin
+    if (erase_q) begin
       state_q <= '0;
-    end else if (running_q) begin
-      state_q <= permuted;
-    end else if (block_taken_o) begin
-      state_q[RateBits-1:0] <= state_q[RateBits-1:0] ^ block_i;
+    end else begin
+      if (step_q) state_q[RateBits-1:0] <= absorb_q ? state_q[RateBits-1:0] ^ block_i : permuted[RateBits-1:0];
+      if (running_q) state_q[1599:RateBits] <= permuted[1599:RateBits];
     end
-
-    if (clear_i) buffer_q <= '0;
-    else if (copy) buffer_q <= state_q[RateBits-1:0];
-
+    if (copy_q) buffer_q <= state_q[RateBits-1:0];
     if (clear_i) data_o <= '0;
     else if (pop) data_o <= buffer_q[$clog2(Words)'(word_q)];
   end
 
+  assign running = !drop && (running_q ? !last_round : block_taken_o || (copying_q && !last_output));
+
   always_ff @(posedge clk_i) begin
-    if (running_q) begin
-      round_q   <= round_q == 5'd23 ? '0 : round_q + 1'b1;
-      running_q <= round_q != 5'd23;
-    end
+    absorb_q      <= absorb || clear_i;
+    step_q        <= absorb || running;
+    copy_q        <= copy || clear_i;
+    erase_q       <= drop || (copy && last_output);
+    block_taken_o <= absorb;
+    copying_q     <= copy;
+    running_q     <= running;
+    round_q       <= running_q && !last_round ? round_q + 1'b1 : '0;
+
     if (block_taken_o) begin
-      running_q    <= 1'b1;
       squeezing_q  <= block_final_i;
       outputs_q    <= block_outputs_i;
       state_hash_q <= block_hash_i;
     end
-    if (copy) begin
-      {running_q, squeezing_q} <= {2{!last_output}};
+    if (copying_q) begin
+      squeezing_q <= !last_output;
       if (outputs_q != '0) outputs_q <= outputs_q - 1'b1;
       buffer_full_q <= 1'b1;
       buffer_last_q <= last_output;
       buffer_hash_q <= state_hash_q;
     end
+    if (drop) squeezing_q <= 1'b0;
 
     if (!valid_o || ready_i) valid_o <= buffer_full_q;
     if (pop) begin
-      word_q <= word_q + 1'b1;
-      if (ends_block(buffer_hash_q, WordBytes, word_q)) {word_q, buffer_full_q} <= '0;
+      word_q      <= word_q + 1'b1;
+      last_word_q <= ends_block(buffer_hash_q, WordBytes, word_q, 1);
+      if (last_word_q) {word_q, buffer_full_q} <= '0;
     end
 
-    if (clear_i || flush_i || release_i) {word_q, buffer_full_q, buffer_last_q, valid_o} <= '0;
-    if (clear_i || flush_i || (release_i && !buffer_last_q)) {round_q, running_q, squeezing_q} <= '0;
+    if (clear_i || flush_i || release_i) {word_q, last_word_q, buffer_full_q, buffer_last_q, valid_o} <= '0;
     if (clear_i) begin
       outputs_q     <= '0;
       state_hash_q  <= FUNCTION_SHA3_256;

@@ -27,7 +27,7 @@ module kyanite_sponge_input
   input  logic [1:0]                nonce_bytes_i,
   input  logic [2:0]                blocks_i,
 
-  output logic                      block_valid_o,
+  output logic                      block_valid_o,    // block_o is complete from the next cycle
   input  logic                      block_taken_i,
   output logic [8*MaxRateBytes-1:0] block_o,
   output logic                      block_final_o,
@@ -40,7 +40,7 @@ module kyanite_sponge_input
   logic [Words-1:0][8*WordBytes-1:0] block_q;
   logic [WordBytes-1:0][7:0] stage_q, padding;
   logic [5:0] word_q, stage_word_q, seed_end_q;
-  logic stage_valid_q, pad_due_q, full_q;
+  logic stage_valid_q, erase_q, pad_due_q, full_q;
   logic beat, launch, pad, word_done, block_done;
   logic [PhaseBits-1:0] suffix_at;
 
@@ -49,8 +49,8 @@ module kyanite_sponge_input
   assign launch        = launch_i && ready_o;
   assign pad           = pad_due_q && !full_q;
   assign word_done     = beat && fill_i[PhaseBits];
-  assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q);
-  assign block_valid_o = full_q && !stage_valid_q;
+  assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q, 0);
+  assign block_valid_o = full_q;
 
   // A launch finds the phase at zero, and padding starts at the phase.
   assign suffix_at = pad_due_q ? phase_o : PhaseBits'(nonce_bytes_i);
@@ -70,9 +70,11 @@ module kyanite_sponge_input
         stage_q[b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
       end
     end
-    if (clear_i || ((beat || pad) && word_q == '0)) block_q <= '0;
-    else if (stage_valid_q) begin
-      for (int w = 0; w < Words; w++) if (stage_word_q == 6'(w)) block_q[w] <= stage_q;
+    // The first word of a block is written while the rest are erased.
+    erase_q <= clear_i || ((beat || pad) && word_q == '0);
+    for (int w = 0; w < Words; w++) begin
+      if (w == 0 ? clear_i : erase_q) block_q[w] <= '0;
+      else if (stage_valid_q && stage_word_q == 6'(w)) block_q[w] <= stage_q;
     end
   end
 

@@ -1,5 +1,5 @@
-// Closes the gaps that rejected items leave, and gives out full groups. Items land in a ring of
-// two groups, so that one can fill while the other is read.
+// Closes the gaps that rejected items leave, and gives out full groups.
+// Items land in a ring of four groups, so that ready_o need not depend on ready_i.
 module kyanite_compactor #(
   parameter int unsigned Items = 4,  // a power of two
   localparam int unsigned IndexBits = $clog2(Items)
@@ -9,55 +9,45 @@ module kyanite_compactor #(
   input  logic                   valid_i,
   output logic                   ready_o,
   input  logic [Items-1:0][11:0] items_i,
-  input  logic [Items-1:0]       accept_i,
-  output logic [IndexBits:0]     accepted_o,
+  input  logic [Items-1:0][IndexBits-1:0] order_i,  // the indices of the accepted items first
+  input  logic [IndexBits:0]     accepted_i,
   output logic                   valid_o,
   input  logic                   ready_i,
   output logic [Items-1:0][11:0] items_o
 );
 
-  logic [1:0][Items-1:0][11:0] ring_q;
-  logic [IndexBits:0] write_q;
-  logic read_group_q, take;
+  logic [3:0][Items-1:0][11:0] ring_q;
+  logic [1:0] write_group_d, write_group_q, read_group_d, read_group_q;
+  logic [IndexBits-1:0] column_d, column_q;
 
-  assign valid_o = write_q[IndexBits] != read_group_q;
-  assign ready_o = !valid_o || ready_i;
-  assign take    = valid_i && ready_o;
   assign items_o = ring_q[read_group_q];
+  assign read_group_d = read_group_q + 2'(valid_o && ready_i);
+  assign {write_group_d, column_d} = {write_group_q, column_q}
+      + (valid_i && ready_o ? (IndexBits + 2)'(accepted_i) : '0);
 
-  logic [Items-1:0][IndexBits-1:0] column;  // where each item would land within a group
-  always_comb begin
-    accepted_o = '0;
-    for (int i = 0; i < Items; i++) begin
-      column[i] = write_q[IndexBits-1:0] + accepted_o[IndexBits-1:0];
-      accepted_o += (IndexBits + 1)'(accept_i[i]);
-    end
-  end
-
+  // A column that gets no accepted item takes junk, which lies beyond the write position and is
+  // overwritten later.
   for (genvar c = 0; c < Items; c++) begin : gen_column
-    logic [IndexBits-1:0] source;
-    logic group;
+    logic [IndexBits-1:0] rank;
+    logic [1:0] group;
 
-    // A column that no accepted item is aimed at takes junk, which lies beyond the write position
-    // and is overwritten later.
-    always_comb begin
-      source = '0;
-      for (int i = 0; i < Items; i++) if (accept_i[i] && column[i] == IndexBits'(c)) source = IndexBits'(i);
-    end
-    assign group = write_q[IndexBits] ^ (c < int'(write_q[IndexBits-1:0]));
+    assign rank  = IndexBits'(c) - column_q;
+    assign group = write_group_q + 2'(c < int'(column_q));
 
     always_ff @(posedge clk_i) begin
-      for (int g = 0; g < 2; g++) begin
+      for (int g = 0; g < 4; g++) begin
         if (clear_i) ring_q[g][c] <= '0;
-        else if (take && group == 1'(g)) ring_q[g][c] <= items_i[source];
+        else if (ready_o && group == 2'(g)) ring_q[g][c] <= items_i[order_i[rank]];
       end
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (take) write_q <= write_q + accepted_o;
-    if (valid_o && ready_i) read_group_q <= !read_group_q;
-    if (clear_i) {write_q, read_group_q} <= '0;
+    {write_group_q, column_q, read_group_q} <= {write_group_d, column_d, read_group_d};
+    valid_o <= write_group_d != read_group_d;
+    // Judged a cycle late: at most two full groups, and one that is filling, leave a whole group free.
+    ready_o <= 2'(write_group_q - read_group_q) < 2'd2;
+    if (clear_i) {write_group_q, column_q, read_group_q, valid_o, ready_o} <= 1;
   end
 
 endmodule

@@ -1,4 +1,5 @@
-// Turns one word's items into coefficients in [0, q). The result follows one enabled cycle later.
+// Turns one word's items into coefficients in [0, q). word_o is combinational from a register
+// that is loaded in an enabled cycle.
 module kyanite_sample_map
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -15,13 +16,6 @@ module kyanite_sample_map
   input  logic [1:0] ball_i,    // 2 minus the coefficient, for SampleInBall
   output word_t      word_o
 );
-
-  // FIPS 203, equation 4.8, for y scaled to 11 bits: (3329 y + 2^10) >> 11, with 3329 = 13 * 2^8 + 1.
-  function automatic logic [11:0] decompress(logic [10:0] y);
-    logic [11:0] quarter_of_5y_plus_4;
-    quarter_of_5y_plus_4 = 12'(({1'b0, y, 1'b1} + {3'b0, y[10:2], 1'b1}) >> 1);
-    return 12'(({1'b0, quarter_of_5y_plus_4, y[1:0]} + {1'b0, y, y[10:8]}) >> 3);
-  endfunction
 
   // FIPS 203, algorithm 8, for each six bits with eta = 3. Each result bit is one lookup table.
   function automatic logic [11:0][63:0] binomials();
@@ -42,49 +36,56 @@ module kyanite_sample_map
 
   localparam logic [11:0][63:0] Binomials = binomials();
 
-  logic [1:0][11:0] kem_word;
+  logic decompresses, subtracts;
+  assign decompresses = Kem && format_i.kind == DECODE_KEM_DECOMPRESS;
+  assign subtracts    = Dsa && format_i.kind inside {DECODE_DSA_BOUNDED, DECODE_DSA_OFFSET, DECODE_DSA_BALL};
 
-  for (genvar h = 0; h < 2; h++) begin : gen_half
-    logic [11:0] item, binomial;
-    logic [5:0] coins;
-    assign item  = items_i[12*h+:12];
-    assign coins = format_i.width[1] ? item[11:6] : {1'b0, item[11:10], 1'b0, item[9:8]};
-    always_comb begin
-      for (int b = 0; b < 12; b++) binomial[b] = Binomials[b][coins];
-      kem_word[h] = item;
-      if (Kem && format_i.kind == DECODE_KEM_BINOMIAL) kem_word[h] = binomial;
-      if (Kem && format_i.kind == DECODE_KEM_DECOMPRESS) kem_word[h] = decompress(item[11:1]);
+  logic [1:0][11:0] value, value_q, binomial, decompressed;
+
+  for (genvar h = 0; h < 2; h++) begin : gen_binomial
+    logic [5:0] item, coins;
+    assign item  = items_i[12*h+6+:6];
+    assign coins = format_i.width[1] ? item : {1'b0, item[5:4], 1'b0, item[3:2]};
+    always_comb for (int b = 0; b < 12; b++) binomial[h][b] = Binomials[b][coins];
+  end
+
+  always_comb begin
+    value = Kem && format_i.kind == DECODE_KEM_BINOMIAL ? binomial : items_i;
+    if (Dsa && format_i.kind == DECODE_DSA_SHIFTED) value = word_t'({items_i[9:0], 13'b0});
+    if (Dsa && format_i.kind == DECODE_DSA_BALL) value = word_t'(ball_i);
+    // FIPS 204, algorithm 15.
+    if (Dsa && format_i.kind == DECODE_DSA_BOUNDED) begin
+      value = format_i.value[1] ? word_t'(modulo_5(nibble_i)) : word_t'(nibble_i);
     end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (clear_i) value_q <= '0;
+    else if (enable_i) value_q <= value;
+  end
+
+  // FIPS 203, equation 4.8, for y scaled to 11 bits: (3329 y + 2^10) >> 11. As 3329 = 13 * 2^8 + 1,
+  // that is (5 y + 4 + 8 y + (y >> 8)) >> 3.
+  for (genvar h = 0; h < 2; h++) begin : gen_half
+    logic [10:0] y;
+    logic [11:0] quarter;  // of 5 y + 4
+    assign y               = value_q[h][11:1];
+    assign quarter         = 12'(({1'b0, y, 1'b1} + {3'b0, y[10:2], 1'b1}) >> 1);
+    assign decompressed[h] = 12'(({1'b0, quarter, y[1:0]} + {1'b0, y, y[10:8]}) >> 3);
   end
 
   logic [19:0] field;
   logic [20:0] difference;
-  logic subtracts;
+  logic [22:0] wrapped;
+
+  assign field      = 20'(value_q);
+  assign difference = 21'(format_i.value) - 21'(field);
+  assign wrapped    = format_i.value_plus_q - 23'(field);
 
   always_comb begin
-    field = items_i[19:0];
-    // FIPS 204, algorithm 15.
-    if (format_i.kind == DECODE_DSA_BOUNDED) field = format_i.value[1] ? 20'(modulo_5(nibble_i)) : 20'(nibble_i);
-    if (format_i.kind == DECODE_DSA_BALL) field = 20'(ball_i);
+    word_o = decompresses ? decompressed : value_q;
+    if (subtracts) word_o = difference[20] ? word_t'(wrapped) : word_t'(difference[19:0]);
   end
-  assign difference = 21'(format_i.value) - 21'(field);
-  assign subtracts  = Dsa && format_i.kind inside {DECODE_DSA_BOUNDED, DECODE_DSA_OFFSET, DECODE_DSA_BALL};
-
-  word_t value_q;
-  logic negative_q;
-
-  always_ff @(posedge clk_i) begin
-    if (clear_i) begin
-      {value_q, negative_q} <= '0;
-    end else if (enable_i) begin
-      negative_q <= subtracts && difference[20];
-      if (subtracts) value_q <= {{3{difference[20]}}, difference};
-      else if (Dsa && format_i.kind == DECODE_DSA_SHIFTED) value_q <= word_t'({items_i[9:0], 13'b0});
-      else value_q <= kem_word;
-    end
-  end
-
-  assign word_o = value_q + (negative_q ? word_t'(DsaQ) : '0);
 
   logic unused;
   assign unused = ^format_i;

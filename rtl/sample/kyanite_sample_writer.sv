@@ -21,8 +21,8 @@ module kyanite_sample_writer
   input  logic                    items_valid_i,
   output logic                    items_ready_o,
   input  logic [Items-1:0][11:0]  items_i,
-  input  logic [Items-1:0]        accept_i,
-  output logic [$clog2(Items):0]  accepted_o,
+  input  logic [Items-1:0][$clog2(Items)-1:0] order_i,
+  input  logic [$clog2(Items):0]  accepted_i,
 
   input  logic                    ball_valid_i,
   output logic                    ball_ready_o,
@@ -55,12 +55,12 @@ module kyanite_sample_writer
   // A group of half-bytes makes two beats of words.
   kyanite_compactor #(.Items(Items)) u_compactor (
     .clk_i,
-    .clear_i (clear_i || restart_i || !active_q),
+    .clear_i (restart_i || !active_q),
     .valid_i (items_valid_i),
     .ready_o (items_ready_o),
     .items_i,
-    .accept_i,
-    .accepted_o,
+    .order_i,
+    .accepted_i,
     .valid_o (group_valid),
     .ready_i (advance && (!bounded || second_half_q)),
     .items_o (group)

@@ -85,31 +85,43 @@ module kyanite_sampler
   logic [4:0] slot_q, size_q;
   logic [9:0] count_q;  // items accepted
   logic ball, start, finish, restart, advance;
-  logic word_ready, chunk_valid, chunk_valid_q, items_valid_q, items_ready, unreduced;
+  logic source_ready, word_valid, word_ready, chunk_valid, chunk_valid_q, items_valid_q, items_ready, unreduced;
   logic writer_idle, ball_byte_ready, ball_valid, ball_ready;
+  logic [StreamBits-1:0] word;
   logic [24*Words-1:0] chunk, chunk_q;
   logic [Items-1:0][11:0] items, items_q;
-  logic [Items-1:0] accept, accept_q;
-  logic [$clog2(Items):0] accepted;
+  logic [Items-1:0][$clog2(Items)-1:0] order, order_q;
+  logic [$clog2(Items):0] accepted, accepted_q;
   logic [Words-1:0][1:0] ball_words;
 
   assign ball    = Cfg.dsa && format_q.kind == DECODE_DSA_BALL;
   assign finish  = (whole_words_q ? count_q[9] : count_q[8]) || (ball_valid && handed_over_q);
   assign start   = next_q != tail && (!active_q || finish);
-  assign restart = clear_i || finish || flush_o;
+  assign restart = finish || flush_o || !active_q;
   assign advance = handed_over_q ? (ball ? ball_byte_ready : items_ready) : !items_valid_q;
 
-  assign squeeze_ready_o = from_sponge_q && word_ready;
-  assign load_ready_o    = from_load_q && word_ready;
+  assign squeeze_ready_o = from_sponge_q && source_ready;
+  assign load_ready_o    = from_load_q && source_ready;
   assign release_o       = from_sponge_q && finish;
+
+  kyanite_skid #(.Width(StreamBits)) u_skid (
+    .clk_i,
+    .clear_i(restart),
+    .valid_i(from_sponge_q ? squeeze_valid_i : load_valid_i),
+    .ready_o(source_ready),
+    .data_i (from_sponge_q ? squeeze_data_i : load_data_i),
+    .valid_o(word_valid),
+    .ready_i(word_ready),
+    .data_o (word)
+  );
 
   kyanite_gearbox_in #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
     .clk_i,
-    .clear_i      (restart || !active_q),
+    .clear_i      (restart),
     .size_i       (size_q),
-    .word_valid_i (from_sponge_q ? squeeze_valid_i : from_load_q && load_valid_i),
+    .word_valid_i (word_valid),
     .word_ready_o (word_ready),
-    .word_i       (from_sponge_q ? squeeze_data_i : load_data_i),
+    .word_i       (word),
     .chunk_valid_o(chunk_valid),
     .chunk_ready_i(advance),
     .chunk_o      (chunk)
@@ -120,21 +132,23 @@ module kyanite_sampler
     .whole_words_i(whole_words_q),
     .chunk_i      (chunk_q),
     .items_o      (items),
-    .accept_o     (accept),
+    .order_o      (order),
+    .accepted_o   (accepted),
     .unreduced_o  (unreduced)
   );
 
   always_ff @(posedge clk_i) begin
     if (advance) begin
-      {chunk_valid_q, chunk_q} <= {chunk_valid && active_q, chunk};
-      {items_valid_q, items_q, accept_q} <= {chunk_valid_q, items, accept};
-      if (items_valid_q && !ball) count_q <= count_q + 10'(accepted);
+      {chunk_valid_q, chunk_q} <= {chunk_valid, chunk};
+      {items_valid_q, items_q, order_q, accepted_q} <= {chunk_valid_q, items, order, accepted};
+      if (items_valid_q && !ball) count_q <= count_q + 10'(accepted_q);
     end
     if (active_q && writer_idle) handed_over_q <= 1'b1;
     // The load unit may already be fetching for the next job.
     if (load_valid_i && load_last_i) from_load_q <= 1'b0;
     reject_o <= chunk_valid_q && unreduced;
-    flush_o <= from_sponge_q && dry_i && !chunk_valid && !chunk_valid_q && !items_valid_q && !restart;
+    flush_o <= from_sponge_q && dry_i && !word_valid && !chunk_valid && !chunk_valid_q
+        && !items_valid_q && !restart;
 
     if (restart) {chunk_valid_q, items_valid_q, count_q} <= '0;
     if (finish) {active_q, from_sponge_q, from_load_q, handed_over_q} <= '0;
@@ -151,7 +165,7 @@ module kyanite_sampler
     end
     if (clear_i) begin
       {next_q, active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q} <= '0;
-      {format_q, slot_q, size_q, chunk_q, items_q, accept_q, reject_o, flush_o} <= '0;
+      {format_q, slot_q, size_q, chunk_q, items_q, order_q, accepted_q, reject_o, flush_o} <= '0;
     end
   end
 
@@ -187,8 +201,8 @@ module kyanite_sampler
     .items_valid_i(items_valid_q && handed_over_q && !ball && !finish),
     .items_ready_o(items_ready),
     .items_i      (items_q),
-    .accept_i     (accept_q),
-    .accepted_o   (accepted),
+    .order_i      (order_q),
+    .accepted_i   (accepted_q),
     .ball_valid_i (ball_valid),
     .ball_ready_o (ball_ready),
     .ball_i       (ball_words),

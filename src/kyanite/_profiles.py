@@ -21,15 +21,20 @@ class Profile:
         """Words a cycle through a sampler or the packer, where the byte stream keeps up."""
         return min(self.lanes, self.bus_bytes // 2)
 
-    @property
-    def work_words(self) -> int:
-        """Size of the lanes' own memory. One lane can do with half, as it overlaps less."""
-        return (256 if self.dsa else 128) * (16 if self.lanes == 1 else 32)
+    def slots(self, dsa: bool) -> tuple[int, int]:
+        """How many polynomials a scheme keeps in the lanes' own memory and in the shared one.
+
+        One lane overlaps less, and can do with fewer. The count does not depend on the other
+        scheme, so a single-scheme build runs the same programs.
+        """
+        return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
 
     @property
-    def shared_words(self) -> int:
-        """Size of the memory that the samplers and the packer also reach."""
-        return (256 if self.dsa else 128) * 32
+    def bank_rows(self) -> tuple[int, int]:
+        """The depth of a bank of each memory."""
+        work, shared = self.slots(self.dsa)
+        rows = (128 if self.dsa else 64) // self.lanes
+        return work * rows, shared * rows
 
 
 _SIZES = (

@@ -54,6 +54,10 @@ def _word_on(op: Op, unit: str) -> Word:
     return next((w for w in reversed(op.words) if w.instruction.unit == unit), op.words[-1])
 
 
+def _on_host(places: list[Bytes]) -> bool:
+    return any(data.buffer != isa.Buffer.STASH for data in places)
+
+
 def _sponge_words(op: Op) -> list[Word]:
     """The words that feed or drain a sponge, after any branch that could skip the first."""
     return [
@@ -139,6 +143,7 @@ class Schedule:
         for data in op.stores:
             earlier = self._loads + self._stores
             place.follows += [(store, access) for other, access in earlier if other.overlaps(data)]
+        self._read_before_writing(op)
         place.follows += [(op.words[0], (check, check.words[-1])) for check in op.checks]
         place.issued_after += self._branches_before(op)
         if op.role is not Role.PLAIN:
@@ -151,10 +156,21 @@ class Schedule:
             place.issued_after += self._lasting
         return place
 
+    def _read_before_writing(self, op: Op) -> None:
+        """Keeps every read of the host's memory ahead of every write to it.
+
+        A memory that serves one burst at a time then cannot deadlock, and buffers may overlap.
+        """
+        written = [*op.stores, *(data for data, _ in self._stores)]
+        if _on_host(op.loads) and _on_host(written):
+            raise AssemblyError(f"{op.source}: reads the host's memory after writing to it")
+        if _on_host(op.stores):
+            reads = [access for data, access in self._loads if _on_host([data])]
+            self.placed[op].follows += [(_word_on(op, "store"), access) for access in reads]
+
     def _branches_before(self, op: Op) -> list[Op]:
         """The latest branch that must be decided before the operation is issued."""
-        writes_out = any(data.buffer != isa.Buffer.STASH for data in op.stores)
-        if op.rejects or writes_out or op.role is not Role.PLAIN:
+        if op.rejects or _on_host(op.stores) or op.role is not Role.PLAIN:
             return self._branches[-1:]
         retries = [branch for branch in self._branches if branch.role is Role.RETRY]
         # Work that a retry would waste runs one branch ahead, and a transform only where the

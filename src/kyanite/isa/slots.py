@@ -48,16 +48,13 @@ class Slots:
         dsa = any(poly.dsa for _, word in accesses for poly in word.writes)
         self._words = 256 if dsa else 128
         self._lanes = profile.lanes
-        self._slots = [
-            Slot(shared, index)
-            for shared, size in ((False, profile.work_words), (True, profile.shared_words))
-            for index in range(min(size // self._words, 1 << isa.SLOT_BITS))
-        ]
+        work, shared = profile.slots(dsa)
+        self._slots = [Slot(False, i) for i in range(work)] + [Slot(True, i) for i in range(shared)]
         self._carried = listing.carried
         self._of: dict[Poly, Slot] = {}
         self._kept = _loop_invariants(listing) | set(listing.carried)
         words = [word for _, word in accesses]
-        self._add_copies(words, len(self._slots) - (1 << isa.SLOT_BITS))
+        self._add_copies(words, work)
         self._reads_left = Counter(poly for word in words for poly in word.reads)
         self._classes = _allowed_classes(words)
         self._beside: dict[Poly, list[Poly]] = defaultdict(list)

@@ -79,15 +79,24 @@ def _lookup(name: str, argument: str, rows: Mapping[IntEnum, str]) -> list[str]:
     ]
 
 
+def _head(direction: str) -> list[tuple[str, int | str]]:
+    return [("kind", f"{direction}_kind_e"), ("width", 5), ("width_bit", 25)]
+
+
+def _kind_and_width(row: Decoding | Encoding) -> str:
+    return f"{_member(row.kind)}, {row.width}, 1 << {row.width}"
+
+
 def _decoding(row: Decoding) -> str:
-    return f"{_member(row.kind)}, {row.width}, {row.value}, {row.blocks}, {row.weight}"
+    value_plus_q = (row.value + DSA_Q) % (1 << 23)
+    return f"{_kind_and_width(row)}, {row.value}, {value_plus_q}, {row.blocks}, {row.weight}"
 
 
 def _encoding(row: Encoding) -> str:
     half = 1 << 11 - row.width if row.kind == EncodeKind.KEM_COMPRESS else 0
     numbers = (row.origin, row.origin + DSA_Q * row.centred, row.low, row.high)
     words = ", ".join(f"24'h{number % (1 << 24):06X}" for number in numbers)
-    return f"{_member(row.kind)}, {row.width}, {half}, {int(row.gamma2 == GAMMA2[1])}, {words}"
+    return f"{_kind_and_width(row)}, {half}, {int(row.gamma2 == GAMMA2[1])}, {words}"
 
 
 def _widths(name: str, widths: Iterable[int]) -> str:
@@ -102,13 +111,15 @@ def _formats() -> list[str]:
         *_python_enum(EncodeKind, 4),
         *_struct(
             "decoding",
-            [("kind", "decode_kind_e"), ("width", 5), ("value", 20), ("blocks", 3), ("weight", 6)],
+            [*_head("decode"), ("value", 20), ("value_plus_q", 23), ("blocks", 3), ("weight", 6)],
         ),
         *_struct(
             "encoding",
             [
-                *[("kind", "encode_kind_e"), ("width", 5), ("half", 12), ("gamma2", 1)],
-                *[(name, 24) for name in ("origin", "upper_origin", "low", "high")],
+                *_head("encode"),
+                ("half", 12),
+                ("gamma2", 1),
+                *((name, 24) for name in ("origin", "upper_origin", "low", "high")),
             ],
         ),
         *_lookup("decoding", "decode", {key: _decoding(row) for key, row in DECODINGS.items()}),
@@ -178,9 +189,7 @@ def _twiddle_address_bits(profile: Profile) -> int:
 def profile_package(profile: Profile, rom: Rom) -> str:
     """The profile's parameters, and where its programs and constants start."""
     kem, dsa = (_twiddle_rows(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
-    work, shared = (
-        size // (2 * profile.lanes) for size in (profile.work_words, profile.shared_words)
-    )
+    work, shared = profile.bank_rows
     settings = {
         "lanes": profile.lanes,
         "sponges": profile.sponges,
@@ -273,6 +282,8 @@ def twiddle_rom(profile: Profile) -> str:
         f"  output logic [{lanes - 1}:0][11:0] kem_o",
         ");",
         "",
+        # ML-KEM's constants alone are a hundred LUTs, which is less than a block RAM.
+        *([] if profile.dsa else ['  (* rom_style = "logic" *)']),
         *_contents(35 * lanes, [(value, "") for value in values], depth),
         "  always_ff @(posedge clk_i) {dsa_o, kem_o} <= rom[addr_i];",
         "",

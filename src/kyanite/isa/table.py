@@ -254,8 +254,8 @@ LOAD = Instruction(
 )  # fmt: skip
 LOAD_SELECT = Instruction(
     "LOAD_SELECT", 9, "load", _LOAD,
-    "The same, from 32 bytes further on unless the secret flag is set. `offset` is a multiple of 64 "
-    "bytes.",
+    "The same, from 32 bytes further on unless the secret flag is set. `offset` is a multiple of "
+    "64 bytes.",
 )  # fmt: skip
 LITERAL = Instruction(
     "LITERAL", 10, "load", _LITERAL,

@@ -83,12 +83,12 @@ def _encrypt(
     k = s.k
     y_hat = _multiplicands(p, p.ntts([_noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
     e = [_noise(p, s.eta2, r, k + i) for i in range(k + 1)]  # 13-17
-    t_hat = list(t_hat)  # 2
-    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)  # 20
     for i in range(k):
         column = (_matrix(p, rho, j, i) for j in range(k))  # 4-8
         u = p.intt(_dot(p, None, column, y_hat), plus=e[i])  # 19
+        t_hat = list(t_hat)  # 2: this may check the key, so it comes before the first output
         yield EncodeFormat[f"COMPRESS{s.du}"], u  # 22
+    mu = p.unpack(DecodeFormat.DECOMPRESS1, m)  # 20
     v = p.intt(_dot(p, None, t_hat, y_hat), plus=p.add(e[k], mu))  # 21
     yield EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
 
@@ -148,12 +148,13 @@ def keygen(s: Parameters, p: Program) -> None:
     rho = ek[-1]
 
     p.hash(G, d, bytes([k]), into=stashed[-64:])  # 13: 1
+    stashed_z = p.copy(z)
     noise_hat = p.ntts([_noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
     s_hat = _multiplicands(p, islice(noise_hat, k))
     for (s_i, _), encoded in zip(s_hat, dk_pke.pieces(k), strict=True):
         p.pack(EncodeFormat.PLAIN12, s_i, encoded)  # 20
     p.copy(rho, ek_out[-1])
-    p.copy(z, dk_z)
+    p.copy(stashed_z, dk_z)
     for i in range(k):
         row = (_matrix(p, rho, i, j) for j in range(k))  # 3-7
         p.pack(
