@@ -59,21 +59,21 @@ module kyanite_poly_control
   logic resume_q;  // the next job is a pair's transform that is under way
   logic [2:0] layer_q;
   row_t step_q;
+  logic last_step_q;
   row_t span_mask_q;  // the distance between a butterfly's rows, less one
   logic [3:0] pause_q;
   twiddle_addr_t twiddle_q, layer_twiddle_q;
 
-  logic step, last_step, last_layer, pass_done, leads_pair, next_layer, fetch;
+  logic step, last_layer, pass_done, leads_pair, next_layer, fetch;
   logic next_layered, next_dsa;
   row_t kem_mask, pass_mask, next_span_mask;
 
   assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q);
   assign kem_mask     = '1 >> 1;
   assign pass_mask    = (dsa ? '1 : kem_mask) >> layered_q;
-  assign last_step    = step_q == pass_mask;
   assign last_layer   = layer_q == (dsa ? 3'd7 : 3'd6);
   assign step         = active_q && pause_q == '0;
-  assign pass_done    = step && last_step;
+  assign pass_done    = step && last_step_q;
   assign leads_pair   = Cfg.lanes > 2 && layered_q && transform.paired;
   assign next_layer   = pass_done && layered_q && !last_layer && !leads_pair;
   assign next_layered = next_job.opcode == OP_TRANSFORM;
@@ -132,7 +132,8 @@ module kyanite_poly_control
   always_ff @(posedge clk_i) begin
     if (pause_q != '0) pause_q <= pause_q - 1'b1;
     if (step) begin
-      step_q <= step_q + 1'b1;
+      step_q      <= step_q + 1'b1;
+      last_step_q <= step_q == (pass_mask & ~row_t'(1));
       if (!layered_q) twiddle_q <= twiddle_q + twiddle_addr_t'(scale.factor != FACTOR_ONE);
       else if (transform.inverse) twiddle_q <= block_done ? layer_twiddle_q : twiddle_q + 1'b1;
       else if (block_done) twiddle_q <= twiddle_q + 1'b1;
@@ -169,7 +170,7 @@ module kyanite_poly_control
     // Go back to the pair's first transform for its next layer.
     if (step && step_q == '0 && second_q && !last_layer) fetch_q <= fetch_q - queue_pos_t'(2);
     if (clear_i) begin
-      {active_q, layered_q, dsa_q, second_q, resume_q, layer_q, step_q, span_mask_q} <= '0;
+      {active_q, layered_q, dsa_q, second_q, resume_q, layer_q, step_q, last_step_q, span_mask_q} <= '0;
       {pause_q, twiddle_q, layer_twiddle_q, fetch_q, job_q} <= '0;
     end
   end
@@ -211,7 +212,7 @@ module kyanite_poly_control
 
     results.shuffle = layered_q && !transform.inverse && span_mask_q == '0;
     results.swap    = bank_of(mac.dst[0], 8'(step_q)) ^ (uses_w && mac.subtract);
-    results.retire  = step && (layered_q ? last_step && last_layer : step_q == '0);
+    results.retire  = step && (layered_q ? last_step_q && last_layer : step_q == '0);
 
     for (int b = 0; b < 4; b++) begin
       logic [4:0] slot;
