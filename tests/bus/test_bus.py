@@ -21,8 +21,10 @@ MODULES = sorted(path.stem for path in HERE.glob("check_*.py"))
 PORTS_ONLY = '`verilator_config\npublic_flat_rw -module "kyanite_top" -var "*"\n'
 FLAGS = (
     *("--no-public-flat-rw", "--assert", "--no-timing", "-Wno-fatal", "--output-groups", "2"),
-    *("--x-initial", "unique", "--x-assign", "unique", "-CFLAGS", "-O1"),
+    *("--x-initial", "unique", "--x-assign", "unique"),
 )
+# Python takes most of the run, so compiling quickly matters more than a quick model.
+MAKE_FLAGS = "OPT_FAST=-O1 OPT_GLOBAL=-O0"
 
 
 def build(profile):
@@ -35,6 +37,7 @@ def build(profile):
         sources = [exported / name for name in (exported / "files.f").read_text().split()]
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(verilator.resolve().parent), prepend=os.pathsep)
+            patch.setenv("MAKEFLAGS", MAKE_FLAGS)
             get_runner("verilator").build(
                 sources=[folder / "ports.vlt", *sources],
                 hdl_toplevel=_model.TOP,
@@ -45,7 +48,7 @@ def build(profile):
 
     # The executable is linked to this installation of cocotb.
     cocotb = version("cocotb"), str(cocotb_tools.config.libs_dir)
-    content = [_model.profile_rtl(profile), PORTS_ONLY, FLAGS, cocotb]
+    content = [_model.profile_rtl(profile), PORTS_ONLY, FLAGS, MAKE_FLAGS, cocotb]
     return _cache.ensure(_cache.entry("models", f"cocotb-{profile.name}", content), fill)
 
 
