@@ -1,7 +1,8 @@
 rtl/pkg/kyanite_pkg.sv
 rtl/pkg/kyanite_arith_pkg.sv
-rtl/pkg/kyanite_command_pkg.sv
 rtl/pkg/kyanite_isa_pkg.sv
+rtl/pkg/kyanite_command_pkg.sv
+rtl/pkg/kyanite_keys_pkg.sv
 rtl/pkg/kyanite_profile_pkg.sv
 rtl/bus/kyanite_regs_pkg.sv
 rtl/keccak/kyanite_keccak_pkg.sv
@@ -35,6 +36,7 @@ rtl/codec/kyanite_hint_encoder.sv
 rtl/codec/kyanite_hint_decoder.sv
 rtl/codec/kyanite_row_reader.sv
 rtl/codec/kyanite_packer.sv
+rtl/codec/kyanite_word_codec.sv
 rtl/poly/kyanite_modmul.sv
 rtl/poly/kyanite_lane.sv
 rtl/poly/kyanite_twiddle_rom.sv
@@ -43,7 +45,12 @@ rtl/poly/kyanite_poly.sv
 rtl/core/kyanite_poly_memory.sv
 rtl/core/kyanite_load.sv
 rtl/core/kyanite_store.sv
+rtl/core/kyanite_stash.sv
 rtl/core/kyanite_datapath.sv
+rtl/core/kyanite_key_policy.sv
+rtl/core/kyanite_key_slots.sv
+rtl/core/kyanite_entropy.sv
+rtl/core/kyanite_keys.sv
 rtl/core/kyanite_microcode_rom.sv
 rtl/core/kyanite_fetch.sv
 rtl/core/kyanite_scoreboard.sv

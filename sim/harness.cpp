@@ -24,6 +24,14 @@ std::unique_ptr<VerilatedContext> make_context(uint32_t seed) {
   return context;
 }
 
+// The K-163 processor has none of these ports.
+template <typename Top>
+auto quieten_side_ports(Top &top) -> decltype(void(top.zeroize_i)) {
+  top.zeroize_i = top.entropy_valid_i = top.sideload_in_valid_i = top.sideload_out_ready_i = 0;
+}
+template <typename... Top>
+void quieten_side_ports(Top &...) {}
+
 }  // namespace
 
 struct kyanite_sim {
@@ -93,6 +101,7 @@ struct kyanite_sim {
     top.s_axil_awvalid = top.s_axil_wvalid = top.s_axil_arvalid = 0;
     top.s_axil_bready = top.s_axil_rready = 0;
     top.s_axil_awprot = top.s_axil_arprot = 0;
+    quieten_side_ports(top);
     top.rst_ni = 0;
     for (int cycle = 0; cycle < reset_cycles; cycle++) {
       evaluate(false);

@@ -245,6 +245,12 @@ module kyanite_regs (
         logic control;
         logic cycles;
         logic wipe_cycles;
+        logic slot;
+        logic slot_state;
+        logic port_timeout;
+        logic program_control;
+        logic program_low;
+        logic program_high;
         logic descriptors;
     } decoded_reg_strb_t;
     decoded_reg_strb_t decoded_reg_strb;
@@ -275,6 +281,12 @@ module kyanite_regs (
         decoded_reg_strb.control = cpuif_req_masked & (cpuif_addr == 12'h24) & cpuif_req_is_wr;
         decoded_reg_strb.cycles = cpuif_req_masked & (cpuif_addr == 12'h28) & !cpuif_req_is_wr;
         decoded_reg_strb.wipe_cycles = cpuif_req_masked & (cpuif_addr == 12'h2c) & !cpuif_req_is_wr;
+        decoded_reg_strb.slot = cpuif_req_masked & (cpuif_addr == 12'h30);
+        decoded_reg_strb.slot_state = cpuif_req_masked & (cpuif_addr == 12'h34) & !cpuif_req_is_wr;
+        decoded_reg_strb.port_timeout = cpuif_req_masked & (cpuif_addr == 12'h38);
+        decoded_reg_strb.program_control = cpuif_req_masked & (cpuif_addr == 12'h40);
+        decoded_reg_strb.program_low = cpuif_req_masked & (cpuif_addr == 12'h44) & cpuif_req_is_wr;
+        decoded_reg_strb.program_high = cpuif_req_masked & (cpuif_addr == 12'h48) & cpuif_req_is_wr;
         decoded_reg_strb.descriptors = cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
         is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
         is_valid_rw |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h3f);
@@ -326,6 +338,22 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } more;
+            struct {
+                logic next;
+                logic load_next;
+            } from_slot;
+            struct {
+                logic next;
+                logic load_next;
+            } test;
+            struct {
+                logic [1:0] next;
+                logic load_next;
+            } seed_from;
+            struct {
+                logic [1:0] next;
+                logic load_next;
+            } secret_to;
         } command;
         struct {
             struct {
@@ -386,6 +414,26 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } microcode;
+            struct {
+                logic next;
+                logic load_next;
+            } digest;
+            struct {
+                logic next;
+                logic load_next;
+            } denied;
+            struct {
+                logic next;
+                logic load_next;
+            } starved;
+            struct {
+                logic next;
+                logic load_next;
+            } entropy;
+            struct {
+                logic next;
+                logic load_next;
+            } alert;
         } error;
         struct {
             struct {
@@ -408,7 +456,65 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } zeroize;
+            struct {
+                logic next;
+                logic load_next;
+            } abort;
         } control;
+        struct {
+            struct {
+                logic [2:0] next;
+                logic load_next;
+            } source;
+            struct {
+                logic [2:0] next;
+                logic load_next;
+            } target;
+            struct {
+                logic next;
+                logic load_next;
+            } may_use;
+            struct {
+                logic next;
+                logic load_next;
+            } may_export;
+            struct {
+                logic next;
+                logic load_next;
+            } may_sideload;
+            struct {
+                logic next;
+                logic load_next;
+            } locked;
+        } slot;
+        struct {
+            struct {
+                logic [19:0] next;
+                logic load_next;
+            } cycles;
+        } port_timeout;
+        struct {
+            struct {
+                logic next;
+                logic load_next;
+            } clear;
+            struct {
+                logic next;
+                logic load_next;
+            } lock;
+        } program_control;
+        struct {
+            struct {
+                logic [31:0] next;
+                logic load_next;
+            } bits;
+        } program_low;
+        struct {
+            struct {
+                logic [3:0] next;
+                logic load_next;
+            } bits;
+        } program_high;
     } field_combo_t;
     field_combo_t field_combo;
 
@@ -426,6 +532,18 @@ module kyanite_regs (
             struct {
                 logic value;
             } more;
+            struct {
+                logic value;
+            } from_slot;
+            struct {
+                logic value;
+            } test;
+            struct {
+                logic [1:0] value;
+            } seed_from;
+            struct {
+                logic [1:0] value;
+            } secret_to;
         } command;
         struct {
             struct {
@@ -472,6 +590,21 @@ module kyanite_regs (
             struct {
                 logic value;
             } microcode;
+            struct {
+                logic value;
+            } digest;
+            struct {
+                logic value;
+            } denied;
+            struct {
+                logic value;
+            } starved;
+            struct {
+                logic value;
+            } entropy;
+            struct {
+                logic value;
+            } alert;
         } error;
         struct {
             struct {
@@ -490,7 +623,53 @@ module kyanite_regs (
             struct {
                 logic value;
             } zeroize;
+            struct {
+                logic value;
+            } abort;
         } control;
+        struct {
+            struct {
+                logic [2:0] value;
+            } source;
+            struct {
+                logic [2:0] value;
+            } target;
+            struct {
+                logic value;
+            } may_use;
+            struct {
+                logic value;
+            } may_export;
+            struct {
+                logic value;
+            } may_sideload;
+            struct {
+                logic value;
+            } locked;
+        } slot;
+        struct {
+            struct {
+                logic [19:0] value;
+            } cycles;
+        } port_timeout;
+        struct {
+            struct {
+                logic value;
+            } clear;
+            struct {
+                logic value;
+            } lock;
+        } program_control;
+        struct {
+            struct {
+                logic [31:0] value;
+            } bits;
+        } program_low;
+        struct {
+            struct {
+                logic [3:0] value;
+            } bits;
+        } program_high;
     } field_storage_t;
     field_storage_t field_storage;
 
@@ -587,6 +766,98 @@ module kyanite_regs (
         end
     end
     assign hwif_out.command.more.value = field_storage.command.more.value;
+    // Field: kyanite_regs.command.from_slot
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.command.from_slot.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.from_slot.swwel)) begin // SW write
+            next_c = (field_storage.command.from_slot.value & ~decoded_wr_biten[17:17]) | (decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
+            load_next_c = '1;
+        end
+        field_combo.command.from_slot.next = next_c;
+        field_combo.command.from_slot.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.command.from_slot.value <= 1'h0;
+        end else begin
+            if(field_combo.command.from_slot.load_next) begin
+                field_storage.command.from_slot.value <= field_combo.command.from_slot.next;
+            end
+        end
+    end
+    assign hwif_out.command.from_slot.value = field_storage.command.from_slot.value;
+    // Field: kyanite_regs.command.test
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.command.test.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.test.swwel)) begin // SW write
+            next_c = (field_storage.command.test.value & ~decoded_wr_biten[18:18]) | (decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+            load_next_c = '1;
+        end
+        field_combo.command.test.next = next_c;
+        field_combo.command.test.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.command.test.value <= 1'h0;
+        end else begin
+            if(field_combo.command.test.load_next) begin
+                field_storage.command.test.value <= field_combo.command.test.next;
+            end
+        end
+    end
+    assign hwif_out.command.test.value = field_storage.command.test.value;
+    // Field: kyanite_regs.command.seed_from
+    always_comb begin
+        automatic logic [1:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.command.seed_from.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.seed_from.swwel)) begin // SW write
+            next_c = (field_storage.command.seed_from.value & ~decoded_wr_biten[21:20]) | (decoded_wr_data[21:20] & decoded_wr_biten[21:20]);
+            load_next_c = '1;
+        end
+        field_combo.command.seed_from.next = next_c;
+        field_combo.command.seed_from.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.command.seed_from.value <= 2'h0;
+        end else begin
+            if(field_combo.command.seed_from.load_next) begin
+                field_storage.command.seed_from.value <= field_combo.command.seed_from.next;
+            end
+        end
+    end
+    assign hwif_out.command.seed_from.value = field_storage.command.seed_from.value;
+    // Field: kyanite_regs.command.secret_to
+    always_comb begin
+        automatic logic [1:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.command.secret_to.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.secret_to.swwel)) begin // SW write
+            next_c = (field_storage.command.secret_to.value & ~decoded_wr_biten[23:22]) | (decoded_wr_data[23:22] & decoded_wr_biten[23:22]);
+            load_next_c = '1;
+        end
+        field_combo.command.secret_to.next = next_c;
+        field_combo.command.secret_to.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.command.secret_to.value <= 2'h0;
+        end else begin
+            if(field_combo.command.secret_to.load_next) begin
+                field_storage.command.secret_to.value <= field_combo.command.secret_to.next;
+            end
+        end
+    end
+    assign hwif_out.command.secret_to.value = field_storage.command.secret_to.value;
     // Field: kyanite_regs.status.done
     always_comb begin
         automatic logic [0:0] next_c;
@@ -941,6 +1212,131 @@ module kyanite_regs (
             end
         end
     end
+    // Field: kyanite_regs.error.digest
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.digest.value;
+        load_next_c = '0;
+        if(hwif_in.error.digest.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.digest.value & ~(decoded_wr_data[13:13] & decoded_wr_biten[13:13]);
+            load_next_c = '1;
+        end
+        field_combo.error.digest.next = next_c;
+        field_combo.error.digest.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.digest.value <= 1'h0;
+        end else begin
+            if(field_combo.error.digest.load_next) begin
+                field_storage.error.digest.value <= field_combo.error.digest.next;
+            end
+        end
+    end
+    // Field: kyanite_regs.error.denied
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.denied.value;
+        load_next_c = '0;
+        if(hwif_in.error.denied.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.denied.value & ~(decoded_wr_data[14:14] & decoded_wr_biten[14:14]);
+            load_next_c = '1;
+        end
+        field_combo.error.denied.next = next_c;
+        field_combo.error.denied.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.denied.value <= 1'h0;
+        end else begin
+            if(field_combo.error.denied.load_next) begin
+                field_storage.error.denied.value <= field_combo.error.denied.next;
+            end
+        end
+    end
+    // Field: kyanite_regs.error.starved
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.starved.value;
+        load_next_c = '0;
+        if(hwif_in.error.starved.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.starved.value & ~(decoded_wr_data[15:15] & decoded_wr_biten[15:15]);
+            load_next_c = '1;
+        end
+        field_combo.error.starved.next = next_c;
+        field_combo.error.starved.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.starved.value <= 1'h0;
+        end else begin
+            if(field_combo.error.starved.load_next) begin
+                field_storage.error.starved.value <= field_combo.error.starved.next;
+            end
+        end
+    end
+    // Field: kyanite_regs.error.entropy
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.entropy.value;
+        load_next_c = '0;
+        if(hwif_in.error.entropy.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.entropy.value & ~(decoded_wr_data[16:16] & decoded_wr_biten[16:16]);
+            load_next_c = '1;
+        end
+        field_combo.error.entropy.next = next_c;
+        field_combo.error.entropy.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.entropy.value <= 1'h0;
+        end else begin
+            if(field_combo.error.entropy.load_next) begin
+                field_storage.error.entropy.value <= field_combo.error.entropy.next;
+            end
+        end
+    end
+    // Field: kyanite_regs.error.alert
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.alert.value;
+        load_next_c = '0;
+        if(hwif_in.error.alert.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.alert.value & ~(decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
+            load_next_c = '1;
+        end
+        field_combo.error.alert.next = next_c;
+        field_combo.error.alert.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.alert.value <= 1'h0;
+        end else begin
+            if(field_combo.error.alert.load_next) begin
+                field_storage.error.alert.value <= field_combo.error.alert.next;
+            end
+        end
+    end
     // Field: kyanite_regs.irq.enable
     always_comb begin
         automatic logic [0:0] next_c;
@@ -1039,6 +1435,290 @@ module kyanite_regs (
         end
     end
     assign hwif_out.control.zeroize.value = field_storage.control.zeroize.value;
+    // Field: kyanite_regs.control.abort
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.control.abort.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.control && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.control.abort.value & ~decoded_wr_biten[1:1]) | (decoded_wr_data[1:1] & decoded_wr_biten[1:1]);
+            load_next_c = '1;
+        end else begin // singlepulse clears back to 0
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.control.abort.next = next_c;
+        field_combo.control.abort.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.control.abort.value <= 1'h0;
+        end else begin
+            if(field_combo.control.abort.load_next) begin
+                field_storage.control.abort.value <= field_combo.control.abort.next;
+            end
+        end
+    end
+    assign hwif_out.control.abort.value = field_storage.control.abort.value;
+    // Field: kyanite_regs.slot.source
+    always_comb begin
+        automatic logic [2:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.source.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.source.swwel)) begin // SW write
+            next_c = (field_storage.slot.source.value & ~decoded_wr_biten[2:0]) | (decoded_wr_data[2:0] & decoded_wr_biten[2:0]);
+            load_next_c = '1;
+        end
+        field_combo.slot.source.next = next_c;
+        field_combo.slot.source.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.source.value <= 3'h0;
+        end else begin
+            if(field_combo.slot.source.load_next) begin
+                field_storage.slot.source.value <= field_combo.slot.source.next;
+            end
+        end
+    end
+    assign hwif_out.slot.source.value = field_storage.slot.source.value;
+    assign hwif_out.slot.source.swmod = decoded_reg_strb.slot && decoded_req_is_wr && |(decoded_wr_biten[2:0]);
+    // Field: kyanite_regs.slot.target
+    always_comb begin
+        automatic logic [2:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.target.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.target.swwel)) begin // SW write
+            next_c = (field_storage.slot.target.value & ~decoded_wr_biten[10:8]) | (decoded_wr_data[10:8] & decoded_wr_biten[10:8]);
+            load_next_c = '1;
+        end
+        field_combo.slot.target.next = next_c;
+        field_combo.slot.target.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.target.value <= 3'h0;
+        end else begin
+            if(field_combo.slot.target.load_next) begin
+                field_storage.slot.target.value <= field_combo.slot.target.next;
+            end
+        end
+    end
+    assign hwif_out.slot.target.value = field_storage.slot.target.value;
+    // Field: kyanite_regs.slot.may_use
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.may_use.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_use.swwel)) begin // SW write
+            next_c = (field_storage.slot.may_use.value & ~decoded_wr_biten[16:16]) | (decoded_wr_data[16:16] & decoded_wr_biten[16:16]);
+            load_next_c = '1;
+        end
+        field_combo.slot.may_use.next = next_c;
+        field_combo.slot.may_use.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.may_use.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.may_use.load_next) begin
+                field_storage.slot.may_use.value <= field_combo.slot.may_use.next;
+            end
+        end
+    end
+    assign hwif_out.slot.may_use.value = field_storage.slot.may_use.value;
+    // Field: kyanite_regs.slot.may_export
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.may_export.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_export.swwel)) begin // SW write
+            next_c = (field_storage.slot.may_export.value & ~decoded_wr_biten[17:17]) | (decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
+            load_next_c = '1;
+        end
+        field_combo.slot.may_export.next = next_c;
+        field_combo.slot.may_export.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.may_export.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.may_export.load_next) begin
+                field_storage.slot.may_export.value <= field_combo.slot.may_export.next;
+            end
+        end
+    end
+    assign hwif_out.slot.may_export.value = field_storage.slot.may_export.value;
+    // Field: kyanite_regs.slot.may_sideload
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.may_sideload.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_sideload.swwel)) begin // SW write
+            next_c = (field_storage.slot.may_sideload.value & ~decoded_wr_biten[18:18]) | (decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+            load_next_c = '1;
+        end
+        field_combo.slot.may_sideload.next = next_c;
+        field_combo.slot.may_sideload.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.may_sideload.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.may_sideload.load_next) begin
+                field_storage.slot.may_sideload.value <= field_combo.slot.may_sideload.next;
+            end
+        end
+    end
+    assign hwif_out.slot.may_sideload.value = field_storage.slot.may_sideload.value;
+    // Field: kyanite_regs.slot.locked
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.locked.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.locked.swwel)) begin // SW write
+            next_c = (field_storage.slot.locked.value & ~decoded_wr_biten[19:19]) | (decoded_wr_data[19:19] & decoded_wr_biten[19:19]);
+            load_next_c = '1;
+        end
+        field_combo.slot.locked.next = next_c;
+        field_combo.slot.locked.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.locked.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.locked.load_next) begin
+                field_storage.slot.locked.value <= field_combo.slot.locked.next;
+            end
+        end
+    end
+    assign hwif_out.slot.locked.value = field_storage.slot.locked.value;
+    // Field: kyanite_regs.port_timeout.cycles
+    always_comb begin
+        automatic logic [19:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.port_timeout.cycles.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.port_timeout && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.port_timeout.cycles.value & ~decoded_wr_biten[19:0]) | (decoded_wr_data[19:0] & decoded_wr_biten[19:0]);
+            load_next_c = '1;
+        end
+        field_combo.port_timeout.cycles.next = next_c;
+        field_combo.port_timeout.cycles.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.port_timeout.cycles.value <= 20'hffff;
+        end else begin
+            if(field_combo.port_timeout.cycles.load_next) begin
+                field_storage.port_timeout.cycles.value <= field_combo.port_timeout.cycles.next;
+            end
+        end
+    end
+    assign hwif_out.port_timeout.cycles.value = field_storage.port_timeout.cycles.value;
+    // Field: kyanite_regs.program_control.clear
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.program_control.clear.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.program_control && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.program_control.clear.value & ~decoded_wr_biten[16:16]) | (decoded_wr_data[16:16] & decoded_wr_biten[16:16]);
+            load_next_c = '1;
+        end else begin // singlepulse clears back to 0
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.program_control.clear.next = next_c;
+        field_combo.program_control.clear.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.program_control.clear.value <= 1'h0;
+        end else begin
+            if(field_combo.program_control.clear.load_next) begin
+                field_storage.program_control.clear.value <= field_combo.program_control.clear.next;
+            end
+        end
+    end
+    assign hwif_out.program_control.clear.value = field_storage.program_control.clear.value;
+    // Field: kyanite_regs.program_control.lock
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.program_control.lock.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.program_control && decoded_req_is_wr) begin // SW write 1 set
+            next_c = field_storage.program_control.lock.value | (decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
+            load_next_c = '1;
+        end
+        field_combo.program_control.lock.next = next_c;
+        field_combo.program_control.lock.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.program_control.lock.value <= 1'h0;
+        end else begin
+            if(field_combo.program_control.lock.load_next) begin
+                field_storage.program_control.lock.value <= field_combo.program_control.lock.next;
+            end
+        end
+    end
+    assign hwif_out.program_control.lock.value = field_storage.program_control.lock.value;
+    // Field: kyanite_regs.program_low.bits
+    always_comb begin
+        automatic logic [31:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.program_low.bits.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.program_low && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.program_low.bits.value & ~decoded_wr_biten[31:0]) | (decoded_wr_data[31:0] & decoded_wr_biten[31:0]);
+            load_next_c = '1;
+        end
+        field_combo.program_low.bits.next = next_c;
+        field_combo.program_low.bits.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.program_low.bits.value <= 32'h0;
+        end else begin
+            if(field_combo.program_low.bits.load_next) begin
+                field_storage.program_low.bits.value <= field_combo.program_low.bits.next;
+            end
+        end
+    end
+    assign hwif_out.program_low.bits.value = field_storage.program_low.bits.value;
+    // Field: kyanite_regs.program_high.bits
+    always_comb begin
+        automatic logic [3:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.program_high.bits.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.program_high && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.program_high.bits.value & ~decoded_wr_biten[3:0]) | (decoded_wr_data[3:0] & decoded_wr_biten[3:0]);
+            load_next_c = '1;
+        end
+        field_combo.program_high.bits.next = next_c;
+        field_combo.program_high.bits.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.program_high.bits.value <= 4'h0;
+        end else begin
+            if(field_combo.program_high.bits.load_next) begin
+                field_storage.program_high.bits.value <= field_combo.program_high.bits.next;
+            end
+        end
+    end
+    assign hwif_out.program_high.bits.value = field_storage.program_high.bits.value;
+    assign hwif_out.program_high.bits.swmod = decoded_reg_strb.program_high && decoded_req_is_wr && |(decoded_wr_biten[3:0]);
     // External region: kyanite_regs.descriptors
     assign hwif_out.descriptors.req = decoded_reg_strb.descriptors;
     assign hwif_out.descriptors.addr = decoded_addr[5:0];
@@ -1103,6 +1783,9 @@ module kyanite_regs (
             readback_data_var[0] = hwif_in.caps.kem.next;
             readback_data_var[1] = hwif_in.caps.dsa.next;
             readback_data_var[2] = hwif_in.caps.hash.next;
+            readback_data_var[3] = hwif_in.caps.poly.next;
+            readback_data_var[4] = hwif_in.caps.programs.next;
+            readback_data_var[15:8] = hwif_in.caps.key_slots.next;
             readback_data_var[19:16] = hwif_in.caps.lanes.next;
             readback_data_var[23:20] = hwif_in.caps.sponges.next;
             readback_data_var[31:24] = hwif_in.caps.bus_bytes.next;
@@ -1112,12 +1795,17 @@ module kyanite_regs (
             readback_data_var[9:8] = field_storage.command.set.value;
             readback_data_var[13:12] = field_storage.command.format.value;
             readback_data_var[16] = field_storage.command.more.value;
+            readback_data_var[17] = field_storage.command.from_slot.value;
+            readback_data_var[18] = field_storage.command.test.value;
+            readback_data_var[21:20] = field_storage.command.seed_from.value;
+            readback_data_var[23:22] = field_storage.command.secret_to.value;
         end
         if(rd_mux_addr == 12'h14) begin
             readback_data_var[0] = hwif_in.status.busy.next;
             readback_data_var[1] = field_storage.status.done.value;
             readback_data_var[2] = hwif_in.status.valid.next;
             readback_data_var[3] = hwif_in.status.hungry.next;
+            readback_data_var[4] = hwif_in.status.alert.next;
         end
         if(rd_mux_addr == 12'h18) begin
             readback_data_var[0] = field_storage.error.unsupported.value;
@@ -1133,6 +1821,11 @@ module kyanite_regs (
             readback_data_var[10] = field_storage.error.busy.value;
             readback_data_var[11] = field_storage.error.aborted.value;
             readback_data_var[12] = field_storage.error.microcode.value;
+            readback_data_var[13] = field_storage.error.digest.value;
+            readback_data_var[14] = field_storage.error.denied.value;
+            readback_data_var[15] = field_storage.error.starved.value;
+            readback_data_var[16] = field_storage.error.entropy.value;
+            readback_data_var[17] = field_storage.error.alert.value;
         end
         if(rd_mux_addr == 12'h1c) begin
             readback_data_var[0] = field_storage.irq.enable.value;
@@ -1142,6 +1835,29 @@ module kyanite_regs (
         end
         if(rd_mux_addr == 12'h2c) begin
             readback_data_var[15:0] = hwif_in.wipe_cycles.count.next;
+        end
+        if(rd_mux_addr == 12'h30) begin
+            readback_data_var[2:0] = field_storage.slot.source.value;
+            readback_data_var[10:8] = field_storage.slot.target.value;
+            readback_data_var[16] = field_storage.slot.may_use.value;
+            readback_data_var[17] = field_storage.slot.may_export.value;
+            readback_data_var[18] = field_storage.slot.may_sideload.value;
+            readback_data_var[19] = field_storage.slot.locked.value;
+        end
+        if(rd_mux_addr == 12'h34) begin
+            readback_data_var[1:0] = hwif_in.slot_state.kind.next;
+            readback_data_var[9:8] = hwif_in.slot_state.set.next;
+            readback_data_var[16] = hwif_in.slot_state.may_use.next;
+            readback_data_var[17] = hwif_in.slot_state.may_export.next;
+            readback_data_var[18] = hwif_in.slot_state.may_sideload.next;
+            readback_data_var[19] = hwif_in.slot_state.locked.next;
+        end
+        if(rd_mux_addr == 12'h38) begin
+            readback_data_var[19:0] = field_storage.port_timeout.cycles.value;
+        end
+        if(rd_mux_addr == 12'h40) begin
+            readback_data_var[9:0] = hwif_in.program_control.length.next;
+            readback_data_var[17] = field_storage.program_control.lock.value;
         end
         if((rd_mux_addr >= 12'h80) && (rd_mux_addr <= 12'h80 + 12'h3f)) begin
             readback_data_var = hwif_in.descriptors.rd_data;

@@ -27,6 +27,18 @@ package kyanite_regs_pkg;
     } kyanite_regs__caps__hash__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__caps__poly__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__caps__programs__in_t;
+
+    typedef struct {
+        logic [7:0] next;
+    } kyanite_regs__caps__key_slots__in_t;
+
+    typedef struct {
         logic [3:0] next;
     } kyanite_regs__caps__lanes__in_t;
 
@@ -42,6 +54,9 @@ package kyanite_regs_pkg;
         kyanite_regs__caps__kem__in_t kem;
         kyanite_regs__caps__dsa__in_t dsa;
         kyanite_regs__caps__hash__in_t hash;
+        kyanite_regs__caps__poly__in_t poly;
+        kyanite_regs__caps__programs__in_t programs;
+        kyanite_regs__caps__key_slots__in_t key_slots;
         kyanite_regs__caps__lanes__in_t lanes;
         kyanite_regs__caps__sponges__in_t sponges;
         kyanite_regs__caps__bus_bytes__in_t bus_bytes;
@@ -64,10 +79,30 @@ package kyanite_regs_pkg;
     } kyanite_regs__command__more__in_t;
 
     typedef struct {
+        logic swwel;
+    } kyanite_regs__command__from_slot__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__command__test__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__command__seed_from__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__command__secret_to__in_t;
+
+    typedef struct {
         kyanite_regs__command__op__in_t op;
         kyanite_regs__command__set__in_t set;
         kyanite_regs__command__format__in_t format;
         kyanite_regs__command__more__in_t more;
+        kyanite_regs__command__from_slot__in_t from_slot;
+        kyanite_regs__command__test__in_t test;
+        kyanite_regs__command__seed_from__in_t seed_from;
+        kyanite_regs__command__secret_to__in_t secret_to;
     } kyanite_regs__command__in_t;
 
     typedef struct {
@@ -88,10 +123,15 @@ package kyanite_regs_pkg;
     } kyanite_regs__status__hungry__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__status__alert__in_t;
+
+    typedef struct {
         kyanite_regs__status__busy__in_t busy;
         kyanite_regs__status__done__in_t done;
         kyanite_regs__status__valid__in_t valid;
         kyanite_regs__status__hungry__in_t hungry;
+        kyanite_regs__status__alert__in_t alert;
     } kyanite_regs__status__in_t;
 
     typedef struct {
@@ -147,6 +187,26 @@ package kyanite_regs_pkg;
     } kyanite_regs__error__microcode__in_t;
 
     typedef struct {
+        logic hwset;
+    } kyanite_regs__error__digest__in_t;
+
+    typedef struct {
+        logic hwset;
+    } kyanite_regs__error__denied__in_t;
+
+    typedef struct {
+        logic hwset;
+    } kyanite_regs__error__starved__in_t;
+
+    typedef struct {
+        logic hwset;
+    } kyanite_regs__error__entropy__in_t;
+
+    typedef struct {
+        logic hwset;
+    } kyanite_regs__error__alert__in_t;
+
+    typedef struct {
         kyanite_regs__error__unsupported__in_t unsupported;
         kyanite_regs__error__length__in_t length;
         kyanite_regs__error__modulus__in_t modulus;
@@ -160,6 +220,11 @@ package kyanite_regs_pkg;
         kyanite_regs__error__busy__in_t busy;
         kyanite_regs__error__aborted__in_t aborted;
         kyanite_regs__error__microcode__in_t microcode;
+        kyanite_regs__error__digest__in_t digest;
+        kyanite_regs__error__denied__in_t denied;
+        kyanite_regs__error__starved__in_t starved;
+        kyanite_regs__error__entropy__in_t entropy;
+        kyanite_regs__error__alert__in_t alert;
     } kyanite_regs__error__in_t;
 
     typedef struct {
@@ -179,6 +244,80 @@ package kyanite_regs_pkg;
     } kyanite_regs__wipe_cycles__in_t;
 
     typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__source__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__target__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__may_use__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__may_export__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__may_sideload__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__locked__in_t;
+
+    typedef struct {
+        kyanite_regs__slot__source__in_t source;
+        kyanite_regs__slot__target__in_t target;
+        kyanite_regs__slot__may_use__in_t may_use;
+        kyanite_regs__slot__may_export__in_t may_export;
+        kyanite_regs__slot__may_sideload__in_t may_sideload;
+        kyanite_regs__slot__locked__in_t locked;
+    } kyanite_regs__slot__in_t;
+
+    typedef struct {
+        logic [1:0] next;
+    } kyanite_regs__slot_state__kind__in_t;
+
+    typedef struct {
+        logic [1:0] next;
+    } kyanite_regs__slot_state__set__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__may_use__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__may_export__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__may_sideload__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__locked__in_t;
+
+    typedef struct {
+        kyanite_regs__slot_state__kind__in_t kind;
+        kyanite_regs__slot_state__set__in_t set;
+        kyanite_regs__slot_state__may_use__in_t may_use;
+        kyanite_regs__slot_state__may_export__in_t may_export;
+        kyanite_regs__slot_state__may_sideload__in_t may_sideload;
+        kyanite_regs__slot_state__locked__in_t locked;
+    } kyanite_regs__slot_state__in_t;
+
+    typedef struct {
+        logic [9:0] next;
+    } kyanite_regs__program_control__length__in_t;
+
+    typedef struct {
+        kyanite_regs__program_control__length__in_t length;
+    } kyanite_regs__program_control__in_t;
+
+    typedef struct {
         logic rd_ack;
         logic [31:0] rd_data;
         logic wr_ack;
@@ -191,6 +330,9 @@ package kyanite_regs_pkg;
         kyanite_regs__error__in_t error;
         kyanite_regs__cycles__in_t cycles;
         kyanite_regs__wipe_cycles__in_t wipe_cycles;
+        kyanite_regs__slot__in_t slot;
+        kyanite_regs__slot_state__in_t slot_state;
+        kyanite_regs__program_control__in_t program_control;
         kyanite_regs__descriptors_buffers_96dae403__external__in_t descriptors;
     } kyanite_regs__in_t;
 
@@ -212,10 +354,30 @@ package kyanite_regs_pkg;
     } kyanite_regs__command__more__out_t;
 
     typedef struct {
+        logic value;
+    } kyanite_regs__command__from_slot__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__command__test__out_t;
+
+    typedef struct {
+        logic [1:0] value;
+    } kyanite_regs__command__seed_from__out_t;
+
+    typedef struct {
+        logic [1:0] value;
+    } kyanite_regs__command__secret_to__out_t;
+
+    typedef struct {
         kyanite_regs__command__op__out_t op;
         kyanite_regs__command__set__out_t set;
         kyanite_regs__command__format__out_t format;
         kyanite_regs__command__more__out_t more;
+        kyanite_regs__command__from_slot__out_t from_slot;
+        kyanite_regs__command__test__out_t test;
+        kyanite_regs__command__seed_from__out_t seed_from;
+        kyanite_regs__command__secret_to__out_t secret_to;
     } kyanite_regs__command__out_t;
 
     typedef struct {
@@ -252,8 +414,85 @@ package kyanite_regs_pkg;
     } kyanite_regs__control__zeroize__out_t;
 
     typedef struct {
+        logic value;
+    } kyanite_regs__control__abort__out_t;
+
+    typedef struct {
         kyanite_regs__control__zeroize__out_t zeroize;
+        kyanite_regs__control__abort__out_t abort;
     } kyanite_regs__control__out_t;
+
+    typedef struct {
+        logic [2:0] value;
+        logic swmod;
+    } kyanite_regs__slot__source__out_t;
+
+    typedef struct {
+        logic [2:0] value;
+    } kyanite_regs__slot__target__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__may_use__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__may_export__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__may_sideload__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__locked__out_t;
+
+    typedef struct {
+        kyanite_regs__slot__source__out_t source;
+        kyanite_regs__slot__target__out_t target;
+        kyanite_regs__slot__may_use__out_t may_use;
+        kyanite_regs__slot__may_export__out_t may_export;
+        kyanite_regs__slot__may_sideload__out_t may_sideload;
+        kyanite_regs__slot__locked__out_t locked;
+    } kyanite_regs__slot__out_t;
+
+    typedef struct {
+        logic [19:0] value;
+    } kyanite_regs__port_timeout__cycles__out_t;
+
+    typedef struct {
+        kyanite_regs__port_timeout__cycles__out_t cycles;
+    } kyanite_regs__port_timeout__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__program_control__clear__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__program_control__lock__out_t;
+
+    typedef struct {
+        kyanite_regs__program_control__clear__out_t clear;
+        kyanite_regs__program_control__lock__out_t lock;
+    } kyanite_regs__program_control__out_t;
+
+    typedef struct {
+        logic [31:0] value;
+    } kyanite_regs__program_low__bits__out_t;
+
+    typedef struct {
+        kyanite_regs__program_low__bits__out_t bits;
+    } kyanite_regs__program_low__out_t;
+
+    typedef struct {
+        logic [3:0] value;
+        logic swmod;
+    } kyanite_regs__program_high__bits__out_t;
+
+    typedef struct {
+        kyanite_regs__program_high__bits__out_t bits;
+    } kyanite_regs__program_high__out_t;
 
     typedef struct {
         logic req;
@@ -269,21 +508,36 @@ package kyanite_regs_pkg;
         kyanite_regs__irq__out_t irq;
         kyanite_regs__feed__out_t feed;
         kyanite_regs__control__out_t control;
+        kyanite_regs__slot__out_t slot;
+        kyanite_regs__port_timeout__out_t port_timeout;
+        kyanite_regs__program_control__out_t program_control;
+        kyanite_regs__program_low__out_t program_low;
+        kyanite_regs__program_high__out_t program_high;
         kyanite_regs__descriptors_buffers_96dae403__external__out_t descriptors;
     } kyanite_regs__out_t;
 
-    typedef enum logic [3:0] {
+    typedef enum logic [4:0] {
         operation__kem_keygen = 'h1,
         operation__kem_encaps = 'h2,
         operation__kem_decaps = 'h3,
         operation__kem_check_ek = 'h4,
         operation__kem_check_dk = 'h5,
         operation__kem_pairwise = 'h6,
+        operation__kem_store = 'h7,
         operation__dsa_keygen = 'h8,
         operation__dsa_sign = 'h9,
         operation__dsa_verify = 'ha,
         operation__dsa_check_sk = 'hb,
-        operation__hash = 'hc
+        operation__hash = 'hc,
+        operation__dsa_store = 'hd,
+        operation__derive = 'he,
+        operation__hash_check = 'hf,
+        operation__slot_erase = 'h10,
+        operation__slot_restrict = 'h11,
+        operation__run_program = 'h12,
+        operation__poly_ntt = 'h14,
+        operation__poly_intt = 'h15,
+        operation__poly_dot = 'h16
     } operation_e;
 
     typedef enum logic [1:0] {
@@ -299,5 +553,24 @@ package kyanite_regs_pkg;
         message_format__internal_msg = 'h2,
         message_format__mu = 'h3
     } message_format_e;
+
+    typedef enum logic [1:0] {
+        seed_source__memory = 'h0,
+        seed_source__entropy = 'h1,
+        seed_source__sideload = 'h2
+    } seed_source_e;
+
+    typedef enum logic [1:0] {
+        secret_sink__memory = 'h0,
+        secret_sink__slot = 'h1,
+        secret_sink__sideload = 'h2
+    } secret_sink_e;
+
+    typedef enum logic [1:0] {
+        slot_kind__empty = 'h0,
+        slot_kind__kem_seed = 'h1,
+        slot_kind__dsa_seed = 'h2,
+        slot_kind__secret = 'h3
+    } slot_kind_e;
 endpackage
 /* verilator lint_restore */

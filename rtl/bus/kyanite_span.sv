@@ -45,7 +45,7 @@ module kyanite_span
     end
     {wraps_q, first_o}          <= first;
     {empty_o, count_less_one_q} <= count_less_one;
-    overrun_q <= !internal_q && size_o[31:14] == '0 && size_o[13:0] < needed;
+    overrun_q <= internal_q ? needed > 14'(StashBytes) : size_o[31:14] == '0 && size_o[13:0] < needed;
     last_o    <= last[31:0];
     stage_q   <= {stage_q[0], start_i};
     ready_o   <= stage_q[1] && !fault;

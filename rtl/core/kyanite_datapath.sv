@@ -7,6 +7,7 @@
 module kyanite_datapath
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
+  import kyanite_keys_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned Sponges = Cfg.sponges,
@@ -31,6 +32,14 @@ module kyanite_datapath
   output buffer_e [1:0]      buffer_o,
   input  descriptor_t [1:0]  descriptor_i,
 
+  input  routes_t            routes_i,
+  output inner_req_t         inner_read_o,
+  output logic               inner_waits_o,
+  input  logic               inner_ready_i,
+  input  logic [8*Bytes-1:0] secret_data_i,
+  output inner_req_t         inner_write_o,
+  output logic [8*Bytes-1:0] inner_data_o,
+
   output logic               read_start_o,
   output logic [31:LaneBits] read_first_o,
   output logic [31:LaneBits] read_last_o,
@@ -47,7 +56,6 @@ module kyanite_datapath
   output logic [Bytes-1:0]   write_strobe_o
 );
 
-  localparam int unsigned StashBits = $clog2(StashBytes / Bytes);
   typedef word_t [Cfg.lanes-1:0] row_t;
   typedef logic [8*Bytes-1:0] stream_t;
 
@@ -89,10 +97,9 @@ module kyanite_datapath
     .drain_data_o (drain_data)
   );
 
-  stream_t load_data, stash_rdata, stash_wdata;
-  logic [StashBits-1:0] stash_raddr, stash_waddr;
+  stream_t load_data, stash_data;
   logic [LaneBits:0] load_fill;
-  logic load_last, load_valid, load_taken, stash_read, stash_write, load_fault, store_fault;
+  logic load_last, load_valid, load_taken, load_fault, store_fault;
   absorb_e load_absorb;
   function_e load_hash;
   logic [Sponges-1:0] absorb_valid, absorb_ready, unpack_valid, unpack_ready, unreduced;
@@ -108,6 +115,7 @@ module kyanite_datapath
     .length_error_o (load_fault),
     .secret_flag_i,
     .prehash_i,
+    .routes_i,
     .buffer_o       (buffer_o[0]),
     .descriptor_i   (descriptor_i[0]),
     .dma_start_o    (read_start_o),
@@ -117,9 +125,11 @@ module kyanite_datapath
     .dma_push_i     (read_push_i),
     .dma_data_i     (read_data_i),
     .dma_last_i     (read_last_i),
-    .stash_read_o   (stash_read),
-    .stash_addr_o   (stash_raddr),
-    .stash_data_i   (stash_rdata),
+    .inner_o        (inner_read_o),
+    .inner_waits_o,
+    .inner_ready_i,
+    .stash_data_i   (stash_data),
+    .secret_data_i,
     .data_o         (load_data),
     .fill_o         (load_fill),
     .last_o         (load_last),
@@ -134,21 +144,10 @@ module kyanite_datapath
     .store_ready_i  (load_taken)
   );
 
-  // A wipe writes the store unit's data, which is zero by then, and reads row 0 to clear the latch.
-  kyanite_ram #(.Width(8 * Bytes), .Depth(StashBytes / Bytes)) u_stash (
-    .clk_i,
-    .we_i   (stash_write || sweep_i),
-    .waddr_i(sweep_i ? StashBits'(sweep_addr_i) : stash_waddr),
-    .wdata_i(stash_wdata),
-    .re_i   (sweep_i ? sweep_addr_i[0] : stash_read),
-    .raddr_i(stash_raddr),
-    .rdata_o(stash_rdata)
-  );
-
   stream_t [Sponges-1:0] squeeze_data;
   logic [Sponges-1:0] squeeze_valid, store_squeezes, store_releases;
 
-  for (genvar s = 0; s < Sponges; s++) begin : gen_sponge
+  for (genvar s = 0; s < (Cfg.poly_only ? 0 : Sponges); s++) begin : gen_sponge
     logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
     function_e block_hash;
     logic [15:0] nonce;
@@ -243,6 +242,7 @@ module kyanite_datapath
     .length_error_o (store_fault),
     .reject_o       (mismatch),
     .secret_reject_o,
+    .routes_i,
     .buffer_o       (buffer_o[1]),
     .descriptor_i   (descriptor_i[1]),
     .pack_start_o   (pack_start),
@@ -264,40 +264,80 @@ module kyanite_datapath
     .load_valid_i   (load_valid),
     .load_ready_o   (load_taken),
     .load_data_i    (load_data),
-    .stash_write_o  (stash_write),
-    .stash_addr_o   (stash_waddr),
+    .inner_o        (inner_write_o),
+    .inner_data_o,
     .dma_valid_o    (write_valid_o),
     .dma_ready_i    (write_ready_i),
     .beat_o         (write_beat_o),
     .last_beat_o    (write_last_beat_o),
-    .stash_data_o   (stash_wdata),
     .dma_data_o     (write_data_o),
     .strobe_o       (write_strobe_o)
   );
 
-  kyanite_packer #(.Cfg(Cfg)) u_packer (
-    .clk_i,
-    .clear_i,
-    .sweep_i      (sweep_addr_i[7:0]),
-    .start_i      (pack_start),
-    .stop_i       (retire_o[2]),
-    .read_hints_i (read_hints),
-    .format_i     (format),
-    .slot_i       (slot),
-    .index_i      (index),
-    .hint_limit_i,
-    .checked_o    (checked),
-    .reject_o     (out_of_bounds),
-    .hint_valid_i (hint_valid),
-    .hint_index_i (hint_index),
-    .hint_byte_i  (hint_byte),
-    .drain_o      (drain),
-    .drain_grant_i(drain_grant),
-    .drain_data_i (drain_data),
-    .valid_o      (pack_valid),
-    .ready_i      (pack_ready),
-    .data_o       (pack_data)
-  );
+  if (Cfg.poly_only) begin : gen_words
+    kyanite_word_codec #(.Cfg(Cfg)) u_words (
+      .clk_i,
+      .clear_i,
+      .sweep_i      (sweep_addr_i[1:0]),
+      .push_i       (push_i[3]),
+      .job_i,
+      .retire_o     (retire_o[3]),
+      .reject_o     (unreduced),
+      .load_valid_i (unpack_valid),
+      .load_ready_o (unpack_ready),
+      .load_data_i  (load_data),
+      .fill_o       (fill),
+      .fill_data_o  (fill_data),
+      .fill_grant_i (fill_grant),
+      .pack_i       (pack_start),
+      .slot_i       (slot),
+      .drain_o      (drain),
+      .drain_grant_i(drain_grant),
+      .drain_data_i (drain_data),
+      .valid_o      (pack_valid),
+      .ready_i      (pack_ready),
+      .data_o       (pack_data)
+    );
+
+    logic unused;
+    assign {stash_data, absorb_ready, phase, squeeze_valid, squeeze_data, checked, out_of_bounds} = '0;
+    assign unused = ^{counter_i, hint_limit_i, load_fill, load_last, load_absorb, load_hash, absorb_valid,
+                      store_squeezes, store_releases, format, index, hint_index, hint_byte, read_hints, hint_valid};
+  end else begin : gen_bytes
+    kyanite_stash #(.Bytes(Bytes)) u_stash (
+      .clk_i,
+      .sweep_i,
+      .sweep_addr_i,
+      .write_i(inner_write_o),
+      .data_i (inner_data_o),
+      .read_i (inner_read_o),
+      .data_o (stash_data)
+    );
+
+    kyanite_packer #(.Cfg(Cfg)) u_packer (
+      .clk_i,
+      .clear_i,
+      .sweep_i      (sweep_addr_i[7:0]),
+      .start_i      (pack_start),
+      .stop_i       (retire_o[2]),
+      .read_hints_i (read_hints),
+      .format_i     (format),
+      .slot_i       (slot),
+      .index_i      (index),
+      .hint_limit_i,
+      .checked_o    (checked),
+      .reject_o     (out_of_bounds),
+      .hint_valid_i (hint_valid),
+      .hint_index_i (hint_index),
+      .hint_byte_i  (hint_byte),
+      .drain_o      (drain),
+      .drain_grant_i(drain_grant),
+      .drain_data_i (drain_data),
+      .valid_o      (pack_valid),
+      .ready_i      (pack_ready),
+      .data_o       (pack_data)
+    );
+  end
 
   assign reject_o       = mismatch || out_of_bounds || unreduced != '0;
   assign length_error_o = load_fault || store_fault;

@@ -1,8 +1,9 @@
 // The life of a command: run, wait for the last write's response, signal the end, wipe.
 //
 // During a wipe, clear_o holds every unit in reset while sweep_addr_o walks the memories. A program
-// that ends well says how many rows it used. After an error, a zeroize or a reset, all are wiped.
-// The wipe takes no notice of the bus, but the core stays busy until the bus is quiet.
+// that ends well says how many rows it used. After an error, an abort or a reset, all are wiped.
+// Nothing holds a sweep up: an abort during one only adds another. The wipe takes no notice of the
+// bus, but the core stays busy until the bus is quiet.
 module kyanite_lifecycle
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -14,8 +15,9 @@ module kyanite_lifecycle
   input  logic        start_i,
   input  logic        end_i,
   input  pc_t         wipe_rows_i,  // in units of 16
+  input  logic        wipe_all_i,   // whatever wipe_rows_i says
   input  logic        error_i,
-  input  logic        zeroize_i,
+  input  logic        abort_i,
   input  logic        bus_idle_i,
   output logic        busy_o,
   output logic        running_o,
@@ -28,13 +30,14 @@ module kyanite_lifecycle
   output logic [15:0] wipe_cycles_o
 );
 
-  logic wiping_q, passed_q, swept_q, ends, abort, finishes, after_done_q;
+  logic wiping_q, passed_q, swept_q, whole_q, again_q, ends, abort, finishes, lap_ends, after_done_q;
   logic [7:0] last_group_q;
 
-  assign abort  = zeroize_i || (running_o && error_i);
-  assign ends   = end_i && !wiping_q;
+  assign abort    = abort_i || error_i;
+  assign ends     = end_i && !wiping_q;
+  assign lap_ends = sweep_o && sweep_addr_o == (whole_q ? bank_addr_t'(AllRows - 1) : {last_group_q, 4'hF});
   assign finishes = running_o && wiping_q && bus_idle_i && !abort;
-  assign busy_o = running_o || wiping_q || start_i || zeroize_i;
+  assign busy_o   = running_o || wiping_q || start_i || abort_i;
 
   always_ff @(posedge clk_i) begin
     // It drives thousands of flip-flops, so nothing here reads it.
@@ -49,12 +52,14 @@ module kyanite_lifecycle
 
     sweep_o <= wiping_q && !swept_q;
     if (sweep_o) sweep_addr_o <= sweep_addr_o + 1'b1;
-    if (sweep_o && sweep_addr_o == {last_group_q, 4'hF}) {swept_q, sweep_o} <= 2'b10;
+    if (abort && sweep_o) again_q <= 1'b1;
+    if (lap_ends) {sweep_addr_o, again_q} <= '0;
+    if (lap_ends && !again_q && !abort) {swept_q, sweep_o} <= 2'b10;
     if (swept_q && !running_o) {wiping_q, swept_q} <= '0;
-    if (ends || abort || !rst_ni) begin
-      {wiping_q, sweep_o, swept_q, sweep_addr_o} <= {1'b1, 14'b0};
-      last_group_q <= abort || !rst_ni ? 8'(AllRows / 16 - 1) : 8'(wipe_rows_i - 1'b1);
-    end
+    if (ends) last_group_q <= 8'(wipe_rows_i - 1'b1);
+    if (ends || abort || !rst_ni) {wiping_q, swept_q, whole_q} <= {2'b10, abort || wipe_all_i || !rst_ni};
+    if (whole_q && wiping_q) last_group_q <= '0;
+    if (!rst_ni) {sweep_o, sweep_addr_o, again_q} <= '0;
 
     if (start_i) {cycles_o, wipe_cycles_o} <= '0;
     else if (running_o) cycles_o <= cycles_o + 1'b1;

@@ -1,9 +1,10 @@
-// The load unit: reads a byte string from a host's buffer, the stash or the instruction itself, and
-// sends it to any of a sponge, a sampler and the store unit at once. Sending to several is what
-// lets a program read each input byte only once.
+// The load unit: reads a byte string from a host's buffer, a space inside the core or the
+// instruction itself, and sends it to any of a sponge, a sampler and the store unit at once. Sending
+// to several is what lets a program read each input byte only once.
 module kyanite_load
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
+  import kyanite_keys_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned Bytes = Cfg.bus_bytes,
@@ -19,6 +20,7 @@ module kyanite_load
   output logic                                length_error_o,
   input  logic                                secret_flag_i,
   input  logic                                prehash_i,
+  input  routes_t                             routes_i,
   output buffer_e                             buffer_o,
   input  descriptor_t                         descriptor_i,
 
@@ -30,9 +32,11 @@ module kyanite_load
   input  logic [8*Bytes-1:0]                  dma_data_i,
   input  logic                                dma_last_i,
 
-  output logic                                stash_read_o,
-  output logic [StashBits-1:0]                stash_addr_o,
+  output inner_req_t                          inner_o,
+  output logic                                inner_waits_o,  // for a beat that was not ready at once
+  input  logic                                inner_ready_i,
   input  logic [8*Bytes-1:0]                  stash_data_i,
+  input  logic [8*Bytes-1:0]                  secret_data_i,
 
   // A valid signal is set only in a cycle in which all chosen readers are ready.
   output logic [8*Bytes-1:0]                  data_o,
@@ -64,17 +68,19 @@ module kyanite_load
     .job_o     (next_job)
   );
 
-  logic active_q, literal_q, from_bus_q, select_q, walking_q, arriving_q, arriving_last_q;
+  logic active_q, literal_q, from_bus_q, from_stash_q, select_q, walking_q, arriving_q, arriving_last_q;
   logic [Cfg.sponges-1:0] to_sponge_q, to_sampler_q;
   logic start, next_is_literal, next_internal, span_ready, span_fault, empty;
   logic [31:0] size, first, last;
   logic [StashBits-1:0] stash_addr_q;
+  space_e next_space, space_q;
 
   assign next_load       = next_job.payload;
   assign next_literal    = next_job.payload;
   assign literal         = load_q;
   assign next_is_literal = next_job.opcode == OP_LITERAL;
-  assign next_internal   = next_is_literal || next_load.buffer == BUFFER_STASH;
+  assign next_space      = next_is_literal ? SPACE_NOWHERE : space_of(routes_i, next_load.buffer, 1'b0);
+  assign next_internal   = next_space != SPACE_HOST;
   assign buffer_o        = next_is_literal ? BUFFER_CONTEXT : next_load.buffer;
   assign start           = !active_q && next_q != tail;
 
@@ -94,20 +100,24 @@ module kyanite_load
     .fault_o     (span_fault)
   );
 
-  logic room, stash_last, beat_valid, beat_last, pop, valid, others_ready, sent;
+  logic room, walks, stash_last, beat_valid, beat_last, pop, valid, others_ready, sent;
   logic [8*Bytes-1:0] source, beat;
   logic [LaneBits-1:0] phase;
+  logic [StashBits-1:0] inner_beat;
 
   assign dma_start_o  = span_ready && from_bus_q && !empty;
   assign dma_first_o  = first[31:LaneBits];
   assign dma_last_o   = last[31:LaneBits];
   assign dma_room_o   = room;
   assign stash_last   = stash_addr_q == last[LaneBits+:StashBits];
-  assign stash_read_o = (walking_q || (span_ready && !from_bus_q && !empty)) && room;
-  assign stash_addr_o = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
+  assign walks        = walking_q || (span_ready && !from_bus_q && !empty);
+
+  assign inner_waits_o = walking_q;
+  assign inner_beat    = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
+  assign inner_o       = '{walks && room && inner_ready_i, space_q, $bits(inner_o.beat)'(inner_beat)};
 
   always_comb begin
-    source = from_bus_q ? dma_data_i : stash_data_i;
+    source = from_bus_q ? dma_data_i : from_stash_q ? stash_data_i : secret_data_i;
     if (literal_q) source[15:0] = literal.prefix ? {size[7:0], 7'b0, prehash_i} : {literal.high, literal.low};
     phase = '0;
     for (int s = 0; s < Cfg.sponges; s++) if (to_sponge_q[s]) phase = sponge_phase_i[s];
@@ -153,11 +163,12 @@ module kyanite_load
   assign hash_o          = load_q.hash;
 
   always_ff @(posedge clk_i) begin
-    arriving_q      <= stash_read_o;
+    arriving_q      <= inner_o.valid;
     arriving_last_q <= stash_last;
     retire_o        <= sent && last_o;
     length_error_o  <= span_fault || (span_ready && literal_q && literal.prefix && size[31:8] != '0);
-    if (stash_read_o) {walking_q, stash_addr_q} <= {!stash_last, stash_addr_q + 1'b1};
+    walking_q       <= walks && !(inner_o.valid && stash_last);
+    if (inner_o.valid) stash_addr_q <= stash_addr_q + 1'b1;
     if (sent && last_o) active_q <= 1'b0;
     if (start) begin
       next_q       <= next_q + 1'b1;
@@ -165,6 +176,8 @@ module kyanite_load
       load_q       <= next_load;
       literal_q    <= next_is_literal;
       from_bus_q   <= !next_internal;
+      from_stash_q <= in_stash(next_space);
+      space_q      <= next_space;
       select_q     <= next_job.opcode == OP_LOAD_SELECT;
       stash_addr_q <= next_is_literal ? '0 : StashBits'(next_load.offset * (OffsetUnit / Bytes));
       for (int s = 0; s < Cfg.sponges; s++) begin
@@ -175,6 +188,7 @@ module kyanite_load
     if (clear_i) begin
       {next_q, active_q, load_q, literal_q, from_bus_q, select_q, to_sponge_q, to_sampler_q} <= '0;
       {walking_q, arriving_q, arriving_last_q, stash_addr_q, retire_o, length_error_o} <= '0;
+      {from_stash_q, space_q} <= '0;
     end
   end
 

@@ -6,12 +6,15 @@ module kyanite_sequencer
   import kyanite_command_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  parameter bit Loadable = 1'b1,
   localparam int unsigned Units = 3 + Cfg.sponges
 ) (
   input  logic             clk_i,
   input  logic             clear_i,
   input  logic             start_i,
   input  command_t         command_i,
+  input  operation_e       operation_i,  // whose program start_i starts
+  input  loading_t         loading_i,
   input  logic             feed_i,
   input  logic             feed_more_i,
   output logic             hungry_o,
@@ -42,7 +45,7 @@ module kyanite_sequencer
   assign sample  = upcoming.payload;
   assign upcoming_branch = upcoming.payload;
 
-  logic valid, wait_over, ready, issue, holds, reject_q, more_q, stopped_q;
+  logic valid, wild, wait_over, ready, issue, holds, reject_q, more_q, stopped_q;
   logic jump_q, is_branch, is_control, needs_feed, advance, asks_fragment_q;
   logic [Units-1:0] upcoming_target, target_unit_q, full, idle;
   logic [7:0] call_words_q;
@@ -60,9 +63,9 @@ module kyanite_sequencer
     case (branch.condition)
       CONDITION_ALWAYS:    holds = 1'b1;
       CONDITION_REJECT:    holds = reject_q;
-      CONDITION_NO_PREFIX: holds = command_i.format inside {FORMAT_INTERNAL, FORMAT_MU};
-      CONDITION_MU:        holds = command_i.format == FORMAT_MU;
-      CONDITION_NOT_MU:    holds = command_i.format != FORMAT_MU;
+      CONDITION_NO_PREFIX: holds = command_i.format inside {MESSAGE_FORMAT_INTERNAL_MSG, MESSAGE_FORMAT_MU};
+      CONDITION_MU:        holds = command_i.format == MESSAGE_FORMAT_MU;
+      CONDITION_NOT_MU:    holds = command_i.format != MESSAGE_FORMAT_MU;
       CONDITION_FRAGMENT:  holds = more_q;
       default:             holds = 1'b0;
     endcase
@@ -75,14 +78,17 @@ module kyanite_sequencer
   assign push_o     = ready ? target_unit_q & ~full : '0;
   assign is_control = ready && instruction.opcode == OP_CONTROL;
 
-  kyanite_fetch u_fetch (
+  kyanite_fetch #(.Loadable(Loadable)) u_fetch (
     .clk_i,
     .clear_i,
+    .loading_i,
+    .loaded_i     (command_i.op == OPERATION_RUN_PROGRAM),
     .jump_i       (jump_q),
     .target_i     (target_q),
     .call_words_i (call_words_q),
     .next_i       (issue),
     .valid_o      (valid),
+    .wild_o       (wild),
     .instruction_o(instruction),
     .advance_o    (advance),
     .upcoming_o   (upcoming)
@@ -108,16 +114,17 @@ module kyanite_sequencer
     end
   end
 
-  logic fails, malformed;
+  logic fails, unknown, malformed;
 
   assign fails = is_control && (control.action == ACTION_FAIL || (control.action == ACTION_REQUIRE && reject_q));
-  assign malformed = ready && (instruction.opcode == OP_CONTROL ? control.action > ACTION_END
-      : target_unit_q == '0 && !is_branch && instruction.opcode != OP_CALL);
+  assign unknown = instruction.opcode == OP_CONTROL ? control.action > ACTION_END
+      : target_unit_q == '0 && !is_branch && instruction.opcode != OP_CALL;
+  assign malformed = (ready && unknown) || (wild && !jump_q && !stopped_q);
 
   always_ff @(posedge clk_i) begin
     jump_q       <= start_i || (issue && (instruction.opcode == OP_CALL || (is_branch && holds)));
-    target_q     <= start_i ? kyanite_profile_pkg::entry_point(command_i.op, command_i.set) : branch.target;
-    call_words_q <= instruction.opcode == OP_CALL ? call.words : '0;
+    target_q     <= start_i ? kyanite_profile_pkg::entry_point(operation_i, command_i.set) : branch.target;
+    call_words_q <= instruction.opcode == OP_CALL && !start_i ? call.words : '0;
 
     // The host may move MESSAGE only once the load unit has finished with it.
     hungry_o <= ready && needs_feed && idle[1] && !issue;
@@ -138,6 +145,7 @@ module kyanite_sequencer
     if (counter_o[15]) errors_o.attempts <= 1'b1;
     if (malformed) errors_o.microcode <= 1'b1;
     if (fails || malformed || (is_control && control.action == ACTION_END)) stopped_q <= 1'b1;
+    if (start_i) stopped_q <= 1'b0;
 
     if (clear_i) begin
       {jump_q, target_q, call_words_q, hungry_o, more_q, reject_q, secret_flag_o, stopped_q} <= '0;
@@ -146,6 +154,6 @@ module kyanite_sequencer
   end
 
   logic unused;
-  assign unused = ^{branch, call, control, sample, idle, upcoming, upcoming_branch};
+  assign unused = ^{command_i, branch, call, control, sample, idle, upcoming, upcoming_branch};
 
 endmodule

@@ -1,10 +1,12 @@
 // The store unit: takes bytes from the packer, a sponge or the load unit. It writes them to a
-// host's buffer or the stash, compares them with the load unit's bytes, or feeds the hint decoder.
+// host's buffer or a space inside the core, compares them with the load unit's bytes, or feeds the
+// hint decoder.
 //
-// A comparison always runs to its end. Stash writes and comparisons cover whole words.
+// A comparison always runs to its end. Comparisons and writes inside the core cover whole words.
 module kyanite_store
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
+  import kyanite_keys_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned Bytes = Cfg.bus_bytes,
@@ -19,6 +21,7 @@ module kyanite_store
   output logic                                length_error_o,
   output logic                                reject_o,
   output logic                                secret_reject_o,
+  input  routes_t                             routes_i,
   output buffer_e                             buffer_o,
   input  descriptor_t                         descriptor_i,
 
@@ -44,14 +47,13 @@ module kyanite_store
   output logic                                load_ready_o,
   input  logic [8*Bytes-1:0]                  load_data_i,
 
-  // One beat, for the stash or the DMA.
-  output logic                                stash_write_o,
-  output logic [StashBits-1:0]                stash_addr_o,
+  // One beat, for a space inside the core or for the DMA.
+  output inner_req_t                          inner_o,
   output logic                                dma_valid_o,
   input  logic                                dma_ready_i,
   output logic [31:LaneBits]                  beat_o,
   output logic [31:LaneBits]                  last_beat_o,
-  output logic [8*Bytes-1:0]                  stash_data_o,
+  output logic [8*Bytes-1:0]                  inner_data_o,
   output logic [8*Bytes-1:0]                  dma_data_o,
   output logic [Bytes-1:0]                    strobe_o
 );
@@ -72,7 +74,9 @@ module kyanite_store
     .job_o     (next_job)
   );
 
-  logic active_q, from_packer_q, from_load_q, to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q;
+  logic active_q, from_packer_q, from_load_q, to_bus_q, to_inner_q, to_hints_q, compares_q, secret_q;
+  logic [StashBits-1:0] inner_beat_q;
+  space_e next_space, space_q;
   logic [Cfg.sponges-1:0] from_sponge_q;
   logic start, next_packs, next_only_checks, next_mirrors, next_to_bus, only_checks_q, span_ready, empty;
   logic [31:0] first, last, unused_size;
@@ -83,7 +87,8 @@ module kyanite_store
   assign next_packs       = next_job.opcode == OP_PACK;
   assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
   assign next_mirrors     = next_packs && next_pack.sink == PACK_SINK_MIRROR;
-  assign next_to_bus      = next_mirrors || (next_store.sink == SINK_WRITE && next_store.buffer != BUFFER_STASH);
+  assign next_space       = space_of(routes_i, next_store.buffer, 1'b1);
+  assign next_to_bus      = (next_mirrors || next_store.sink == SINK_WRITE) && next_space == SPACE_HOST;
   assign buffer_o         = next_store.buffer;
   assign start            = !active_q && next_q != tail;
 
@@ -151,8 +156,8 @@ module kyanite_store
   assign release_o       = retire_o ? from_sponge_q : '0;
 
   assign dma_valid_o   = to_bus_q && (spill_q || (moving_q && word_valid));
-  assign stash_write_o = to_stash_q && step && !spill_q;
-  assign stash_data_o  = word;
+  assign inner_o       = '{to_inner_q && step && !spill_q, space_q, $bits(inner_o.beat)'(inner_beat_q)};
+  assign inner_data_o  = word;
   assign last_beat_o   = last[31:LaneBits];
 
   kyanite_funnel #(.Bytes(Bytes)) u_funnel (
@@ -180,7 +185,7 @@ module kyanite_store
       moving_q <= 1'b1;
     end
     if (ends) {moving_q, spill_q} <= '0;
-    if (step) stash_addr_o <= stash_addr_o + 1'b1;
+    if (step) inner_beat_q <= inner_beat_q + 1'b1;
     if (step) {earlier_q, expected_q} <= {word, loaded_q};
 
     hint_valid_o <= to_hints_q && moving_q && word_valid;
@@ -208,8 +213,9 @@ module kyanite_store
         from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
       end
       to_bus_q   <= next_to_bus;
-      to_stash_q <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
-      stash_addr_o <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
+      to_inner_q <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
+      space_q    <= next_mirrors ? SPACE_STASH : next_space;
+      inner_beat_q <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
       to_hints_q <= Cfg.dsa && !next_packs && next_store.sink == SINK_HINTS;
       compares_q <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};
       secret_q   <= next_store.sink == SINK_COMPARE_SECRET;
@@ -219,9 +225,9 @@ module kyanite_store
     end
     if (clear_i) begin
       {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;
-      {to_bus_q, to_stash_q, to_hints_q, compares_q, secret_q, format_o, slot_o, index_o} <= '0;
+      {to_bus_q, to_inner_q, space_q, to_hints_q, compares_q, secret_q, format_o, slot_o, index_o} <= '0;
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
-      {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, stash_addr_o} <= '0;
+      {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, inner_beat_q} <= '0;
     end
   end
 

@@ -1,16 +1,30 @@
 // The Kyanite coprocessor: AXI4-Lite registers, an AXI4 master and an interrupt, on one clock.
-// rst_ni is synchronous; hold it low for at least two cycles.
+// rst_ni is synchronous; hold it low for at least two cycles. Tie unused inputs to zero.
 module kyanite_top
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
   import kyanite_command_pkg::*;
+  import kyanite_keys_pkg::*;
 #(
+  parameter bit LoadablePrograms = 1'b1,  // zero leaves the program RAM out
   localparam config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned BusBytes = Cfg.bus_bytes
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
   output logic                  irq_o,
+  input  logic                  zeroize_i,  // wipes on rising, and refuses commands while high
+  output logic                  alert_o,
+
+  input  logic                  entropy_valid_i,
+  output logic                  entropy_ready_o,
+  input  logic [31:0]           entropy_data_i,
+  input  logic                  sideload_in_valid_i,
+  output logic                  sideload_in_ready_o,
+  input  logic [511:0]          sideload_in_data_i,   // a seed, with its first byte lowest
+  output logic                  sideload_out_valid_o,
+  input  logic                  sideload_out_ready_i,
+  output logic [255:0]          sideload_out_data_o,
 
   input  logic [11:0]           s_axil_awaddr,
   input  logic [2:0]            s_axil_awprot,
@@ -71,12 +85,15 @@ module kyanite_top
 
   if (!(Cfg.lanes inside {1, 2, 4, 8} && Cfg.sponges inside {1, 2} && BusBytes inside {4, 8}
         && Cfg.codec_words inside {1, 2, 4} && Cfg.codec_words <= Cfg.lanes
-        && 2 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa))) begin : gen_illegal
+        && 2 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa)
+        && (!Cfg.poly_only || (Cfg.lanes == 1 && Cfg.sponges == 1 && BusBytes == 4 && !Cfg.dsa))))
+  begin : gen_illegal
     $error("kyanite_top: the profile's parameters are not a legal combination");
   end
 
   localparam int unsigned LaneBits = $clog2(BusBytes);
   localparam int unsigned Units = 3 + Cfg.sponges;
+  localparam bit Loadable = LoadablePrograms && !Cfg.poly_only;
 
   kyanite_regs_pkg::kyanite_regs__in_t regs_in;
   kyanite_regs_pkg::kyanite_regs__out_t regs_out;
@@ -90,14 +107,23 @@ module kyanite_top
   );
 
   command_t command;
-  errors_t errors, program_errors;
+  errors_t errors, faults, program_errors, key_errors;
+  slot_choice_t choice;
+  slot_state_t slot_state;
+  loading_t loading;
+  logic [19:0] timeout;
   buffer_e [1:0] buffer;
   descriptor_t [1:0] descriptor;
   logic [31:0] cycles;
   logic [15:0] wipe_cycles;
-  logic start, feed, feed_more, zeroize, busy, running, hungry, done, valid;
+  logic start, feed, feed_more, host_zeroize, host_abort, busy, running, hungry, done, valid;
+  logic zeroize, raises_alert;
+  logic [1:0] pin_q;
 
-  kyanite_host #(.Cfg(Cfg)) u_host (
+  always_ff @(posedge clk_i) pin_q <= {pin_q[0], zeroize_i};
+  assign zeroize = host_zeroize || pin_q == 2'b01 || raises_alert;
+
+  kyanite_host #(.Cfg(Cfg), .Loadable(Loadable)) u_host (
     .clk_i,
     .rst_ni,
     .regs_i       (regs_out),
@@ -107,8 +133,14 @@ module kyanite_top
     .command_o    (command),
     .feed_o       (feed),
     .feed_more_o  (feed_more),
-    .zeroize_o    (zeroize),
-    .busy_i       (busy),
+    .zeroize_o    (host_zeroize),
+    .abort_o      (host_abort),
+    .choice_o     (choice),
+    .timeout_o    (timeout),
+    .loading_o    (loading),
+    .slot_state_i (slot_state),
+    .alert_i      (alert_o),
+    .busy_i       (busy || pin_q[0]),
     .hungry_i     (hungry),
     .done_i       (done),
     .valid_i      (valid),
@@ -121,25 +153,31 @@ module kyanite_top
 
   pc_t wipe_rows;
   bank_addr_t sweep_addr;
-  logic ended, clear, sweep, length_error, read_error, write_error, read_idle, write_idle;
+  logic ended, expanding, resume, clear, sweep, length_error, read_error, write_error, read_idle, write_idle;
 
   always_comb begin
-    errors           = program_errors;
-    errors.length   |= length_error;
-    errors.bus_read |= read_error;
-    errors.bus_write |= write_error;
-    errors.aborted  |= zeroize;
-    if (!running) errors = '0;
+    faults            = program_errors | key_errors;
+    faults.length    |= length_error;
+    faults.bus_read  |= read_error;
+    faults.bus_write |= write_error;
+    errors            = faults;
+    errors.aborted   |= (running || start) && (host_zeroize || host_abort || pin_q == 2'b01);
   end
+
+  // A program's own count of rows leaves out a slot's expanded key and the slots themselves, and a
+  // loaded program's is not trusted.
+  logic wipe_all;
+  assign wipe_all = command.from_slot || command.op inside {OPERATION_SLOT_ERASE, OPERATION_RUN_PROGRAM};
 
   kyanite_lifecycle #(.AllRows(kyanite_profile_pkg::AllRows)) u_lifecycle (
     .clk_i,
     .rst_ni,
     .start_i      (start),
-    .end_i        (ended),
+    .end_i        (ended && !expanding),
     .wipe_rows_i  (wipe_rows),
-    .error_i      (errors != '0),
-    .zeroize_i    (zeroize),
+    .wipe_all_i   (wipe_all),
+    .error_i      (faults != '0),
+    .abort_i      (zeroize || host_abort),
     .bus_idle_i   (read_idle && write_idle),
     .busy_o       (busy),
     .running_o    (running),
@@ -152,17 +190,65 @@ module kyanite_top
     .wipe_cycles_o(wipe_cycles)
   );
 
+  operation_e operation;
+  routes_t routes;
+  inner_req_t inner_read, inner_write;
+  logic [8*BusBytes-1:0] secret_data, inner_data;
+  logic inner_waits, inner_ready;
+
+  if (Cfg.poly_only) begin : gen_no_keys
+    logic routed, unused_keys;
+    assign {slot_state, expanding, resume, routes, alert_o, raises_alert, secret_data} = '0;
+    assign {entropy_ready_o, sideload_in_ready_o, sideload_out_valid_o, sideload_out_data_o} = '0;
+    assign {operation, inner_ready} = {command.op, 1'b1};
+    assign routed = command.from_slot || command.seed_from != SEED_SOURCE_MEMORY
+        || command.secret_to != SECRET_SINK_MEMORY;
+    assign key_errors = '{denied: start && routed, default: 1'b0};
+    assign unused_keys = ^{choice, timeout, inner_read, inner_write, inner_data, inner_waits, entropy_valid_i,
+                           entropy_data_i, sideload_in_valid_i, sideload_in_data_i, sideload_out_ready_i};
+  end else begin : gen_keys
+    kyanite_keys #(.Bytes(BusBytes)) u_keys (
+      .zeroize_i     (zeroize),
+      .clear_i       (clear),
+      .sweep_i       (sweep),
+      .sweep_addr_i  (sweep_addr),
+      .command_i     (command),
+      .choice_i      (choice),
+      .timeout_i     (timeout),
+      .source_state_o(slot_state),
+      .start_i       (start),
+      .program_end_i (ended),
+      .errors_i      (errors),
+      .done_i        (done),
+      .operation_o   (operation),
+      .expanding_o   (expanding),
+      .resume_o      (resume),
+      .routes_o      (routes),
+      .errors_o      (key_errors),
+      .raises_alert_o(raises_alert),
+      .read_i        (inner_read),
+      .read_waits_i  (inner_waits),
+      .read_ready_o  (inner_ready),
+      .read_data_o   (secret_data),
+      .write_i       (inner_write),
+      .write_data_i  (inner_data),
+      .*
+    );
+  end
+
   job_t job;
   logic [Units-1:0] push, retire;
   logic [15:0] counter;
   logic [6:0] hint_limit;
   logic reject, secret_reject, secret_flag;
 
-  kyanite_sequencer #(.Cfg(Cfg)) u_sequencer (
+  kyanite_sequencer #(.Cfg(Cfg), .Loadable(Loadable)) u_sequencer (
     .clk_i,
     .clear_i        (clear),
-    .start_i        (start),
+    .start_i        (start || resume),
     .command_i      (command),
+    .operation_i    (operation),
+    .loading_i      (loading),
     .feed_i         (feed),
     .feed_more_i    (feed_more),
     .hungry_o       (hungry),
@@ -196,11 +282,18 @@ module kyanite_top
     .secret_reject_o  (secret_reject),
     .length_error_o   (length_error),
     .secret_flag_i    (secret_flag),
-    .prehash_i        (command.format == FORMAT_PREHASH),
+    .prehash_i        (command.format == MESSAGE_FORMAT_PREHASH),
     .counter_i        (counter),
     .hint_limit_i     (hint_limit),
     .buffer_o         (buffer),
     .descriptor_i     (descriptor),
+    .routes_i         (routes),
+    .inner_read_o     (inner_read),
+    .inner_waits_o    (inner_waits),
+    .inner_ready_i    (inner_ready),
+    .secret_data_i    (secret_data),
+    .inner_write_o    (inner_write),
+    .inner_data_o     (inner_data),
     .read_start_o     (read_start),
     .read_first_o     (read_first),
     .read_last_o      (read_last),

@@ -5,7 +5,8 @@ package kyanite_isa_pkg;
   localparam int unsigned QueueDepth = 4;
   localparam int unsigned OffsetUnit = 16;
   localparam int unsigned LongUnit = 32;
-  localparam int unsigned StashBytes = 4096;
+  localparam int unsigned StashBytes = 8192;
+  localparam int unsigned ProgramWords = 512;
   typedef logic [$clog2(QueueDepth):0] queue_pos_t;
   typedef logic [12:0] pc_t;
 
@@ -117,6 +118,7 @@ package kyanite_isa_pkg;
     DECODE_FORMAT_DECOMPRESS5 = 5'd7,
     DECODE_FORMAT_DECOMPRESS10 = 5'd8,
     DECODE_FORMAT_DECOMPRESS11 = 5'd9,
+    DECODE_FORMAT_WORDS16 = 5'd10,
     DECODE_FORMAT_DSA_UNIFORM = 5'd16,
     DECODE_FORMAT_BOUNDED2 = 5'd17,
     DECODE_FORMAT_BOUNDED4 = 5'd18,
@@ -160,8 +162,59 @@ package kyanite_isa_pkg;
     ENCODE_FORMAT_HINT_BASE88 = 5'd25,
     ENCODE_FORMAT_HINT_BASE32 = 5'd26,
     ENCODE_FORMAT_HINT_MAKE88 = 5'd27,
-    ENCODE_FORMAT_HINT_MAKE32 = 5'd28
+    ENCODE_FORMAT_HINT_MAKE32 = 5'd28,
+    ENCODE_FORMAT_WORDS16 = 5'd29
   } encode_format_e;
+
+  typedef enum logic [4:0] {
+    OPERATION_KEM_KEYGEN = 5'd1,
+    OPERATION_KEM_ENCAPS = 5'd2,
+    OPERATION_KEM_DECAPS = 5'd3,
+    OPERATION_KEM_CHECK_EK = 5'd4,
+    OPERATION_KEM_CHECK_DK = 5'd5,
+    OPERATION_KEM_PAIRWISE = 5'd6,
+    OPERATION_KEM_STORE = 5'd7,
+    OPERATION_DSA_KEYGEN = 5'd8,
+    OPERATION_DSA_SIGN = 5'd9,
+    OPERATION_DSA_VERIFY = 5'd10,
+    OPERATION_DSA_CHECK_SK = 5'd11,
+    OPERATION_HASH = 5'd12,
+    OPERATION_DSA_STORE = 5'd13,
+    OPERATION_DERIVE = 5'd14,
+    OPERATION_HASH_CHECK = 5'd15,
+    OPERATION_SLOT_ERASE = 5'd16,
+    OPERATION_SLOT_RESTRICT = 5'd17,
+    OPERATION_RUN_PROGRAM = 5'd18,
+    OPERATION_POLY_NTT = 5'd20,
+    OPERATION_POLY_INTT = 5'd21,
+    OPERATION_POLY_DOT = 5'd22
+  } operation_e;
+
+  typedef enum logic [1:0] {
+    MESSAGE_FORMAT_PURE = 2'd0,
+    MESSAGE_FORMAT_PREHASH = 2'd1,
+    MESSAGE_FORMAT_INTERNAL_MSG = 2'd2,
+    MESSAGE_FORMAT_MU = 2'd3
+  } message_format_e;
+
+  typedef enum logic [1:0] {
+    SEED_SOURCE_MEMORY = 2'd0,
+    SEED_SOURCE_ENTROPY = 2'd1,
+    SEED_SOURCE_SIDELOAD = 2'd2
+  } seed_source_e;
+
+  typedef enum logic [1:0] {
+    SECRET_SINK_MEMORY = 2'd0,
+    SECRET_SINK_SLOT = 2'd1,
+    SECRET_SINK_SIDELOAD = 2'd2
+  } secret_sink_e;
+
+  typedef enum logic [1:0] {
+    SLOT_KIND_EMPTY = 2'd0,
+    SLOT_KIND_KEM_SEED = 2'd1,
+    SLOT_KIND_DSA_SEED = 2'd2,
+    SLOT_KIND_SECRET = 2'd3
+  } slot_kind_e;
 
   typedef struct packed {
     opcode_e opcode;
@@ -291,6 +344,7 @@ package kyanite_isa_pkg;
     DECODE_KEM_BINOMIAL = 4'd1,
     DECODE_KEM_PLAIN = 4'd2,
     DECODE_KEM_DECOMPRESS = 4'd3,
+    DECODE_KEM_WORDS = 4'd4,
     DECODE_DSA_UNIFORM = 4'd8,
     DECODE_DSA_BOUNDED = 4'd9,
     DECODE_DSA_OFFSET = 4'd10,
@@ -301,6 +355,7 @@ package kyanite_isa_pkg;
   typedef enum logic [3:0] {
     ENCODE_KEM_PLAIN = 4'd0,
     ENCODE_KEM_COMPRESS = 4'd1,
+    ENCODE_KEM_WORDS = 4'd2,
     ENCODE_DSA_OFFSET = 4'd4,
     ENCODE_DSA_POWER2 = 4'd5,
     ENCODE_DSA_NORM = 4'd6,
@@ -345,6 +400,7 @@ package kyanite_isa_pkg;
       DECODE_FORMAT_DECOMPRESS5: return '{DECODE_KEM_DECOMPRESS, 5, 1 << 5, 0, 8380417, 0, 0};
       DECODE_FORMAT_DECOMPRESS10: return '{DECODE_KEM_DECOMPRESS, 10, 1 << 10, 0, 8380417, 0, 0};
       DECODE_FORMAT_DECOMPRESS11: return '{DECODE_KEM_DECOMPRESS, 11, 1 << 11, 0, 8380417, 0, 0};
+      DECODE_FORMAT_WORDS16: return '{DECODE_KEM_WORDS, 16, 1 << 16, 0, 8380417, 0, 0};
       DECODE_FORMAT_DSA_UNIFORM: return '{DECODE_DSA_UNIFORM, 24, 1 << 24, 0, 8380417, 5, 0};
       DECODE_FORMAT_BOUNDED2: return '{DECODE_DSA_BOUNDED, 4, 1 << 4, 2, 8380419, 2, 0};
       DECODE_FORMAT_BOUNDED4: return '{DECODE_DSA_BOUNDED, 4, 1 << 4, 4, 8380421, 2, 0};
@@ -392,6 +448,7 @@ package kyanite_isa_pkg;
       ENCODE_FORMAT_USE_HINT32: return '{ENCODE_DSA_USE_HINT, 4, 1 << 4, 0, 1, 24'h000000, 24'h000000, 24'hFC0100, 24'h03FF00};
       ENCODE_FORMAT_HINT_BASE32: return '{ENCODE_DSA_HINT_BASE, 0, 1 << 0, 0, 1, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
       ENCODE_FORMAT_HINT_MAKE32: return '{ENCODE_DSA_HINT_MAKE, 0, 1 << 0, 0, 1, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
+      ENCODE_FORMAT_WORDS16: return '{ENCODE_KEM_WORDS, 16, 1 << 16, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
       default: return '0;
     endcase
   endfunction

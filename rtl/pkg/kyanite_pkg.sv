@@ -11,6 +11,7 @@ package kyanite_pkg;
     int unsigned shared_rows;  // depth of a bank of the memory that all units reach
     bit          kem;
     bit          dsa;
+    bit          poly_only;    // ML-KEM's arithmetic alone: no sponge, codec, stash or keys
   } config_t;
 
   localparam int unsigned KemQ = 3329;

@@ -10,7 +10,8 @@ package kyanite_profile_pkg;
     work_rows: 1024,
     shared_rows: 1024,
     kem: 1,
-    dsa: 1
+    dsa: 1,
+    poly_only: 0
   };
   localparam int unsigned AllRows = 1024;
 
@@ -27,36 +28,46 @@ package kyanite_profile_pkg;
       {5'd12, 2'd1}: return 6;
       {5'd12, 2'd2}: return 11;
       {5'd12, 2'd3}: return 16;
-      {5'd1, 2'd0}: return 21;
-      {5'd1, 2'd1}: return 67;
-      {5'd1, 2'd2}: return 135;
-      {5'd2, 2'd0}: return 229;
-      {5'd2, 2'd1}: return 283;
-      {5'd2, 2'd2}: return 352;
-      {5'd3, 2'd0}: return 450;
-      {5'd3, 2'd1}: return 532;
-      {5'd3, 2'd2}: return 640;
-      {5'd4, 2'd0}: return 781;
-      {5'd4, 2'd1}: return 787;
-      {5'd4, 2'd2}: return 795;
-      {5'd5, 2'd0}: return 804;
-      {5'd5, 2'd1}: return 809;
-      {5'd5, 2'd2}: return 814;
-      {5'd6, 2'd0}: return 819;
-      {5'd6, 2'd1}: return 891;
-      {5'd6, 2'd2}: return 987;
-      {5'd8, 2'd0}: return 1119;
-      {5'd8, 2'd1}: return 1203;
-      {5'd8, 2'd2}: return 1326;
-      {5'd9, 2'd0}: return 1502;
-      {5'd9, 2'd1}: return 1719;
-      {5'd9, 2'd2}: return 1998;
-      {5'd10, 2'd0}: return 2387;
-      {5'd10, 2'd1}: return 2491;
-      {5'd10, 2'd2}: return 2644;
-      {5'd11, 2'd0}: return 2861;
-      {5'd11, 2'd1}: return 2926;
-      {5'd11, 2'd2}: return 3037;
+      {5'd15, 2'd0}: return 21;
+      {5'd14, 2'd0}: return 28;
+      {5'd16, 2'd0}: return 34;
+      {5'd17, 2'd0}: return 35;
+      {5'd1, 2'd0}: return 36;
+      {5'd1, 2'd1}: return 82;
+      {5'd1, 2'd2}: return 150;
+      {5'd2, 2'd0}: return 244;
+      {5'd2, 2'd1}: return 298;
+      {5'd2, 2'd2}: return 367;
+      {5'd3, 2'd0}: return 465;
+      {5'd3, 2'd1}: return 547;
+      {5'd3, 2'd2}: return 655;
+      {5'd4, 2'd0}: return 796;
+      {5'd4, 2'd1}: return 802;
+      {5'd4, 2'd2}: return 810;
+      {5'd5, 2'd0}: return 819;
+      {5'd5, 2'd1}: return 824;
+      {5'd5, 2'd2}: return 829;
+      {5'd6, 2'd0}: return 834;
+      {5'd6, 2'd1}: return 906;
+      {5'd6, 2'd2}: return 1002;
+      {5'd7, 2'd0}: return 1134;
+      {5'd7, 2'd1}: return 1139;
+      {5'd7, 2'd2}: return 1144;
+      {5'd8, 2'd0}: return 1149;
+      {5'd8, 2'd1}: return 1233;
+      {5'd8, 2'd2}: return 1356;
+      {5'd9, 2'd0}: return 1532;
+      {5'd9, 2'd1}: return 1749;
+      {5'd9, 2'd2}: return 2028;
+      {5'd10, 2'd0}: return 2417;
+      {5'd10, 2'd1}: return 2521;
+      {5'd10, 2'd2}: return 2674;
+      {5'd11, 2'd0}: return 2891;
+      {5'd11, 2'd1}: return 2956;
+      {5'd11, 2'd2}: return 3067;
+      {5'd13, 2'd0}: return 3184;
+      {5'd13, 2'd1}: return 3189;
+      {5'd13, 2'd2}: return 3194;
       default: return 0;
     endcase
   endfunction

@@ -95,40 +95,40 @@ class Device:
         """(ek, dk) from the 64 bytes d || z."""
         sizes = self._kem_sizes(level)
         ek, dk = Output(sizes.ek), Output(sizes.dk)
-        cost = self._run("kem_keygen", _KEM[level], level, Input(seed), ek, dk)
+        cost = self.call("kem_keygen", _KEM[level], level, Input(seed), ek, dk)
         return Result((ek.take(), dk.take()), *cost)
 
     def kem_encaps(self, level: int, ek: bytes, m: bytes) -> Result[tuple[bytes, bytes]]:
         """(ciphertext, shared secret)."""
         sizes = self._kem_sizes(level)
         c, k = Output(sizes.c), Output(sizes.k)
-        cost = self._run("kem_encaps", _KEM[level], level, Input(ek), Input(m), c, k)
+        cost = self.call("kem_encaps", _KEM[level], level, Input(ek), Input(m), c, k)
         return Result((c.take(), k.take()), *cost)
 
     def kem_decaps(self, level: int, dk: bytes, c: bytes) -> Result[bytes]:
         """The shared secret, or the rejection key."""
         k = Output(self._kem_sizes(level).k)
-        cost = self._run("kem_decaps", _KEM[level], level, Input(dk), Input(c), k)
+        cost = self.call("kem_decaps", _KEM[level], level, Input(dk), Input(c), k)
         return Result(k.take(), *cost)
 
     def kem_check_ek(self, level: int, ek: bytes) -> Result[None]:
         """FIPS 203's modulus check."""
-        return Result(None, *self._run("kem_check_ek", _name(_KEM, level), level, Input(ek)))
+        return Result(None, *self.call("kem_check_ek", _name(_KEM, level), level, Input(ek)))
 
     def kem_check_dk(self, level: int, dk: bytes) -> Result[None]:
         """FIPS 203's hash check."""
-        return Result(None, *self._run("kem_check_dk", _name(_KEM, level), level, Input(dk)))
+        return Result(None, *self.call("kem_check_dk", _name(_KEM, level), level, Input(dk)))
 
     def kem_pairwise(self, level: int, dk: bytes, m: bytes) -> Result[None]:
         """Both key checks, then an encapsulation of `m` that must decapsulate."""
-        cost = self._run("kem_pairwise", _name(_KEM, level), level, Input(dk), Input(m))
+        cost = self.call("kem_pairwise", _name(_KEM, level), level, Input(dk), Input(m))
         return Result(None, *cost)
 
     def dsa_keygen(self, level: int, seed: bytes) -> Result[tuple[bytes, bytes]]:
         """(pk, sk) from a 32-byte seed."""
         sizes = self._dsa_sizes(level)
         pk, sk = Output(sizes.pk), Output(sizes.sk)
-        cost = self._run("dsa_keygen", _DSA[level], level, Input(seed), pk, sk)
+        cost = self.call("dsa_keygen", _DSA[level], level, Input(seed), pk, sk)
         return Result((pk.take(), sk.take()), *cost)
 
     def dsa_sign(
@@ -145,7 +145,7 @@ class Device:
         sig = Output(self._dsa_sizes(level).sig)
         source = _source(message, format)
         arguments = Input(sk), Input(rnd), _format(format), Input(context), source.message, sig
-        cost = self._run("dsa_sign", _DSA[level], level, *arguments, source=source)
+        cost = self.call("dsa_sign", _DSA[level], level, *arguments, source=source)
         return Result(sig.take(), *cost)
 
     def dsa_verify(
@@ -161,13 +161,13 @@ class Device:
         """Raises InvalidSignature unless the core accepts."""
         source = _source(message, format)
         arguments = Input(pk), Input(sig), _format(format), Input(context), source.message
-        cost = self._run("dsa_verify", _name(_DSA, level), level, *arguments, source=source)
+        cost = self.call("dsa_verify", _name(_DSA, level), level, *arguments, source=source)
         return Result(None, *cost)
 
     def dsa_check_sk(self, level: int, sk: bytes) -> Result[bytes]:
         """The public key, once the private key's tr and t0 have been found to match it."""
         pk = Output(self._dsa_sizes(level).pk)
-        cost = self._run("dsa_check_sk", _DSA[level], level, Input(sk), pk)
+        cost = self.call("dsa_check_sk", _DSA[level], level, Input(sk), pk)
         return Result(pk.take(), *cost)
 
     def hash(self, function: int, message: Message, out_len: int) -> Result[bytes]:
@@ -178,7 +178,7 @@ class Device:
                 f"out_len: {out_len} is not between 0 and {_MAX_OUTPUT_BYTES}", reason="length"
             )
         out, source = Output(out_len), _driver.Source(message)
-        cost = self._run("hash", name, function, source.message, out, source=source)
+        cost = self.call("hash", name, function, source.message, out, source=source)
         return Result(out.take(), *cost)
 
     def _kem_sizes(self, level: int) -> _driver.KemSizes:
@@ -189,21 +189,22 @@ class Device:
         _name(_DSA, level)
         return _driver.DsaSizes.from_address(self._library.kyanite_dsa_sizes_of(level))
 
-    def _run(
+    def call(
         self,
         operation: str,
         algorithm: str,
         *arguments: int | ctypes.Structure,
         source: _driver.Source | None = None,
     ) -> tuple[int, int]:
-        """Run a command and its wipe, and return the cycles of each."""
+        """Call the driver's `kyanite_<operation>`, and return its cycles and those of its wipe."""
         # A message's iterator that used the device would wait for its own command for ever.
         if self._streaming_thread == threading.get_ident():
             raise DeviceError("a device cannot start a command while it is streaming a message")
         with self._lock:
             try:
                 self._streaming_thread = threading.get_ident()
-                status = getattr(self._library, f"kyanite_{operation}")(self._state, *arguments)
+                function = getattr(self._library, f"kyanite_{operation}")
+                status = function(ctypes.byref(self._state), *arguments)
             finally:
                 self._streaming_thread = None
             if status == Status.OK:

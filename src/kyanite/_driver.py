@@ -37,6 +37,11 @@ class Status(IntEnum):
     MAP = 17
     SOURCE = 18
     DEVICE = 19
+    DIGEST = 20
+    DENIED = 21
+    STARVED = 22
+    ENTROPY = 23
+    ALERT = 24
 
 
 def _as_bytes(data: bytes | bytearray | memoryview) -> bytes:

@@ -22,12 +22,11 @@ _COPIED = (
     "docs/integration.md",
     "docs/registers.md",
     "rtl/bus/kyanite.rdl",
-    "sw/driver/kyanite.c",
-    "sw/driver/kyanite.h",
-    "sw/driver/kyanite_command.c",
-    "sw/driver/kyanite_command.h",
-    "sw/driver/kyanite_regs.h",
-    "sw/driver/kyanite_transport.h",
+    *sorted(
+        f"sw/driver/{path.name}"
+        for path in (SOURCE_ROOT / "sw" / "driver").glob("*.[ch]")
+        if "k163" not in path.name
+    ),
 )
 
 _README = """\

@@ -1,4 +1,7 @@
-"""Builds RTL, the harness and a C driver into one shared library, cached by content."""
+"""Builds RTL, the harness and a C driver into one shared library.
+
+Each of the three is cached by its content, so a change to the driver recompiles no RTL.
+"""
 
 from __future__ import annotations
 
@@ -6,10 +9,10 @@ import os
 import platform
 import shlex
 import sys
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 from rich.console import Console
@@ -23,10 +26,11 @@ TOP = "kyanite_top"
 
 _DRIVER = SOURCE_ROOT / "sw" / "driver"
 _SIM = SOURCE_ROOT / "sim"
+_TRANSPORT = _DRIVER / "kyanite_transport.h"
 _LIBRARY = "model.so"
 
 #: The coprocessor's driver.
-DRIVER_SOURCES = (_DRIVER / "kyanite.c", _DRIVER / "kyanite_command.c")
+DRIVER_SOURCES = tuple(path for path in sorted(_DRIVER.glob("*.c")) if "k163" not in path.name)
 
 # Style is the linter's business: a model builds whatever the warnings.
 _VERILATOR_FLAGS = (
@@ -81,20 +85,31 @@ def build(
     headers = {
         path for folder in {_DRIVER, *(d.parent for d in drivers)} for path in folder.glob("*.h")
     }
-    inputs = [Path(__file__), *sorted(_SIM.iterdir()), *sorted(headers), *drivers]
-    content = [list(rtl.items()), flags, optimisation, platform.machine(), _texts(inputs)]
+    # Each stage's key holds the one before.
+    rtl_key = [list(rtl.items()), flags, optimisation, platform.machine(), _texts([Path(__file__)])]
+    rtl_entry = _cache.entry("models", f"{name}-rtl", rtl_key)
+    harness_key = [rtl_entry.name, _texts([*sorted(_SIM.iterdir()), _TRANSPORT])]
+    harness_entry = _cache.entry("models", f"{name}-harness", harness_key)
+    key = [harness_entry.name, _texts([*sorted(headers), *drivers])]
 
     def fill(folder: Path) -> None:
-        verilator = _toolchain.find(_toolchain.VERILATOR)
-        print(f"kyanite: building the {name} model; later runs reuse it", file=sys.stderr)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            work = Path(scratch)
-            write_sources(rtl, work)
-            _toolchain.run(verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
-            library = _compile(verilator, work / "obj", drivers, trace, optimisation)
-            library.rename(folder / _LIBRARY)
+        tools = _Tools(_toolchain.find(_toolchain.VERILATOR), trace, rtl_entry / "obj")
 
-    return _cache.ensure(_cache.entry("models", name, content), fill) / _LIBRARY
+        def fill_rtl(work: Path) -> None:
+            print(f"kyanite: building the {name} model; later runs reuse it", file=sys.stderr)
+            write_sources(rtl, work)
+            _toolchain.run(tools.verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
+            _compile_rtl(tools, work / "obj", optimisation)
+
+        def fill_harness(work: Path) -> None:
+            tools.translate(_SIM / "harness.cpp", work, optimisation)
+
+        objects = sorted(_cache.ensure(rtl_entry, fill_rtl).glob("obj/*.o"))
+        objects += [_cache.ensure(harness_entry, fill_harness) / "harness.o", tools.runtime()]
+        objects += [tools.translate(driver, folder) for driver in drivers]
+        tools.link(objects, folder / _LIBRARY)
+
+    return _cache.ensure(_cache.entry("models", name, key), fill) / _LIBRARY
 
 
 def write_sources(rtl: Mapping[str, str], folder: Path) -> None:
@@ -114,55 +129,71 @@ def _texts(paths: Sequence[Path]) -> list[str]:
     return [path.read_text(encoding="utf-8") for path in paths if path.is_file()]
 
 
-def _compile(
-    verilator: Path, work: Path, drivers: Sequence[Path], trace: bool, optimisation: str
-) -> Path:
-    """Compile and link what Verilator wrote into `work`.
+@dataclass(frozen=True)
+class _Tools:
+    """The compiler that belongs to a Verilator, set up for the model whose headers are in `model`.
 
     Verilator's makefile is not used: it refuses paths with spaces, and cannot share the run-time
     library between models.
     """
-    compiler, include = _toolchain.compiler(verilator), _toolchain.verilator_include(verilator)
-    cxx = [*_CXX_FLAGS, f"-DVM_TRACE={trace:d}", f"-I{include}", f"-I{include / 'vltstd'}"]
-    link = list(_LINK_FLAGS)
-    if trace:
-        prefix = verilator.resolve().parents[1]
-        cxx += ["-idirafter", str(prefix / "include")]
-        link += [f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}", "-llz4", "-lz"]
 
-    def translate(source: Path, *flags: str, folder: Path = work) -> Path:
+    verilator: Path
+    trace: bool
+    model: Path
+
+    @property
+    def _prefix(self) -> Path:
+        return self.verilator.resolve().parents[1]
+
+    @cached_property
+    def _compiler(self) -> Path:
+        return _toolchain.compiler(self.verilator)
+
+    @cached_property
+    def _cxx(self) -> list[str]:
+        include = _toolchain.verilator_include(self.verilator)
+        flags = [*_CXX_FLAGS, f"-DVM_TRACE={self.trace:d}", f"-I{include}", f"-I{include}/vltstd"]
+        return flags + ["-idirafter", str(self._prefix / "include")] * self.trace
+
+    def translate(self, source: Path, folder: Path, *flags: str) -> Path:
         target = folder / f"{source.stem}.o"
-        _toolchain.run(compiler, *flags, f"-I{work}", f"-I{_DRIVER}", "-c", source, "-o", target)
+        language = _C_FLAGS if source.suffix == ".c" else self._cxx
+        includes = (f"-I{self.model}", f"-I{_DRIVER}")
+        _toolchain.run(self._compiler, *language, *flags, *includes, "-c", source, "-o", target)
         return target
 
-    def runtime() -> Path:
+    def runtime(self) -> Path:
         def fill(folder: Path) -> None:
-            translate(_SIM / "runtime.cpp", *cxx, "-O1", folder=folder)
+            self.translate(_SIM / "runtime.cpp", folder, "-O1")
 
-        versions = [_toolchain.run(tool, "--version") for tool in (verilator, compiler)]
-        content = [versions, cxx, _texts([_SIM / "runtime.cpp", _SIM / "fault.h"])]
+        versions = [_toolchain.run(tool, "--version") for tool in (self.verilator, self._compiler)]
+        content = [versions, self._cxx, _texts([_SIM / "runtime.cpp", _SIM / "fault.h"])]
         return _cache.ensure(_cache.entry("models", "runtime", content), fill) / "runtime.o"
 
+    def link(self, objects: Sequence[Path], library: Path) -> None:
+        folder = self._prefix / "lib"
+        tracing = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-llz4", "-lz"] * self.trace
+        _toolchain.run(self._compiler, *objects, *_LINK_FLAGS, *tracing, "-o", library)
+
+
+def _compile_rtl(tools: _Tools, work: Path, optimisation: str) -> None:
+    """Compile what Verilator wrote into `work`, and keep the headers and the objects."""
     workers = min(os.cpu_count() or 1, 8)
     generated = set(work.glob("*.cpp"))
     run_once = set(work.glob("*__Slow.cpp"))
     hot = _merge(generated - run_once, workers, "hot")
     jobs: list[Callable[[], Path]] = [
-        *(partial(translate, unit, *cxx, optimisation) for unit in hot),
-        runtime,
-        *(partial(translate, unit, *cxx, "-O0") for unit in _merge(run_once, 1, "cold")),
-        partial(translate, _SIM / "harness.cpp", *cxx, optimisation),
-        *(partial(translate, d, *(_C_FLAGS if d.suffix == ".c" else cxx)) for d in drivers),
+        *(partial(tools.translate, unit, work, optimisation) for unit in hot),
+        tools.runtime,
+        *(partial(tools.translate, unit, work, "-O0") for unit in _merge(run_once, 1, "cold")),
     ]
     console = Console(stderr=True)
     with ThreadPoolExecutor(workers) as pool:
         results = pool.map(lambda job: job(), jobs)
         quiet = not console.is_terminal
-        objects = list(
-            track(results, "Compiling", len(jobs), console=console, transient=True, disable=quiet)
-        )
-    _toolchain.run(compiler, *objects, *link, "-o", work / _LIBRARY)
-    return work / _LIBRARY
+        list(track(results, "Compiling", len(jobs), console=console, transient=True, disable=quiet))
+    for source in work.glob("*.cpp"):
+        source.unlink()
 
 
 def _merge(sources: set[Path], count: int, stem: str) -> list[Path]:

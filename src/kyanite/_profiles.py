@@ -15,6 +15,7 @@ class Profile:
     bus_bytes: int
     kem: bool = True
     dsa: bool = True
+    poly_only: bool = False  # ML-KEM's arithmetic, and no whole operation or hash
 
     @property
     def codec_words(self) -> int:
@@ -28,6 +29,11 @@ class Profile:
         scheme, so a single-scheme build runs the same programs.
         """
         return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
+
+    @property
+    def block_rom_words(self) -> int:
+        """How much of the microcode is meant for block RAM. One lane has little to spare."""
+        return 8192 if self.lanes > 1 else 2560 if self.dsa else 0
 
     @property
     def bank_rows(self) -> tuple[int, int]:
@@ -51,6 +57,6 @@ PROFILES: dict[str, Profile] = {
         replace(size, name=f"{size.name}-kem", dsa=False),
         replace(size, name=f"{size.name}-dsa", kem=False),
     )
-}
+} | {"poly": Profile("poly", 1, 1, 4, kem=False, dsa=False, poly_only=True)}
 
 DEFAULT_PROFILE = "mid"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite._paths import SOURCE_ROOT
 from kyanite._profiles import Profile
-from kyanite.isa import systemverilog
+from kyanite.isa import rom_modules, systemverilog
 from kyanite.programs import rom
 
 MANIFEST = "rtl/files.f"
@@ -15,8 +15,8 @@ def generated(profile: Profile) -> dict[str, str]:
     microcode = rom(profile)
     return {
         "rtl/pkg/kyanite_profile_pkg.sv": systemverilog.profile_package(profile, microcode),
-        "rtl/poly/kyanite_twiddle_rom.sv": systemverilog.twiddle_rom(profile),
-        "rtl/core/kyanite_microcode_rom.sv": systemverilog.microcode_rom(microcode),
+        "rtl/poly/kyanite_twiddle_rom.sv": rom_modules.twiddle_factors(profile),
+        "rtl/core/kyanite_microcode_rom.sv": rom_modules.microcode(profile, microcode),
     }
 
 

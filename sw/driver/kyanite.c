@@ -44,7 +44,7 @@ static const kyanite_dsa_sizes *dsa(kyanite_dsa set) { return &DSA[(size_t)set %
 static kyanite_status run_kem(kyanite_device *device, uint32_t operation, kyanite_kem set,
                               const kyanite_buffer *buffers, size_t count) {
   bool supported = (device->caps & KYANITE_CAPS_KEM_MASK) && kyanite_kem_sizes_of(set);
-  const kyanite_command command = {operation, set, 0, supported, NULL, buffers, count};
+  const kyanite_command command = {operation, set, 0, supported, NULL, buffers, count, 0, 0};
   return kyanite_run(device, &command);
 }
 
@@ -54,7 +54,7 @@ static kyanite_status run_dsa(kyanite_device *device, uint32_t operation, kyanit
   const kyanite_message *stream = message && message->next ? message : NULL;
   bool supported = (device->caps & KYANITE_CAPS_DSA_MASK) && kyanite_dsa_sizes_of(set) &&
                    (uint32_t)format <= KYANITE_MU && !(format == KYANITE_MU && stream);
-  const kyanite_command command = {operation, set, format, supported, stream, buffers, count};
+  const kyanite_command command = {operation, set, format, supported, stream, buffers, count, 0, 0};
   return kyanite_run(device, &command);
 }
 
@@ -155,7 +155,7 @@ kyanite_status kyanite_hash(kyanite_device *device, kyanite_hash_function functi
       (device->caps & KYANITE_CAPS_HASH_MASK) && (uint32_t)function <= KYANITE_SHAKE256;
   const kyanite_command command = {
       KYANITE_OPERATION_HASH,         function, 0, supported,
-      message->next ? message : NULL, buffers,  COUNT(buffers)};
+      message->next ? message : NULL, buffers,  COUNT(buffers), 0, 0};
   return kyanite_run(device, &command);
 }
 
@@ -181,6 +181,11 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_MAP: return "a buffer is out of the DMA's reach";
     case KYANITE_ERR_SOURCE: return "the message source failed";
     case KYANITE_ERR_DEVICE: return "the core's answer breaks its programming model";
+    case KYANITE_ERR_DIGEST: return "the digest does not match";
+    case KYANITE_ERR_DENIED: return "a slot's state, its rights or a lock forbids this";
+    case KYANITE_ERR_STARVED: return "the entropy or sideload port gave nothing in time";
+    case KYANITE_ERR_ENTROPY: return "the entropy port is stuck";
+    case KYANITE_ERR_ALERT: return "a self-test has failed, and the core needs a reset";
   }
   return "unknown status";
 }

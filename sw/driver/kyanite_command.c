@@ -22,11 +22,15 @@ static const struct {
   uint32_t mask;
   kyanite_status status;
 } ERRORS[] = {
+    {KYANITE_ERROR_ALERT_MASK, KYANITE_ERR_ALERT},
     {KYANITE_ERROR_BUS_READ_MASK, KYANITE_ERR_BUS_READ},
     {KYANITE_ERROR_BUS_WRITE_MASK, KYANITE_ERR_BUS_WRITE},
     {KYANITE_ERROR_ABORTED_MASK, KYANITE_ERR_ABORTED},
     {KYANITE_ERROR_MICROCODE_MASK, KYANITE_ERR_MICROCODE},
     {KYANITE_ERROR_BUSY_MASK, KYANITE_ERR_BUSY},
+    {KYANITE_ERROR_DENIED_MASK, KYANITE_ERR_DENIED},
+    {KYANITE_ERROR_STARVED_MASK, KYANITE_ERR_STARVED},
+    {KYANITE_ERROR_ENTROPY_MASK, KYANITE_ERR_ENTROPY},
     {KYANITE_ERROR_UNSUPPORTED_MASK, KYANITE_ERR_UNSUPPORTED},
     /* The driver has checked every length, so the core disagrees with the standard. */
     {KYANITE_ERROR_LENGTH_MASK, KYANITE_ERR_DEVICE},
@@ -36,6 +40,7 @@ static const struct {
     {KYANITE_ERROR_KEY_MISMATCH_MASK, KYANITE_ERR_KEY_MISMATCH},
     {KYANITE_ERROR_ATTEMPTS_MASK, KYANITE_ERR_ATTEMPTS},
     {KYANITE_ERROR_SIGNATURE_MASK, KYANITE_ERR_SIGNATURE},
+    {KYANITE_ERROR_DIGEST_MASK, KYANITE_ERR_DIGEST},
 };
 
 static uint32_t get(const kyanite_device *device, uint32_t offset) {
@@ -132,8 +137,9 @@ static void describe_buffer(const kyanite_device *device, const loan *loans, uin
 static kyanite_status await_event(const kyanite_device *device, const kyanite_command *command,
                                   const loan *loans, uint32_t *flags) {
   const kyanite_transport *transport = device->transport;
-  uint64_t limit = command->operation == KYANITE_OPERATION_DSA_SIGN ? device->sign_timeout_cycles
-                                                                    : device->timeout_cycles;
+  bool may_sign = command->operation == KYANITE_OPERATION_DSA_SIGN ||
+                  command->operation == KYANITE_OPERATION_RUN_PROGRAM;
+  uint64_t limit = may_sign ? device->sign_timeout_cycles : device->timeout_cycles;
   limit += (uint64_t)loans[KYANITE_BUFFER_MESSAGE].length * TIMEOUT_CYCLES_PER_BYTE;
   limit += (uint64_t)loans[KYANITE_BUFFER_OUTPUT].length * TIMEOUT_CYCLES_PER_BYTE;
   /* A wake-up with no event costs a cycle, so a stuck or polled interrupt line times out too. */
@@ -195,11 +201,12 @@ static kyanite_status execute(kyanite_device *device, const kyanite_command *com
   for (uint32_t role = 0; role < KYANITE_BUFFERS; role++) describe_buffer(device, loans, role);
   put(device, KYANITE_REG_ERROR, UINT32_MAX);
   put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
+  put(device, KYANITE_REG_SLOT, command->slots);
   put(device, KYANITE_REG_IRQ, KYANITE_IRQ_ENABLE_MASK);
   put(device, KYANITE_REG_COMMAND,
       command->operation << KYANITE_COMMAND_OP_SHIFT | command->set << KYANITE_COMMAND_SET_SHIFT |
           command->format << KYANITE_COMMAND_FORMAT_SHIFT |
-          (stream ? KYANITE_COMMAND_MORE_MASK : 0));
+          command->options | (stream ? KYANITE_COMMAND_MORE_MASK : 0));
 
   uint32_t flags = 0;
   kyanite_status status = await_event(device, command, loans, &flags);

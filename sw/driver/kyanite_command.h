@@ -33,6 +33,8 @@ typedef struct {
   const kyanite_message *stream; /* Null unless fragments follow the MESSAGE buffer. */
   const kyanite_buffer *buffers;
   size_t buffer_count;
+  uint32_t options; /* Further bits of COMMAND. */
+  uint32_t slots;   /* The SLOT register. */
 } kyanite_command;
 
 kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command);

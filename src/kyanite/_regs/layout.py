@@ -15,6 +15,12 @@ class Register(IntEnum):
     CONTROL = 0x24
     CYCLES = 0x28
     WIPE_CYCLES = 0x2C
+    SLOT = 0x30
+    SLOT_STATE = 0x34
+    PORT_TIMEOUT = 0x38
+    PROGRAM_CONTROL = 0x40
+    PROGRAM_LOW = 0x44
+    PROGRAM_HIGH = 0x48
     BUFFERS_ADDRESS = 0x80
     BUFFERS_LENGTH = 0x84
 
@@ -23,10 +29,14 @@ class CapsBit(IntFlag):
     KEM = 1 << 0
     DSA = 1 << 1
     HASH = 1 << 2
+    POLY = 1 << 3
+    PROGRAMS = 1 << 4
 
 
 class CommandBit(IntFlag):
     MORE = 1 << 16
+    FROM_SLOT = 1 << 17
+    TEST = 1 << 18
 
 
 class StatusBit(IntFlag):
@@ -34,6 +44,7 @@ class StatusBit(IntFlag):
     DONE = 1 << 1
     VALID = 1 << 2
     HUNGRY = 1 << 3
+    ALERT = 1 << 4
 
 
 class ErrorBit(IntFlag):
@@ -50,6 +61,11 @@ class ErrorBit(IntFlag):
     BUSY = 1 << 10
     ABORTED = 1 << 11
     MICROCODE = 1 << 12
+    DIGEST = 1 << 13
+    DENIED = 1 << 14
+    STARVED = 1 << 15
+    ENTROPY = 1 << 16
+    ALERT = 1 << 17
 
 
 class IrqBit(IntFlag):
@@ -63,6 +79,26 @@ class FeedBit(IntFlag):
 
 class ControlBit(IntFlag):
     ZEROIZE = 1 << 0
+    ABORT = 1 << 1
+
+
+class SlotBit(IntFlag):
+    MAY_USE = 1 << 16
+    MAY_EXPORT = 1 << 17
+    MAY_SIDELOAD = 1 << 18
+    LOCKED = 1 << 19
+
+
+class SlotStateBit(IntFlag):
+    MAY_USE = 1 << 16
+    MAY_EXPORT = 1 << 17
+    MAY_SIDELOAD = 1 << 18
+    LOCKED = 1 << 19
+
+
+class ProgramControlBit(IntFlag):
+    CLEAR = 1 << 16
+    LOCK = 1 << 17
 
 
 class Operation(IntEnum):
@@ -72,11 +108,21 @@ class Operation(IntEnum):
     KEM_CHECK_EK = 4
     KEM_CHECK_DK = 5
     KEM_PAIRWISE = 6
+    KEM_STORE = 7
     DSA_KEYGEN = 8
     DSA_SIGN = 9
     DSA_VERIFY = 10
     DSA_CHECK_SK = 11
     HASH = 12
+    DSA_STORE = 13
+    DERIVE = 14
+    HASH_CHECK = 15
+    SLOT_ERASE = 16
+    SLOT_RESTRICT = 17
+    RUN_PROGRAM = 18
+    POLY_NTT = 20
+    POLY_INTT = 21
+    POLY_DOT = 22
 
 
 class ParameterSet(IntEnum):
@@ -91,3 +137,22 @@ class MessageFormat(IntEnum):
     PREHASH = 1
     INTERNAL_MSG = 2
     MU = 3
+
+
+class SeedSource(IntEnum):
+    MEMORY = 0
+    ENTROPY = 1
+    SIDELOAD = 2
+
+
+class SecretSink(IntEnum):
+    MEMORY = 0
+    SLOT = 1
+    SIDELOAD = 2
+
+
+class SlotKind(IntEnum):
+    EMPTY = 0
+    KEM_SEED = 1
+    DSA_SEED = 2
+    SECRET = 3

@@ -72,7 +72,7 @@ class Decoded:
 
     @property
     def reduced(self) -> Check:
-        """For CHECKED12: fails if a coefficient is not below q."""
+        """For CHECKED12 and WORDS16: fails if a coefficient is out of range."""
         return Check(self.op, self.poly.secret)
 
 
@@ -120,8 +120,9 @@ def _span(data: Bytes) -> dict[str, int]:
 class Program:
     """Records one command's operations for one profile."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, stash_bytes: int = isa.STASH_BYTES) -> None:
         self.profile = profile
+        self._stash_limit = stash_bytes
         self.listing = Listing()
         self._secrets: list[Bytes] = []
         self._public: list[Bytes] = []
@@ -138,8 +139,8 @@ class Program:
         """New room inside the core."""
         offset = -(-self.listing.stash_bytes // align) * align
         self.listing.stash_bytes = offset + length
-        if self.listing.stash_bytes > isa.STASH_BYTES:
-            raise _refuse(f"the stash holds only {isa.STASH_BYTES} bytes")
+        if self.listing.stash_bytes > self._stash_limit:
+            raise _refuse(f"the stash holds only {self._stash_limit} bytes")
         return Bytes(Buffer.STASH, offset, length)
 
     def copy(self, source: Bytes, target: Bytes | None = None) -> Bytes:
@@ -202,7 +203,7 @@ class Program:
         result = Poly(DECODINGS[format].dsa, self._is_secret(source))
         op = self._load(source, copy=copy, to_sampler=1)
         op.words.append(_word(isa.UNPACK, dst=result, format=format))
-        op.rejects = format == DecodeFormat.CHECKED12
+        op.rejects = format in (DecodeFormat.CHECKED12, DecodeFormat.WORDS16)
         return Decoded(op, result)
 
     def run(self, decoded: Decoded) -> Decoded:
@@ -348,9 +349,9 @@ class Program:
         """a + b."""
         return self._scale(Factor.ONE, b, a)
 
-    def times_x(self, poly: Poly) -> Poly:
-        """ML-KEM: the product with X, in the NTT domain."""
-        return self._scale(Factor.X, poly, None)
+    def times_x(self, poly: Poly, plus: Poly | None = None) -> Poly:
+        """ML-KEM: the product with X in the NTT domain, plus an optional polynomial."""
+        return self._scale(Factor.X, poly, plus)
 
     def mac(self, total: Poly | None, a: Poly, b: Poly, subtract: bool = False) -> Poly:
         """ML-DSA: total ± a ∘ b. The product carries a factor that `intt` takes off."""

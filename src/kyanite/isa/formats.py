@@ -21,6 +21,7 @@ class DecodeKind(IntEnum):
     KEM_BINOMIAL = 1  # algorithm 8
     KEM_PLAIN = 2  # ByteDecode12; a nonzero `value` adds the modulus check
     KEM_DECOMPRESS = 3
+    KEM_WORDS = 4  # 16-bit numbers, which only the `poly` profile has
     DSA_UNIFORM = 8  # FIPS 204, algorithm 30
     DSA_BOUNDED = 9  # algorithm 31, with `value` = eta
     DSA_OFFSET = 10  # BitUnpack: `value` minus the field
@@ -56,6 +57,7 @@ class DecodeFormat(IntEnum):
     DECOMPRESS5 = auto()
     DECOMPRESS10 = auto()
     DECOMPRESS11 = auto()
+    WORDS16 = auto()
     DSA_UNIFORM = 16
     BOUNDED2 = auto()
     BOUNDED4 = auto()
@@ -80,6 +82,7 @@ DECODINGS: dict[DecodeFormat, Decoding] = {
         DecodeFormat[f"DECOMPRESS{d}"]: Decoding(DecodeKind.KEM_DECOMPRESS, d)
         for d in (1, 4, 5, 10, 11)
     },
+    DecodeFormat.WORDS16: Decoding(DecodeKind.KEM_WORDS, 16),
     DecodeFormat.DSA_UNIFORM: Decoding(DecodeKind.DSA_UNIFORM, 24, blocks=5),
     DecodeFormat.BOUNDED2: Decoding(DecodeKind.DSA_BOUNDED, 4, 2, blocks=2),
     DecodeFormat.BOUNDED4: Decoding(DecodeKind.DSA_BOUNDED, 4, 4, blocks=2),
@@ -101,6 +104,7 @@ class EncodeKind(IntEnum):
 
     KEM_PLAIN = 0
     KEM_COMPRESS = 1
+    KEM_WORDS = 2
     DSA_OFFSET = 4  # BitPack, and the low part of Power2Round
     DSA_POWER2 = 5  # the high part of Power2Round
     DSA_NORM = 6  # rejects a coefficient outside the bounds
@@ -165,6 +169,7 @@ class EncodeFormat(IntEnum):
     HINT_BASE32 = auto()
     HINT_MAKE88 = auto()
     HINT_MAKE32 = auto()
+    WORDS16 = auto()
 
 
 def _offset(width: int, offset: int) -> Encoding:
@@ -219,4 +224,5 @@ ENCODINGS: dict[EncodeFormat, Encoding] = {
     EncodeFormat.LOW_NORM87: _low_norm(GAMMA2[1], 60 * 2),
     **_decomposing(GAMMA2[0]),
     **_decomposing(GAMMA2[1]),
+    EncodeFormat.WORDS16: Encoding(EncodeKind.KEM_WORDS, 16),
 }

@@ -34,9 +34,9 @@ class Rom:
     entries: dict[Command, int] = field(default_factory=dict)
 
 
-def assemble(profile: Profile, source: Source) -> list[Line]:
+def assemble(profile: Profile, source: Source, stash_bytes: int = isa.STASH_BYTES) -> list[Line]:
     """One program's instructions, for address 0."""
-    program = Program(profile)
+    program = Program(profile, stash_bytes)
     source(program)
     return emit(Schedule(profile, program.listing))
 
@@ -93,5 +93,5 @@ def link(profile: Profile, schemes: Iterable[Mapping[Command, Source]]) -> Rom:
     for sources in schemes:
         linker = _Linker(rom)
         for command, source in sources.items():
-            linker.add(command, assemble(profile, source))
+            linker.add(command, assemble(profile, source, isa.STASH_BYTES - isa.KEY_BYTES))
     return rom

@@ -1,4 +1,4 @@
-"""Writes the generated RTL: the instruction package, and a profile's parameters and ROMs."""
+"""Writes the generated RTL: the instruction package, and a profile's parameters."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
 from kyanite._profiles import Profile
+from kyanite._regs.layout import MessageFormat, Operation, SecretSink, SeedSource, SlotKind
 from kyanite.isa import table as isa
 from kyanite.isa import twiddles
 from kyanite.isa.formats import (
@@ -19,13 +20,20 @@ from kyanite.isa.formats import (
     EncodeKind,
     Encoding,
 )
-from kyanite.isa.listing import describe
 from kyanite.isa.rom import Rom
 
 _NOTICE = "// Generated from src/kyanite/isa by `make generate`. Do not edit."
+_REGISTER_ENUMS: dict[type[IntEnum], int] = {
+    Operation: 5,
+    MessageFormat: 2,
+    SeedSource: 2,
+    SecretSink: 2,
+    SlotKind: 2,
+}
 
 
-def _file(*lines: str) -> str:
+def generated_file(*lines: str) -> str:
+    """The lines, under the notice that they are generated."""
     return "\n".join([_NOTICE, *lines, ""])
 
 
@@ -35,7 +43,8 @@ def _name(kind: type[IntEnum]) -> str:
 
 
 def _member(member: IntEnum) -> str:
-    return f"{_name(type(member)).removesuffix('_kind').upper()}_{member.name}"
+    prefix = _name(type(member)).replace("code_kind", "code")
+    return f"{prefix.upper()}_{member.name}"
 
 
 def _enum(name: str, bits: int, members: Mapping[str, int]) -> list[str]:
@@ -125,9 +134,15 @@ def _formats() -> list[str]:
         *_lookup("decoding", "decode", {key: _decoding(row) for key, row in DECODINGS.items()}),
         *_lookup("encoding", "encode", {key: _encoding(row) for key, row in ENCODINGS.items()}),
         "  // Bit n is set if a format has fields of n bits.",
-        _widths("KemDecodeWidths", (row.width for row in DECODINGS.values() if not row.dsa)),
+        _widths(
+            "KemDecodeWidths",
+            (r.width for r in DECODINGS.values() if r.kind < DecodeKind.KEM_WORDS),
+        ),
         _widths("DsaDecodeWidths", (row.width for row in whole_words)),
-        _widths("KemEncodeWidths", (row.width for row in ENCODINGS.values() if not row.dsa)),
+        _widths(
+            "KemEncodeWidths",
+            (r.width for r in ENCODINGS.values() if r.kind < EncodeKind.KEM_WORDS),
+        ),
         _widths("DsaEncodeWidths", (row.width for row in ENCODINGS.values() if row.dsa)),
         f"  localparam int unsigned Gamma2[2] = '{{{GAMMA2[0]}, {GAMMA2[1]}}};",
         "",
@@ -151,7 +166,7 @@ def isa_package() -> str:
     layouts = dict.fromkeys(row.layout for row in isa.INSTRUCTIONS)
     header: list[tuple[str, int | str]] = [("wait_unit", "unit_e"), ("wait_count", 2)]
     opcode, payload = ("opcode", "opcode_e"), ("payload", isa.PAYLOAD_BITS)
-    return _file(
+    return generated_file(
         "/* verilator lint_off UNUSEDPARAM */  // a single-scheme build needs only some",
         "package kyanite_isa_pkg;",
         "",
@@ -159,11 +174,16 @@ def isa_package() -> str:
         f"  localparam int unsigned OffsetUnit = {isa.OFFSET_UNIT};",
         f"  localparam int unsigned LongUnit = {isa.LONG_UNIT};",
         f"  localparam int unsigned StashBytes = {isa.STASH_BYTES};",
+        f"  localparam int unsigned ProgramWords = {isa.PROGRAM_WORDS};",
         "  typedef logic [$clog2(QueueDepth):0] queue_pos_t;",
         f"  typedef logic [{isa.PC_BITS - 1}:0] pc_t;",
         "",
         *_enum("opcode", 4, {f"OP_{row.name}": row.opcode for row in isa.INSTRUCTIONS}),
-        *(line for kind, bits in isa.ENUMS.items() for line in _python_enum(kind, bits)),
+        *(
+            line
+            for kind, bits in (isa.ENUMS | _REGISTER_ENUMS).items()
+            for line in _python_enum(kind, bits)
+        ),
         *_struct("instruction", [opcode, *header, payload]),
         *_struct("job", [opcode, payload]),
         *(line for layout in layouts for line in _payload(layout)),
@@ -173,23 +193,11 @@ def isa_package() -> str:
     )
 
 
-def _twiddle_rows(ring: twiddles.Ring, lanes: int) -> tuple[list[twiddles.Row], dict[str, int]]:
-    rows: list[twiddles.Row] = []
-    starts = {}
-    for name, section in twiddles.sections(ring, lanes).items():
-        starts[name] = len(rows)
-        rows += section
-    return rows, starts
-
-
-def _twiddle_address_bits(profile: Profile) -> int:
-    return len(_twiddle_rows(twiddles.DSA, profile.lanes)[0]).bit_length()
-
-
 def profile_package(profile: Profile, rom: Rom) -> str:
     """The profile's parameters, and where its programs and constants start."""
-    kem, dsa = (_twiddle_rows(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
+    kem, dsa = (twiddles.layout(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
     work, shared = profile.bank_rows
+    stash_rows = 0 if profile.poly_only else isa.STASH_BYTES // profile.bus_bytes
     settings = {
         "lanes": profile.lanes,
         "sponges": profile.sponges,
@@ -197,20 +205,21 @@ def profile_package(profile: Profile, rom: Rom) -> str:
         "codec_words": profile.codec_words,
         "work_rows": work,
         "shared_rows": shared,
-        "kem": int(profile.kem),
+        "kem": int(profile.kem or profile.poly_only),
         "dsa": int(profile.dsa),
+        "poly_only": int(profile.poly_only),
     }
-    return _file(
+    return generated_file(
         f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",
         "package kyanite_profile_pkg;",
         "",
         "  localparam kyanite_pkg::config_t Profile = '{",
         ",\n".join(f"    {name}: {value}" for name, value in settings.items()),
         "  };",
-        f"  localparam int unsigned AllRows = {max(shared, isa.STASH_BYTES // profile.bus_bytes)};",
+        f"  localparam int unsigned AllRows = {max(shared, stash_rows)};",
         "",
         "  // The first row of each kind of twiddle, for ML-KEM and ML-DSA.",
-        f"  typedef logic [{_twiddle_address_bits(profile) - 1}:0] twiddle_addr_t;",
+        f"  typedef logic [{twiddles.address_bits(profile.lanes) - 1}:0] twiddle_addr_t;",
         *(
             f"  localparam twiddle_addr_t Twiddle{name}[2] = '{{{kem[name]}, {dsa[name]}}};"
             for name in ("Inverse", "Untwist", "One")
@@ -225,67 +234,4 @@ def profile_package(profile: Profile, rom: Rom) -> str:
         "  endfunction",
         "",
         "endpackage",
-    )
-
-
-def _contents(bits: int, rows: list[tuple[int, str]], depth: int) -> list[str]:
-    """A ROM as a memory with an initial value, which synthesis maps to block RAM."""
-    rows = rows + [(0, "")] * (depth - len(rows))
-    digits = -(-bits // 4)
-    body = [
-        f"    {bits}'h{value:0{digits}X}{',' if address < depth - 1 else ''}"
-        + (f"  // {comment}" if comment else "")
-        for address, (value, comment) in enumerate(rows)
-    ]
-    return [f"  logic [{bits - 1}:0] rom[{depth}] = '{{", *body, "  };", ""]
-
-
-def microcode_rom(rom: Rom) -> str:
-    """The programs, with a listing."""
-    rows = [(line.encode(), f"{pc}: {describe(line)}") for pc, line in enumerate(rom.lines)]
-    depth = len(rows) + 3  # the fetch runs ahead of the last instruction
-    bits = (depth - 1).bit_length()
-    return _file(
-        "module kyanite_microcode_rom (",
-        "  input  logic                          clk_i,",
-        "  input  logic                          read_i,",
-        "  input  kyanite_isa_pkg::pc_t          addr_i,",
-        "  output kyanite_isa_pkg::instruction_t word_o",
-        ");",
-        "",
-        *_contents(isa.WORD_BITS, rows, depth),
-        f"  always_ff @(posedge clk_i) if (read_i) word_o <= rom[addr_i[{bits - 1}:0]];",
-        "",
-        "  logic unused;",
-        "  assign unused = ^addr_i;",
-        "",
-        "endmodule",
-    )
-
-
-def twiddle_rom(profile: Profile) -> str:
-    """Both schemes' constants side by side, a row for each step of the lanes."""
-    lanes = profile.lanes
-    depth = 1 << _twiddle_address_bits(profile)
-    values = [0] * depth
-    for ring, wanted, bits, shift in (
-        (twiddles.KEM, profile.kem, 12, 0),
-        (twiddles.DSA, profile.dsa, 23, 12 * lanes),
-    ):
-        for address, row in enumerate(_twiddle_rows(ring, lanes)[0] if wanted else []):
-            values[address] |= sum(value << shift + bits * lane for lane, value in enumerate(row))
-    return _file(
-        "module kyanite_twiddle_rom (",
-        "  input  logic clk_i,",
-        "  input  kyanite_profile_pkg::twiddle_addr_t addr_i,",
-        f"  output logic [{lanes - 1}:0][22:0] dsa_o,",
-        f"  output logic [{lanes - 1}:0][11:0] kem_o",
-        ");",
-        "",
-        # ML-KEM's constants alone are a hundred LUTs, which is less than a block RAM.
-        *([] if profile.dsa else ['  (* rom_style = "logic" *)']),
-        *_contents(35 * lanes, [(value, "") for value in values], depth),
-        "  always_ff @(posedge clk_i) {dsa_o, kem_o} <= rom[addr_i];",
-        "",
-        "endmodule",
     )

@@ -19,7 +19,9 @@ SHARED_MEMORY = 1 << SLOT_BITS  # set in a lane operand that lies in the shared 
 OFFSET_UNIT = 16
 LONG_LENGTH = 128  # set in a length that counts LONG_UNIT bytes
 LONG_UNIT = 32
-STASH_BYTES = 4096
+STASH_BYTES = 8192
+KEY_BYTES = 4896  # the top of the stash, where a slot's private key is expanded
+PROGRAM_WORDS = 512
 PC_BITS = 13
 
 
@@ -131,6 +133,7 @@ class Error(IntEnum):
     KEY_RANGE = 4
     KEY_MISMATCH = 5
     SIGNATURE = 6
+    DIGEST = 13
 
 
 ENUMS: dict[type[IntEnum], int] = {

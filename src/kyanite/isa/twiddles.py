@@ -83,3 +83,18 @@ def sections(ring: Ring, lanes: int) -> dict[str, list[Row]]:
     if ring is KEM:
         rows["X"] = _rows([ring.power(2 * ring.reverse(i) + 1) for i in range(ring.size)], lanes)
     return rows
+
+
+def layout(ring: Ring, lanes: int) -> tuple[list[Row], dict[str, int]]:
+    """All the rows, and the first row of each kind."""
+    rows: list[Row] = []
+    starts = {}
+    for name, section in sections(ring, lanes).items():
+        starts[name] = len(rows)
+        rows += section
+    return rows, starts
+
+
+def address_bits(lanes: int) -> int:
+    """The width of a row's address, for either ring."""
+    return len(layout(DSA, lanes)[0]).bit_length()

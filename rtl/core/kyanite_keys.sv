@@ -1,0 +1,188 @@
+// Everything that keeps a secret off the bus: the key slots and their policy, the entropy and
+// sideload ports, and the fatal alert.
+//
+// A slot holds a seed. To use it, the sequencer first runs key generation with the private key
+// routed into the stash, and then the command's own program, which reads it from there. The target
+// slot and the sideload output become valid only when the last program has ended well.
+module kyanite_keys
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+  import kyanite_command_pkg::*;
+  import kyanite_keys_pkg::*;
+#(
+  parameter int unsigned Bytes = 8
+) (
+  input  logic                     clk_i,
+  input  logic                     rst_ni,
+  input  logic                     zeroize_i,
+  input  logic                     clear_i,
+  input  logic                     sweep_i,
+  input  bank_addr_t               sweep_addr_i,
+
+  input  command_t                 command_i,
+  input  slot_choice_t             choice_i,
+  input  logic [19:0]              timeout_i,
+  output slot_state_t              source_state_o,
+  input  logic                     start_i,
+  input  logic                     program_end_i,
+  input  errors_t                  errors_i,      // all that the running command has
+  input  logic                     done_i,
+  output operation_e               operation_o,
+  output logic                     expanding_o,   // another program follows this one
+  output logic                     resume_o,      // and starts now
+  output routes_t                  routes_o,
+  output errors_t                  errors_o,
+  output logic                     alert_o,
+  output logic                     raises_alert_o,
+
+  input  inner_req_t               read_i,
+  input  logic                     read_waits_i,
+  output logic                     read_ready_o,
+  output logic [8*Bytes-1:0]       read_data_o,
+  input  inner_req_t               write_i,
+  input  logic [8*Bytes-1:0]       write_data_i,
+
+  input  logic                     entropy_valid_i,
+  output logic                     entropy_ready_o,
+  input  logic [31:0]              entropy_data_i,
+  input  logic                     sideload_in_valid_i,
+  output logic                     sideload_in_ready_o,
+  input  logic [8*SlotBytes-1:0]   sideload_in_data_i,
+  output logic                     sideload_out_valid_o,
+  input  logic                     sideload_out_ready_i,
+  output logic [8*SecretBytes-1:0] sideload_out_data_o
+);
+
+  localparam int unsigned BeatBits = $clog2(SlotBytes / Bytes);
+
+  slot_state_t target_state, update, update_q;
+  routes_t routes;
+  logic allowed, updates, erase_all, fails, ends, check_fails;
+  logic granted_q;  // the command is allowed, and nothing has gone wrong since
+  logic expanded_q, updating_q, sideload_held_q, denied_q, refused_q;
+
+  kyanite_key_policy u_policy (
+    .command_i,
+    .rights_i       (choice_i.rights),
+    .source_i       (source_state_o),
+    .target_i       (target_state),
+    .sideload_full_i(sideload_out_valid_o),
+    .expanded_i     (expanded_q),
+    .allowed_o      (allowed),
+    .expanding_o,
+    .operation_o,
+    .routes_o       (routes),
+    .updates_o      (updates),
+    .update_o       (update)
+  );
+
+  assign erase_all   = zeroize_i || !rst_ni;
+  assign fails       = granted_q && errors_i != '0;
+  assign ends        = granted_q && program_end_i && !expanding_o;
+  // Bus faults and wrong arguments say nothing about the core's health.
+  assign check_fails = errors_i.modulus || errors_i.key_hash || errors_i.key_range || errors_i.key_mismatch
+      || errors_i.signature || errors_i.attempts || errors_i.microcode || errors_i.digest;
+
+  always_ff @(posedge clk_i) begin
+    denied_q  <= start_i && !allowed && !alert_o;
+    refused_q <= start_i && alert_o;
+    if (start_i) granted_q <= allowed && !alert_o;
+    if (errors_i != '0 || done_i || erase_all) granted_q <= 1'b0;
+    routes_o <= granted_q ? routes : '0;
+
+    resume_o <= granted_q && program_end_i && expanding_o;
+    if (program_end_i) expanded_q <= 1'b1;
+    if (clear_i) expanded_q <= 1'b0;
+
+    // A write's late error comes after the program's end, and takes the new secret back.
+    updating_q <= (ends && updates) || (fails && routes_o.secret == SPACE_SLOT);
+    update_q   <= fails && routes_o.secret == SPACE_SLOT ? '0 : update;
+
+    raises_alert_o <= command_i.test && check_fails;
+    if (raises_alert_o) alert_o <= 1'b1;
+    if (erase_all) updating_q <= 1'b0;
+    if (!rst_ni) {alert_o, raises_alert_o, denied_q, refused_q, resume_o} <= '0;
+  end
+
+  logic [8*Bytes-1:0] slot_beat, entropy_beat, write_data_q;
+  logic entropy_full, entropy_stuck, starved_q, sideload_write_q;
+  logic [19:0] patience_q;
+
+  kyanite_key_slots #(.Bytes(Bytes)) u_slots (
+    .clk_i,
+    .erase_all_i (erase_all),
+    .sweep_i,
+    .sweep_row_i (sweep_addr_i[$clog2(KeySlots)+BeatBits-1:0]),
+    .source_i    (choice_i.source),
+    .target_i    (choice_i.target),
+    .source_o    (source_state_o),
+    .target_o    (target_state),
+    .update_i    (updating_q),
+    .state_i     (update_q),
+    .read_beat_i (read_i.beat[BeatBits-1:0]),
+    .read_data_o (slot_beat),
+    .write_i     (write_i.valid && write_i.space == SPACE_SLOT),
+    .write_beat_i(write_i.beat[BeatBits-1:0]),
+    .write_data_i(write_data_q)
+  );
+
+  kyanite_entropy #(.Bytes(Bytes)) u_entropy (
+    .clk_i,
+    .clear_i,
+    .valid_i (entropy_valid_i),
+    .ready_o (entropy_ready_o),
+    .data_i  (entropy_data_i),
+    .wanted_i(read_waits_i && read_i.space == SPACE_ENTROPY),
+    .full_o  (entropy_full),
+    .take_i  (read_i.valid && read_i.space == SPACE_ENTROPY),
+    .beat_o  (entropy_beat),
+    .stuck_o (entropy_stuck)
+  );
+
+  always_comb begin
+    case (read_i.space)
+      SPACE_ENTROPY:  read_ready_o = entropy_full;
+      SPACE_SIDELOAD: read_ready_o = sideload_in_valid_i;
+      default:        read_ready_o = 1'b1;
+    endcase
+  end
+
+  always_ff @(posedge clk_i) begin
+    case (read_i.space)
+      SPACE_SLOT:     read_data_o <= slot_beat;
+      SPACE_ENTROPY:  read_data_o <= entropy_beat;
+      SPACE_SIDELOAD: read_data_o <= sideload_in_data_i[8*Bytes*read_i.beat[BeatBits-1:0]+:8*Bytes];
+      default:        read_data_o <= '0;
+    endcase
+    patience_q <= read_waits_i && !read_ready_o ? patience_q - 1'b1 : timeout_i;
+    starved_q  <= read_waits_i && !read_ready_o && patience_q == '0 && !clear_i;
+    sideload_in_ready_o <= done_i && granted_q && routes_o.seed == SPACE_SIDELOAD;
+  end
+
+  logic sends, drops_sideload;
+
+  assign sends          = routes_o.secret == SPACE_SIDELOAD;
+  assign drops_sideload = erase_all || (fails && sends) || (sideload_out_valid_o && sideload_out_ready_i);
+
+  always_ff @(posedge clk_i) begin
+    write_data_q     <= write_data_i;
+    sideload_write_q <= write_i.valid && write_i.space == SPACE_SIDELOAD;
+    if (granted_q && sends) sideload_held_q <= 1'b1;
+    if (done_i && granted_q && sends) sideload_out_valid_o <= 1'b1;
+    if (drops_sideload) {sideload_held_q, sideload_out_valid_o} <= '0;
+    if (!sideload_held_q) sideload_out_data_o <= '0;
+    else if (sideload_write_q) sideload_out_data_o <= {write_data_q, sideload_out_data_o[8*SecretBytes-1:8*Bytes]};
+  end
+
+  assign errors_o = '{
+    denied: denied_q,
+    starved: starved_q,
+    entropy: entropy_stuck,
+    alert: refused_q || raises_alert_o,
+    default: 1'b0
+  };
+
+  logic unused;
+  assign unused = ^{sweep_addr_i, read_i.beat, write_i.beat};
+
+endmodule
