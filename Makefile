@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-full lint generate figures
+.PHONY: demo test test-full lint mutate generate figures
 
 demo: $(INSTALLED)
 	$(BIN)/kyanite demo
@@ -23,6 +23,9 @@ lint: $(INSTALLED)
 	$(BIN)/python -m kyanite.isa.generate --check
 	$(BIN)/python -m kyanite.k163._generate --check
 	$(PYTEST) -m lint
+
+mutate: $(INSTALLED)
+	$(BIN)/python tests/mutation/run.py
 
 generate: $(INSTALLED)
 	$(BIN)/python -m kyanite._regs.generate

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kyanite._cases import k163, ml_dsa, ml_kem, sha3
+from kyanite._cases import k163, ml_dsa, ml_kem, poly, round3, sha3
 from kyanite._cases.case import MALFORMED, Answer, Case
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
@@ -11,10 +11,12 @@ _FAMILIES = (
     ml_kem.FAMILY,
     ml_dsa.FAMILY,
     sha3.FAMILY,
+    poly.FAMILY,
+    round3.FAMILY,
     k163.FAMILY,
 )
 
-_FAMILY_OF = {algorithm: family for family in _FAMILIES for algorithm in family.handlers}
+_ALGORITHMS = dict.fromkeys(algorithm for family in _FAMILIES for algorithm in family.handlers)
 
 PROFILE_NAMES = sorted({name for family in _FAMILIES for name in family.profiles})
 
@@ -22,12 +24,11 @@ PROFILE_NAMES = sorted({name for family in _FAMILIES for name in family.profiles
 def run_case(case: Case, profile: str) -> Answer:
     """Run one case. `UnsupportedAlgorithm` means that the profile lacks what the case needs."""
     algorithm = case.text("alg")
-    if algorithm not in _FAMILY_OF:
-        known = ", ".join(_FAMILY_OF)
+    if algorithm not in _ALGORITHMS:
+        known = ", ".join(_ALGORITHMS)
         raise InputError(f"unknown algorithm {algorithm!r:.40}; choose from {known}", MALFORMED)
-    family = _FAMILY_OF[algorithm]
-    handlers = family.handlers[algorithm]
-    handler = handlers[case.choice("op", handlers)]
-    if profile not in family.profiles:
-        raise UnsupportedAlgorithm(f"profile {profile} does not include {algorithm}")
-    return handler(case, profile)
+    families = {op: family for family in _FAMILIES for op in family.handlers.get(algorithm, ())}
+    op = case.choice("op", families)
+    if profile not in families[op].profiles:
+        raise UnsupportedAlgorithm(f"profile {profile} does not include {algorithm} {op}")
+    return families[op].handlers[algorithm][op](case, profile)

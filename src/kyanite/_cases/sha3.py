@@ -26,6 +26,6 @@ def _hash(function: HashFunction, case: Case, profile: str) -> Answer:
 
 
 FAMILY = Family(
-    profiles=list(PROFILES),
+    profiles=[name for name, profile in PROFILES.items() if not profile.poly_only],
     handlers={function.name: {"hash": partial(_hash, function)} for function in HASH_FUNCTIONS},
 )

@@ -24,6 +24,8 @@ _SUBCOMMAND_MODULES = (
     "trace",
     "export",
     "synth",
+    "tls",
+    "program",
 )
 
 

@@ -1,0 +1,5 @@
+"""Polynomial cases."""
+
+from kyanite._cases.case import Family
+
+FAMILY = Family(profiles=[], handlers={})

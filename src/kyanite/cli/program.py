@@ -1,0 +1,7 @@
+"""Loadable programs."""
+
+from __future__ import annotations
+
+
+def register(subparsers: object) -> None:
+    """Has no commands yet."""
