@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kyanite.isa.builder import Check, Keep, Message, Program
+from kyanite.isa.builder import Check, Keep, Message, Part, Program
 from kyanite.isa.formats import DSA_Q, DecodeFormat, EncodeFormat
 from kyanite.isa.ir import Bytes, Poly
 from kyanite.isa.table import Buffer, Error, Function
@@ -29,6 +29,21 @@ class Parameters:
     gamma1_bits: int
     gamma2_divisor: int
     omega: int
+    tr_bytes: int = 64
+
+    @property
+    def domain(self) -> bytes:
+        """What key generation appends to its seed."""
+        return bytes([self.k, self.ell])
+
+    def hash_message(self, p: Program, tr: Bytes, mu: Bytes) -> None:
+        """μ = H(tr ‖ M′), unless the host supplies μ itself."""
+        p.hash(H, tr, Message(formatted=True), into=mu)
+        p.replace_by_external_mu(mu)
+
+    def rnd(self, p: Program) -> list[Part]:
+        """The randomness that hedges a signature."""
+        return [p.buffer(Buffer.SEED, 32)]
 
     def by_set(self, name: str) -> EncodeFormat:
         return EncodeFormat[f"{name}{self.k}{self.ell}"]
@@ -44,15 +59,22 @@ class Parameters:
     def pk_bytes(self) -> int:
         return 32 + 320 * self.k
 
+    @property
+    def sk_parts(self) -> tuple[int, int, int, int]:
+        small = 32 * (2 * self.eta).bit_length()
+        return 64 + self.tr_bytes, small * self.ell, small * self.k, 416 * self.k
+
+    @property
+    def sk_bytes(self) -> int:
+        return sum(self.sk_parts)
+
     def split_pk(self, pk: Bytes) -> list[Bytes]:
         """ρ, then each polynomial of t₁ (algorithm 22)."""
         return pk.split(32, *[320] * self.k)
 
-    def split_sk(self, p: Program) -> tuple[Bytes, list[Bytes], list[Bytes], list[Bytes]]:
+    def split_sk(self, sk: Bytes) -> tuple[Bytes, list[Bytes], list[Bytes], list[Bytes]]:
         """ρ ‖ K ‖ tr, and each polynomial of s₁, s₂ and t₀ (algorithm 24)."""
-        small = 32 * (2 * self.eta).bit_length()
-        sizes = (128, small * self.ell, small * self.k, 416 * self.k)
-        seeds, s1, s2, t0 = p.buffer(Buffer.PRIVATE_KEY, sum(sizes)).split(*sizes)
+        seeds, s1, s2, t0 = sk.split(*self.sk_parts)
         return seeds, s1.pieces(self.ell), s2.pieces(self.k), t0.pieces(self.k)
 
     def split_signature(self, p: Program) -> tuple[Bytes, list[Bytes], Bytes]:
@@ -83,12 +105,6 @@ def _challenge(s: Parameters, p: Program, c_tilde: Bytes) -> Poly:
     return p.ntt(p.sample(DecodeFormat[f"BALL{s.tau}"], H, c_tilde))
 
 
-def _mu(p: Program, tr: Bytes, mu: Bytes) -> None:
-    """μ = H(tr ‖ M′), unless the host supplies μ itself."""
-    p.hash(H, tr, Message(formatted=True), into=mu)
-    p.replace_by_external_mu(mu)
-
-
 def _small(s: Parameters, p: Program, encoded: Bytes, checks: list[Check]) -> Poly:
     """A polynomial of s₁ or s₂ from a private key, with the test of its range."""
     poly = p.unpack(DecodeFormat[f"ETA{s.eta}"], encoded)
@@ -98,11 +114,16 @@ def _small(s: Parameters, p: Program, encoded: Bytes, checks: list[Check]) -> Po
 
 
 def keygen(s: Parameters, p: Program) -> None:
-    """ML-DSA.KeyGen_internal (algorithm 6)."""
-    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p)
-    pk_out = s.split_pk(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes))
-    t1 = p.stash(s.pk_bytes)[32:]
-    seeds = p.hash(H, p.buffer(Buffer.SEED, 32), bytes([s.k, s.ell]), into=128)  # 1
+    """ML-DSA.KeyGen_internal on the host's buffers."""
+    keys = p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes), p.buffer(Buffer.PRIVATE_KEY, s.sk_bytes)
+    generate(s, p, p.buffer(Buffer.SEED, 32), *keys, p.stash(s.pk_bytes)[32:])
+
+
+def generate(s: Parameters, p: Program, xi: Bytes, pk: Bytes, sk: Bytes, t1: Bytes) -> None:
+    """ML-DSA.KeyGen_internal (algorithm 6). `t1` mirrors that part of `pk` in the stash."""
+    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(sk)
+    pk_out = s.split_pk(pk)
+    seeds = p.hash(H, xi, s.domain, into=128)  # 1
     rho, rho_prime, key = seeds.split(32, 64, 32)
 
     def expand_s(index: int, encoded: Bytes) -> Poly:
@@ -123,7 +144,7 @@ def keygen(s: Parameters, p: Program) -> None:
 
 def check_sk(s: Parameters, p: Program) -> None:
     """Recomputes steps 5 to 9 of algorithm 6 from a private key, and gives its public key."""
-    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p)
+    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p.buffer(Buffer.PRIVATE_KEY, s.sk_bytes))
     pk = p.stash(s.pk_bytes)
     rho, *t1 = s.split_pk(pk)
     p.copy(sk_seeds[:32], rho)
@@ -158,17 +179,17 @@ def _hints(s: Parameters, p: Program, i: int, r: Poly, ct0_hat: Poly) -> Iterato
 
 def sign(s: Parameters, p: Program) -> None:
     """ML-DSA.Sign_internal (algorithm 7)."""
-    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p)
+    sk_seeds, sk_s1, sk_s2, sk_t0 = s.split_sk(p.buffer(Buffer.PRIVATE_KEY, s.sk_bytes))
     sig_c_tilde, sig_z, sig_hints = s.split_signature(p)
     p.limit_hints(s.omega)
 
     checks: list[Check] = []
     s1_hat = [p.ntt(_small(s, p, encoded, checks)) for encoded in sk_s1]  # 1, 2
-    rho, key, tr = p.copy(sk_seeds).split(32, 32, 64)
+    rho, key, tr = p.copy(sk_seeds).split(32, 32, s.tr_bytes)
     commitment = p.stash(64 + s.k * s.w1_bytes)
     mu, *w1 = commitment.split(64, *[s.w1_bytes] * s.k)
-    _mu(p, tr, mu)  # 6
-    rho_2 = p.hash(H, key, p.buffer(Buffer.SEED, 32), mu, into=64)  # 7
+    s.hash_message(p, tr, mu)  # 6
+    rho_2 = p.hash(H, key, *s.rnd(p), mu, into=64)  # 7
     s2_hat = [p.ntt(_small(s, p, encoded, checks)) for encoded in sk_s2]  # 3
     t0_hat = [p.ntt(p.unpack(DecodeFormat.T0, encoded)) for encoded in sk_t0]  # 4
     p.require(Error.KEY_RANGE, *checks)
@@ -236,12 +257,12 @@ def verify(s: Parameters, p: Program) -> None:
     c_hat = _challenge(s, p, c_tilde)  # 8
     pk_rho, *pk_t1 = s.split_pk(p.buffer(Buffer.PUBLIC_KEY, s.pk_bytes))  # 1
     rho, t1 = p.stash(32), [p.decoded(DecodeFormat.T1, encoded) for encoded in pk_t1]
-    tr = p.hash(H, Keep(pk_rho, rho), *t1, into=64)  # 6
+    tr = p.hash(H, Keep(pk_rho, rho), *t1, into=s.tr_bytes)  # 6
     p.load_hints(sig_hints)  # 2, 3
 
     commitment = p.stash(64 + s.k * s.w1_bytes)
     mu, *w1 = commitment.split(64, *[s.w1_bytes] * s.k)
-    _mu(p, tr, mu)  # 7
+    s.hash_message(p, tr, mu)  # 7
     for i in range(s.k):
         t1_hat = p.ntt(t1[i].poly)
         w_approx = p.intt(_row(p, rho, i, z_hat, p.mac(None, t1_hat, c_hat, subtract=True)))  # 5, 9

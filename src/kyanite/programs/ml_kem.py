@@ -25,8 +25,17 @@ class Parameters:
     dv: int
 
     @property
+    def domain(self) -> bytes:
+        """What key generation appends to its seed."""
+        return bytes([self.k])
+
+    @property
     def ek_bytes(self) -> int:
         return 384 * self.k + 32
+
+    @property
+    def dk_bytes(self) -> int:
+        return 768 * self.k + 96
 
     @property
     def c_bytes(self) -> int:
@@ -36,9 +45,8 @@ class Parameters:
         """Each polynomial of t̂, then ρ."""
         return ek.split(*[384] * self.k, 32)
 
-    def split_dk(self, p: Program) -> list[Bytes]:
+    def split_dk(self, dk: Bytes) -> list[Bytes]:
         """dk_PKE, ek, h and z."""
-        dk = p.buffer(Buffer.PRIVATE_KEY, 768 * self.k + 96)
         return dk.split(384 * self.k, self.ek_bytes, 32, 32)
 
     def split_c(self, c: Bytes) -> list[Bytes]:
@@ -76,7 +84,7 @@ def _matrix(p: Program, rho: Bytes, i: int, j: int) -> Poly:
     return p.sample(DecodeFormat.KEM_UNIFORM, Function.SHAKE128, rho, bytes([j, i]))
 
 
-def _encrypt(
+def encrypt(
     s: Parameters, p: Program, t_hat: Iterable[Poly], rho: Bytes, m: Bytes, r: Bytes
 ) -> Iterator[tuple[EncodeFormat, Poly]]:
     """K-PKE.Encrypt (algorithm 14). Yields each polynomial of the ciphertext with its format."""
@@ -93,7 +101,7 @@ def _encrypt(
     yield EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
 
 
-def _decrypt(s: Parameters, p: Program, dk_pke: Bytes, c: list[Decoded]) -> Poly:
+def decrypt(s: Parameters, p: Program, dk_pke: Bytes, c: list[Decoded]) -> Poly:
     """K-PKE.Decrypt (algorithm 15), up to w."""
     *u, v = (part.poly for part in c)  # 3, 4
     u_hat = list(p.ntts(u))
@@ -109,14 +117,14 @@ def _decrypt(s: Parameters, p: Program, dk_pke: Bytes, c: list[Decoded]) -> Poly
     return p.intt(minus(p.times_x(minus(None, odd=True)), odd=False), plus=v)  # 6
 
 
-def _ciphertext(s: Parameters, p: Program, c: Bytes, copy: Bytes | None = None) -> list[Decoded]:
+def decode_c(s: Parameters, p: Program, c: Bytes, copy: Bytes | None = None) -> list[Decoded]:
     """u′ and v′."""
     formats = [DecodeFormat[f"DECOMPRESS{d}"] for d in [s.du] * s.k + [s.dv]]
     copies = s.split_c(copy) if copy else [None] * len(formats)
     return list(map(p.decoded, formats, s.split_c(c), copies))
 
 
-def _key(s: Parameters, p: Program, format: DecodeFormat, ek: Bytes) -> list[Decoded]:
+def decode_ek(s: Parameters, p: Program, format: DecodeFormat, ek: Bytes) -> list[Decoded]:
     """t̂."""
     return [p.decoded(format, part) for part in s.split_ek(ek)[:-1]]
 
@@ -129,7 +137,7 @@ def _check_modulus(p: Program, t_hat: list[Decoded]) -> list[Poly]:
 
 def _checked_key(s: Parameters, p: Program, ek: Bytes) -> Iterator[Poly]:
     """t̂ with the modulus check, unpacked when it is first asked for."""
-    yield from _check_modulus(p, list(map(p.run, _key(s, p, DecodeFormat.CHECKED12, ek))))
+    yield from _check_modulus(p, list(map(p.run, decode_ek(s, p, DecodeFormat.CHECKED12, ek))))
 
 
 def _check_hash(p: Program, h: Bytes, *ek: Part) -> None:
@@ -138,16 +146,26 @@ def _check_hash(p: Program, h: Bytes, *ek: Part) -> None:
 
 
 def keygen(s: Parameters, p: Program) -> None:
-    """ML-KEM.KeyGen_internal (algorithm 16), with K-PKE.KeyGen (algorithm 13)."""
+    """ML-KEM.KeyGen_internal on the host's buffers."""
+    keys = p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes), p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes)
+    generate(s, p, p.buffer(Buffer.SEED, 64), *keys, p.stash(s.ek_bytes + 32))
+
+
+def generate(
+    s: Parameters, p: Program, seed: Bytes, public: Bytes, private: Bytes, stashed: Bytes
+) -> None:
+    """ML-KEM.KeyGen_internal (algorithm 16), with K-PKE.KeyGen (algorithm 13).
+
+    `stashed` mirrors the public key and then has room for σ, so that G's output lands in place.
+    """
     k = s.k
-    d, z = p.buffer(Buffer.SEED, 64).pieces(2)
-    dk_pke, dk_ek, dk_h, dk_z = s.split_dk(p)
-    ek_out = s.split_ek(p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes))
-    stashed = p.stash(s.ek_bytes + 32)  # ek, then σ, so that G's output lands in place
+    d, z = seed.pieces(2)
+    dk_pke, dk_ek, dk_h, dk_z = s.split_dk(private)
+    ek_out = s.split_ek(public)
     ek, sigma = s.split_ek(stashed[:-32]), stashed[-32:]
     rho = ek[-1]
 
-    p.hash(G, d, bytes([k]), into=stashed[-64:])  # 13: 1
+    p.hash(G, d, s.domain, into=stashed[-64:])  # 13: 1
     stashed_z = p.copy(z)
     noise_hat = p.ntts([_noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
     s_hat = _multiplicands(p, islice(noise_hat, k))
@@ -157,9 +175,8 @@ def keygen(s: Parameters, p: Program) -> None:
     p.copy(stashed_z, dk_z)
     for i in range(k):
         row = (_matrix(p, rho, i, j) for j in range(k))  # 3-7
-        p.pack(
-            EncodeFormat.PLAIN12, _dot(p, next(noise_hat), row, s_hat), ek_out[i], ek[i]
-        )  # 18, 19
+        t_hat = _dot(p, next(noise_hat), row, s_hat)  # 18
+        p.pack(EncodeFormat.PLAIN12, t_hat, ek_out[i], mirror=ek[i])  # 19
     p.hash(H, *map(Keep, ek, s.split_ek(dk_ek)), into=dk_h)  # 16: 3
 
 
@@ -169,7 +186,7 @@ def encaps(s: Parameters, p: Program) -> None:
     m, h = p.stash(64).pieces(2)
     t_hat: Iterable[Poly]
     if p.profile.codec_words > 1:
-        rho, key_parts = p.stash(32), _key(s, p, DecodeFormat.CHECKED12, ek_in)
+        rho, key_parts = p.stash(32), decode_ek(s, p, DecodeFormat.CHECKED12, ek_in)
         p.hash(H, *key_parts, Keep(ek_in[-32:], rho), into=h)
         t_hat = _check_modulus(p, key_parts)
     else:
@@ -180,26 +197,26 @@ def encaps(s: Parameters, p: Program) -> None:
     key, r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64).pieces(2)  # 1
 
     c = s.split_c(p.buffer(Buffer.DATA, s.c_bytes))
-    for result, part in zip(_encrypt(s, p, t_hat, rho, m, r), c, strict=True):  # 2
+    for result, part in zip(encrypt(s, p, t_hat, rho, m, r), c, strict=True):  # 2
         p.pack(*result, part)
     p.copy(key, p.buffer(Buffer.OUTPUT, 32))
 
 
 def decaps(s: Parameters, p: Program) -> None:
     """ML-KEM.Decaps_internal (algorithm 18)."""
-    dk_pke, dk_ek, dk_h, z = s.split_dk(p)  # 1-4
+    dk_pke, dk_ek, dk_h, z = s.split_dk(p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes))  # 1-4
     keys = p.stash(96, align=64)  # K̄, then K′ and r′
     m_h, c, rho = p.stash(64), p.stash(s.c_bytes), p.stash(32)
     m, h = m_h.pieces(2)
 
-    ciphertext = _ciphertext(s, p, p.buffer(Buffer.DATA, s.c_bytes), copy=c)
+    ciphertext = decode_c(s, p, p.buffer(Buffer.DATA, s.c_bytes), copy=c)
     p.hash(J, z, *ciphertext, into=keys[:32])  # 7
-    p.pack(EncodeFormat.COMPRESS1, _decrypt(s, p, dk_pke, ciphertext), m)  # 5
-    t_hat = _key(s, p, DecodeFormat.PLAIN12, p.publish(dk_ek))
+    p.pack(EncodeFormat.COMPRESS1, decrypt(s, p, dk_pke, ciphertext), m)  # 5
+    t_hat = decode_ek(s, p, DecodeFormat.PLAIN12, p.publish(dk_ek))
     _check_hash(p, p.copy(p.publish(dk_h), h), *t_hat, Keep(dk_ek[-32:], rho))
     r = p.hash(G, m_h, into=keys[32:])[32:]  # 6
 
-    again = _encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
+    again = encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
     differs = [
         p.compare_secretly(part, *result) for result, part in zip(again, s.split_c(c), strict=True)
     ]
@@ -213,7 +230,7 @@ def check_ek(s: Parameters, p: Program) -> None:
 
 def check_dk(s: Parameters, p: Program) -> None:
     """The decapsulation key check (section 7.3)."""
-    _, ek, h, _ = s.split_dk(p)
+    _, ek, h, _ = s.split_dk(p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes))
     _check_hash(p, p.publish(h), p.publish(ek))
 
 
@@ -223,14 +240,14 @@ def pairwise(s: Parameters, p: Program) -> None:
     Decapsulation gives the encapsulated key exactly when decryption gives back m, so the test
     encrypts as Encaps does and compares the decryption with m.
     """
-    dk_pke, dk_ek, dk_h, _ = s.split_dk(p)
+    dk_pke, dk_ek, dk_h, _ = s.split_dk(p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes))
     m, h = p.stash(64).pieces(2)
     ek, c = p.stash(s.ek_bytes), p.stash(s.c_bytes)
     _check_hash(p, p.copy(p.publish(dk_h), h), Keep(p.publish(dk_ek), ek))
     r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64)[32:]
-    encrypted = _encrypt(s, p, _checked_key(s, p, ek), ek[-32:], m, r)
+    encrypted = encrypt(s, p, _checked_key(s, p, ek), ek[-32:], m, r)
     for result, part in zip(encrypted, s.split_c(c), strict=True):
         p.pack(*result, part)
-    w = _decrypt(s, p, dk_pke, list(map(p.run, _ciphertext(s, p, c))))
+    w = decrypt(s, p, dk_pke, list(map(p.run, decode_c(s, p, c))))
     matches = p.compare(m, EncodeFormat.COMPRESS1, w)
     p.require(Error.KEY_MISMATCH, p.declassify(matches, "whether a key pair is consistent"))
