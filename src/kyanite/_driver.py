@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterable
-from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_size_t, c_uint32, c_void_p
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from enum import IntEnum
 from typing import Any
 
@@ -42,6 +42,7 @@ class Status(IntEnum):
     STARVED = 22
     ENTROPY = 23
     ALERT = 24
+    ARGUMENT = 25
 
 
 def _as_bytes(data: bytes | bytearray | memoryview) -> bytes:
@@ -128,6 +129,7 @@ class State(ctypes.Structure):
         ("timeout_cycles", c_uint32),
         ("sign_timeout_cycles", c_uint32),
         ("last", _Report),
+        ("testing", c_bool),
     )
 
 

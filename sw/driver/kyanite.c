@@ -41,6 +41,10 @@ const kyanite_dsa_sizes *kyanite_dsa_sizes_of(kyanite_dsa set) {
 static const kyanite_kem_sizes *kem(kyanite_kem set) { return &KEM[(size_t)set % COUNT(KEM)]; }
 static const kyanite_dsa_sizes *dsa(kyanite_dsa set) { return &DSA[(size_t)set % COUNT(DSA)]; }
 
+bool kyanite_format_fits(kyanite_format format, const kyanite_message *message) {
+  return (uint32_t)format <= KYANITE_MU && !(format == KYANITE_MU && message->next);
+}
+
 static kyanite_status run_kem(kyanite_device *device, uint32_t operation, kyanite_kem set,
                               const kyanite_buffer *buffers, size_t count) {
   bool supported = (device->caps & KYANITE_CAPS_KEM_MASK) && kyanite_kem_sizes_of(set);
@@ -53,19 +57,19 @@ static kyanite_status run_dsa(kyanite_device *device, uint32_t operation, kyanit
                               const kyanite_buffer *buffers, size_t count) {
   const kyanite_message *stream = message && message->next ? message : NULL;
   bool supported = (device->caps & KYANITE_CAPS_DSA_MASK) && kyanite_dsa_sizes_of(set) &&
-                   (uint32_t)format <= KYANITE_MU && !(format == KYANITE_MU && stream);
+                   (!message || kyanite_format_fits(format, message));
   const kyanite_command command = {operation, set, format, supported, stream, buffers, count, 0, 0};
   return kyanite_run(device, &command);
 }
 
-static kyanite_buffer message_buffer(kyanite_format format, const kyanite_message *message) {
+kyanite_buffer kyanite_message_buffer(kyanite_format format, const kyanite_message *message) {
   const kyanite_input mu = message->head, msg = message->head;
   if (format == KYANITE_MU) return (kyanite_buffer)IN(MESSAGE, mu, KYANITE_MU_BYTES);
   return (kyanite_buffer){KYANITE_BUFFER_MESSAGE, "msg", msg.data, NULL, msg.length, 0, UINT32_MAX};
 }
 
 /* A context that the format would ignore is refused: the caller expects it to be signed. */
-static kyanite_buffer context_buffer(kyanite_format format, kyanite_input ctx) {
+kyanite_buffer kyanite_context_buffer(kyanite_format format, kyanite_input ctx) {
   size_t limit = format <= KYANITE_PREHASH ? KYANITE_MAX_CONTEXT_BYTES : 0;
   return (kyanite_buffer){KYANITE_BUFFER_CONTEXT, "ctx", ctx.data, NULL, ctx.length, 0, limit};
 }
@@ -122,17 +126,19 @@ kyanite_status kyanite_dsa_keygen(kyanite_device *device, kyanite_dsa set, kyani
 kyanite_status kyanite_dsa_sign(kyanite_device *device, kyanite_dsa set, kyanite_input sk,
                                 kyanite_input rnd, kyanite_format format, kyanite_input ctx,
                                 const kyanite_message *message, kyanite_output sig) {
-  const kyanite_buffer buffers[] = {IN(PRIVATE_KEY, sk, dsa(set)->sk),
-                                    IN(SEED, rnd, KYANITE_SEED_BYTES), context_buffer(format, ctx),
-                                    message_buffer(format, message), OUT(DATA, sig, dsa(set)->sig)};
+  const kyanite_buffer buffers[] = {
+      IN(PRIVATE_KEY, sk, dsa(set)->sk), IN(SEED, rnd, KYANITE_SEED_BYTES),
+      kyanite_context_buffer(format, ctx), kyanite_message_buffer(format, message),
+      OUT(DATA, sig, dsa(set)->sig)};
   return run_dsa(device, KYANITE_OPERATION_DSA_SIGN, set, format, message, buffers, COUNT(buffers));
 }
 
 kyanite_status kyanite_dsa_verify(kyanite_device *device, kyanite_dsa set, kyanite_input pk,
                                   kyanite_input sig, kyanite_format format, kyanite_input ctx,
                                   const kyanite_message *message) {
-  const kyanite_buffer buffers[] = {IN(PUBLIC_KEY, pk, dsa(set)->pk), context_buffer(format, ctx),
-                                    IN(DATA, sig, dsa(set)->sig), message_buffer(format, message)};
+  const kyanite_buffer buffers[] = {
+      IN(PUBLIC_KEY, pk, dsa(set)->pk), kyanite_context_buffer(format, ctx),
+      IN(DATA, sig, dsa(set)->sig), kyanite_message_buffer(format, message)};
   return run_dsa(device, KYANITE_OPERATION_DSA_VERIFY, set, format, message, buffers,
                  COUNT(buffers));
 }
@@ -148,7 +154,7 @@ kyanite_status kyanite_dsa_check_sk(kyanite_device *device, kyanite_dsa set, kya
 kyanite_status kyanite_hash(kyanite_device *device, kyanite_hash_function function,
                             const kyanite_message *message, kyanite_output out) {
   size_t digest = function == KYANITE_SHA3_256 ? 32 : function == KYANITE_SHA3_512 ? 64 : 0;
-  const kyanite_buffer buffers[] = {message_buffer(KYANITE_PURE, message),
+  const kyanite_buffer buffers[] = {kyanite_message_buffer(KYANITE_PURE, message),
                                     {KYANITE_BUFFER_OUTPUT, "out_len", out.data, out.data,
                                      out.length, digest, digest ? digest : UINT32_MAX}};
   bool supported =
@@ -175,7 +181,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_BUS_READ: return "a DMA read was answered with a bus error";
     case KYANITE_ERR_BUS_WRITE: return "a DMA write was answered with a bus error";
     case KYANITE_ERR_BUSY: return "a register was written while the core was busy";
-    case KYANITE_ERR_ABORTED: return "the command was cut short by a zeroize";
+    case KYANITE_ERR_ABORTED: return "the command was cut short by a zeroize or an abort";
     case KYANITE_ERR_MICROCODE: return "the microcode is malformed";
     case KYANITE_ERR_TIMEOUT: return "the core did not answer in time";
     case KYANITE_ERR_MAP: return "a buffer is out of the DMA's reach";
@@ -186,6 +192,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_STARVED: return "the entropy or sideload port gave nothing in time";
     case KYANITE_ERR_ENTROPY: return "the entropy port is stuck";
     case KYANITE_ERR_ALERT: return "a self-test has failed, and the core needs a reset";
+    case KYANITE_ERR_ARGUMENT: return "an argument is out of range";
   }
   return "unknown status";
 }

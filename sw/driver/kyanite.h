@@ -38,7 +38,8 @@ typedef enum {
   KYANITE_ERR_DENIED,
   KYANITE_ERR_STARVED,
   KYANITE_ERR_ENTROPY,
-  KYANITE_ERR_ALERT
+  KYANITE_ERR_ALERT,
+  KYANITE_ERR_ARGUMENT
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;
@@ -95,6 +96,7 @@ typedef struct {
   uint32_t timeout_cycles;
   uint32_t sign_timeout_cycles;
   kyanite_report last;
+  bool testing; /* Private: set while a self-test runs. */
 } kyanite_device;
 
 typedef struct {
@@ -123,7 +125,7 @@ kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *tra
  * to wait now, and to learn last.wipe_cycles. */
 kyanite_status kyanite_wait_idle(kyanite_device *device);
 
-/* Aborts any command, wipes the core and waits until it is idle. */
+/* Aborts any command, wipes the core with all its key slots, and waits until it is idle. */
 kyanite_status kyanite_zeroize(kyanite_device *device);
 
 kyanite_status kyanite_kem_keygen(kyanite_device *device, kyanite_kem set, kyanite_input seed,

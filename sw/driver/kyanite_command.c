@@ -7,6 +7,8 @@
 #define DEFAULT_TIMEOUT_CYCLES 1000000u
 #define DEFAULT_SIGN_TIMEOUT_CYCLES 100000000u
 #define TIMEOUT_CYCLES_PER_BYTE 16u
+/* The longest seed, on the narrowest bus. */
+#define MAX_PORT_BEATS (KYANITE_KEM_SEED_BYTES / 4)
 
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 
@@ -68,6 +70,7 @@ static kyanite_status poll_idle(const kyanite_device *device) {
 kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *transport) {
   device->transport = transport;
   device->caps = 0;
+  device->testing = false;
   device->timeout_cycles = DEFAULT_TIMEOUT_CYCLES;
   device->sign_timeout_cycles = DEFAULT_SIGN_TIMEOUT_CYCLES;
   clear_report(&device->last);
@@ -86,14 +89,18 @@ kyanite_status kyanite_wait_idle(kyanite_device *device) {
   return status;
 }
 
-kyanite_status kyanite_zeroize(kyanite_device *device) {
-  put(device, KYANITE_REG_CONTROL, KYANITE_CONTROL_ZEROIZE_MASK);
+static kyanite_status stop(const kyanite_device *device, uint32_t control) {
+  put(device, KYANITE_REG_CONTROL, control);
   /* The request takes a moment to show in STATUS.busy. */
   (void)get(device, KYANITE_REG_STATUS);
   kyanite_status status = poll_idle(device);
   put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   put(device, KYANITE_REG_ERROR, UINT32_MAX);
   return status;
+}
+
+kyanite_status kyanite_zeroize(kyanite_device *device) {
+  return stop(device, KYANITE_CONTROL_ZEROIZE_MASK);
 }
 
 static kyanite_status check_length(kyanite_device *device, const kyanite_buffer *buffer) {
@@ -142,6 +149,9 @@ static kyanite_status await_event(const kyanite_device *device, const kyanite_co
   uint64_t limit = may_sign ? device->sign_timeout_cycles : device->timeout_cycles;
   limit += (uint64_t)loans[KYANITE_BUFFER_MESSAGE].length * TIMEOUT_CYCLES_PER_BYTE;
   limit += (uint64_t)loans[KYANITE_BUFFER_OUTPUT].length * TIMEOUT_CYCLES_PER_BYTE;
+  if (command->options & KYANITE_COMMAND_SEED_FROM_MASK) {
+    limit += get(device, KYANITE_REG_PORT_TIMEOUT) * MAX_PORT_BEATS;
+  }
   /* A wake-up with no event costs a cycle, so a stuck or polled interrupt line times out too. */
   for (uint32_t left = limit > UINT32_MAX ? UINT32_MAX : (uint32_t)limit; left > 0; left--) {
     if (!transport->wait(transport->context, left)) break;
@@ -195,27 +205,41 @@ static kyanite_status read_verdict(kyanite_device *device, uint32_t flags, bool 
   return KYANITE_ERR_DEVICE;
 }
 
-static kyanite_status execute(kyanite_device *device, const kyanite_command *command, loan *loans) {
-  const kyanite_message *stream = command->stream;
+static bool ignored_a_write(const kyanite_device *device) {
+  return get(device, KYANITE_REG_ERROR) & KYANITE_ERROR_BUSY_MASK;
+}
+
+/* The zeroize pin can make the core busy at any moment, and it then ignores writes. A command must
+ * not start with an older one's addresses, nor be waited for if it never started. */
+static kyanite_status start(const kyanite_device *device, const kyanite_command *command,
+                            const loan *loans) {
+  put(device, KYANITE_REG_ERROR, UINT32_MAX);
   /* Unused buffers are emptied too, so that the core holds no address from an earlier command. */
   for (uint32_t role = 0; role < KYANITE_BUFFERS; role++) describe_buffer(device, loans, role);
-  put(device, KYANITE_REG_ERROR, UINT32_MAX);
   put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   put(device, KYANITE_REG_SLOT, command->slots);
   put(device, KYANITE_REG_IRQ, KYANITE_IRQ_ENABLE_MASK);
+  if (ignored_a_write(device)) return KYANITE_ERR_BUSY;
   put(device, KYANITE_REG_COMMAND,
       command->operation << KYANITE_COMMAND_OP_SHIFT | command->set << KYANITE_COMMAND_SET_SHIFT |
-          command->format << KYANITE_COMMAND_FORMAT_SHIFT |
-          command->options | (stream ? KYANITE_COMMAND_MORE_MASK : 0));
+          command->format << KYANITE_COMMAND_FORMAT_SHIFT | command->options |
+          (command->stream ? KYANITE_COMMAND_MORE_MASK : 0) |
+          (device->testing ? KYANITE_COMMAND_TEST_MASK : 0));
+  return ignored_a_write(device) ? KYANITE_ERR_BUSY : KYANITE_OK;
+}
 
+static kyanite_status execute(kyanite_device *device, const kyanite_command *command, loan *loans) {
+  const kyanite_message *stream = command->stream;
   uint32_t flags = 0;
-  kyanite_status status = await_event(device, command, loans, &flags);
+  kyanite_status status = start(device, command, loans);
+  if (status == KYANITE_OK) status = await_event(device, command, loans, &flags);
   while (status == KYANITE_OK && !(flags & KYANITE_STATUS_DONE_MASK)) {
     status = feed(device, &stream, loans);
     if (status == KYANITE_OK) status = await_event(device, command, loans, &flags);
   }
   if (status != KYANITE_OK) {
-    return kyanite_zeroize(device) == KYANITE_OK ? status : KYANITE_ERR_TIMEOUT;
+    /* Not a zeroize: a slow bus or a failed source must not cost the keys in the slots. */
+    return stop(device, KYANITE_CONTROL_ABORT_MASK) == KYANITE_OK ? status : KYANITE_ERR_TIMEOUT;
   }
 
   status = read_verdict(device, flags, !stream);
@@ -227,11 +251,15 @@ static kyanite_status execute(kyanite_device *device, const kyanite_command *com
   return status;
 }
 
+void kyanite_clear(kyanite_output bytes) {
+  /* Volatile, so that the loop is neither dropped nor turned into a call to memset. */
+  volatile uint8_t *data = bytes.data;
+  for (size_t at = 0; data && at < bytes.length; at++) data[at] = 0;
+}
+
 static void clear_outputs(const kyanite_command *command) {
   for (size_t i = 0; i < command->buffer_count; i++) {
-    /* Volatile, so that the loop is neither dropped nor turned into a call to memset. */
-    volatile uint8_t *data = command->buffers[i].writable;
-    for (size_t at = 0; data && at < command->buffers[i].length; at++) data[at] = 0;
+    kyanite_clear((kyanite_output){command->buffers[i].writable, command->buffers[i].length});
   }
 }
 

@@ -39,4 +39,13 @@ typedef struct {
 
 kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command);
 
+kyanite_buffer kyanite_message_buffer(kyanite_format format, const kyanite_message *message);
+kyanite_buffer kyanite_context_buffer(kyanite_format format, kyanite_input ctx);
+
+/* Whether the format exists, and can take this message. */
+bool kyanite_format_fits(kyanite_format format, const kyanite_message *message);
+
+/* Zeroes the bytes, if there are any, in a way that no compiler drops. */
+void kyanite_clear(kyanite_output bytes);
+
 #endif
