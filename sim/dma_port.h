@@ -55,6 +55,9 @@ class DmaPort {
     top_.m_axi_rvalid = top_.m_axi_bvalid = 0;
   }
 
+  // Until the next `configure`.
+  void stop_every_channel() { paused_until_.fill(UINT64_MAX); }
+
   bool writing() const { return !writes_.empty() || !responses_.empty(); }
 
   // Sets the core's inputs for the clock edge of cycle `now`.

@@ -1,9 +1,12 @@
 // The clock, the reset and the AXI4-Lite manager: the driver's transport, made of the top's ports.
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "Vtop__Syms.h"
+#include "bus_monitor.h"
 #include "dma_port.h"
+#include "side_ports.h"
 #include "verilated.h"
 #if VM_TRACE
 #include "verilated_fst_c.h"
@@ -24,19 +27,15 @@ std::unique_ptr<VerilatedContext> make_context(uint32_t seed) {
   return context;
 }
 
-// The K-163 processor has none of these ports.
-template <typename Top>
-auto quieten_side_ports(Top &top) -> decltype(void(top.zeroize_i)) {
-  top.zeroize_i = top.entropy_valid_i = top.sideload_in_valid_i = top.sideload_out_ready_i = 0;
-}
-template <typename... Top>
-void quieten_side_ports(Top &...) {}
-
 }  // namespace
 
 struct kyanite_sim {
   kyanite_sim(uint32_t start, uint32_t seed, [[maybe_unused]] const char *waveform)
-      : context(make_context(seed)), top(context.get()), dma(top, dice), start_register(start) {
+      : context(make_context(seed)),
+        top(context.get()),
+        dma(top, dice),
+        side(top),
+        start_register(start) {
 #if VM_TRACE
     if (waveform) {
       top.trace(&trace, INT32_MAX);
@@ -71,13 +70,18 @@ struct kyanite_sim {
   template <typename Observer>
   void tick(Observer observe) {
     dma.drive(++now);
+    side.drive(now);
     evaluate(false);
     dma.sample(now, command_start);
+    side.sample();
+    if (bus.record_traffic) monitor.sample(top);
     observe();
     evaluate(true);
     if (context->gotError()) throw Fault(take_stop_reason());
     if (top.irq_o && !irq) command_cycles = now - command_start;
     irq = top.irq_o;
+    if (reached(bus.zeroize_at)) side.zeroize(now + 1, 1);
+    if (reached(bus.dead_at)) dma.stop_every_channel();
     if (reached(bus.reset_at)) {
       reset_cycles = kShortestResetCycles;
       fault("reset on request");
@@ -101,7 +105,7 @@ struct kyanite_sim {
     top.s_axil_awvalid = top.s_axil_wvalid = top.s_axil_arvalid = 0;
     top.s_axil_bready = top.s_axil_rready = 0;
     top.s_axil_awprot = top.s_axil_arprot = 0;
-    quieten_side_ports(top);
+    side.reset();
     top.rst_ni = 0;
     for (int cycle = 0; cycle < reset_cycles; cycle++) {
       evaluate(false);
@@ -179,6 +183,8 @@ struct kyanite_sim {
 #endif
   Dice dice;
   DmaPort dma;
+  SidePorts<Vtop> side;
+  BusMonitor monitor;
   kyanite_transport transport{};
   std::string fault_text;
   const uint32_t start_register;
@@ -257,6 +263,8 @@ void kyanite_sim_reset(kyanite_sim *sim) {
 void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus) {
   sim->dice.seed(bus->seed, bus->stall_percent);
   sim->dma.configure(*bus);
+  sim->side.configure(*bus);
+  sim->monitor = {};
   sim->bus = *bus;
   sim->configured = sim->now;
 }
@@ -277,6 +285,36 @@ size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writ
   *writes = sim->dma.record.data();
   return sim->dma.record.size();
 }
+
+size_t kyanite_sim_traffic(kyanite_sim *sim, const void **bytes) {
+  const std::vector<uint8_t> &traffic = sim->monitor.bytes();
+  *bytes = traffic.data();
+  return traffic.size();
+}
+
+uint32_t kyanite_sim_entropy_words(const kyanite_sim *sim) { return sim->side.words_taken; }
+
+void kyanite_sim_offer_seed(kyanite_sim *sim, const uint8_t *seed) {
+  sim->side.seed.reset();
+  if (seed) std::copy_n(seed, KYANITE_SIM_SEED_BYTES, sim->side.seed.emplace().begin());
+}
+
+bool kyanite_sim_seed_waits(const kyanite_sim *sim) { return sim->side.seed.has_value(); }
+
+bool kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret) {
+  sim->side.wants_secret = true;
+  sim->guarded([&] { sim->tick([] {}); });
+  sim->side.wants_secret = false;
+  const auto taken = std::exchange(sim->side.secret, std::nullopt);
+  if (taken) std::copy(taken->begin(), taken->end(), secret);
+  return taken.has_value();
+}
+
+void kyanite_sim_zeroize(kyanite_sim *sim, uint32_t delay, uint32_t cycles) {
+  sim->side.zeroize(sim->now + 1 + delay, cycles);
+}
+
+bool kyanite_sim_alert(const kyanite_sim *sim) { return sim->side.alert(); }
 
 size_t kyanite_sim_state(const kyanite_sim *sim, const void **bytes) {
   *bytes = sim->top.rootp->vlSymsp;

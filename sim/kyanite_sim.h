@@ -12,6 +12,8 @@ extern "C" {
 typedef struct kyanite_sim kyanite_sim;
 
 #define KYANITE_SIM_RANDOM_OFFSET (-1)
+#define KYANITE_SIM_SEED_BYTES 64
+#define KYANITE_SIM_SECRET_BYTES 32
 
 /* How the bus behaves. All zero is the ideal bus on which cycles are measured. */
 typedef struct {
@@ -28,6 +30,13 @@ typedef struct {
   uint32_t intrude_at;    /* The cycle from which another manager writes one register, likewise. */
   uint32_t intruder_offset, intruder_value;
   bool single_port; /* Finish each burst, read or write, before taking another address. */
+  bool record_traffic;
+  uint32_t zeroize_at; /* The cycle of a command after which the zeroize pin pulses; 0 for none. */
+  uint32_t dead_at;    /* The cycle after which the memory takes and starts nothing, likewise. */
+  /* What the entropy port gives, with the stalls above, before it starves. It is copied. Null is
+   * the operating system's randomness, without end. */
+  const uint8_t *entropy;
+  size_t entropy_bytes;
 } kyanite_sim_bus;
 
 /* One DMA write beat with any strobe set. */
@@ -46,7 +55,7 @@ void kyanite_sim_destroy(kyanite_sim *sim);
 /* Resets the core and the bus, and clears any fault. */
 void kyanite_sim_reset(kyanite_sim *sim);
 
-/* Also empties the record of writes. */
+/* Also empties the records of writes and of traffic. */
 void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus);
 
 const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim);
@@ -63,6 +72,25 @@ uint64_t kyanite_sim_total_cycles(const kyanite_sim *sim);
 uint32_t kyanite_sim_bus_errors(const kyanite_sim *sim);
 
 size_t kyanite_sim_writes(const kyanite_sim *sim, const kyanite_sim_write **writes);
+
+/* Each new value, other than zero, on the address and data wires of both buses, valid or not: one
+ * wire's values in order, then the next wire's. */
+size_t kyanite_sim_traffic(kyanite_sim *sim, const void **bytes);
+
+/* The 32-bit words that the entropy port has given since the bus was configured. */
+uint32_t kyanite_sim_entropy_words(const kyanite_sim *sim);
+
+/* Holds KYANITE_SIM_SEED_BYTES at the sideload input until the core takes them. Null withdraws. */
+void kyanite_sim_offer_seed(kyanite_sim *sim, const uint8_t *seed);
+bool kyanite_sim_seed_waits(const kyanite_sim *sim);
+
+/* Is ready at the sideload output for one cycle. True if it got KYANITE_SIM_SECRET_BYTES. */
+bool kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret);
+
+/* Once `delay` more cycles have run, holds the zeroize pin high for `cycles`. */
+void kyanite_sim_zeroize(kyanite_sim *sim, uint32_t delay, uint32_t cycles);
+
+bool kyanite_sim_alert(const kyanite_sim *sim);
 
 /* Every register and memory of the model, as opaque bytes. Within one simulation, equal bytes mean
  * equal state, which is how a wipe is tested. */

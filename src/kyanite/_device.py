@@ -13,9 +13,17 @@ from kyanite import _driver, _model
 from kyanite._algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS
 from kyanite._driver import Input, Output, Status
 from kyanite._profiles import DEFAULT_PROFILE, PROFILES, Profile
-from kyanite._regs.layout import MessageFormat, Register
+from kyanite._regs.layout import MessageFormat, Register, StatusBit
 from kyanite._simulator import Simulator
-from kyanite.errors import DeviceError, InputError, InvalidSignature, UnsupportedAlgorithm
+from kyanite.errors import (
+    AccessDenied,
+    DeviceError,
+    FatalAlert,
+    InputError,
+    InvalidSignature,
+    PortError,
+    UnsupportedAlgorithm,
+)
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -38,6 +46,13 @@ _REFUSED_KEYS = {
     Status.KEY_HASH: "key_hash",
     Status.KEY_RANGE: "sk_range",
     Status.KEY_MISMATCH: "key_mismatch",
+}
+
+_EXCEPTIONS = {
+    Status.DENIED: AccessDenied,
+    Status.STARVED: PortError,
+    Status.ENTROPY: PortError,
+    Status.ALERT: FatalAlert,
 }
 
 _MAX_OUTPUT_BYTES = 1 << 30
@@ -210,10 +225,11 @@ class Device:
             if status == Status.OK:
                 status = self._library.kyanite_wait_idle(self._state)
             self.simulator.check()
+            # A reset costs the slots, so it is only for a core that the abort did not stop.
+            if status == Status.TIMEOUT and self.simulator.read(Register.STATUS) & StatusBit.BUSY:
+                self.simulator.reset()
             if source is not None and source.error is not None:
                 raise source.error
-            if status == Status.TIMEOUT:
-                self.simulator.reset()
             if status != Status.OK:
                 raise self._exception(Status(status), algorithm)
             return self.simulator.command_cycles, self._state.last.wipe_cycles
@@ -229,11 +245,13 @@ class Device:
             return InputError(f"{size} takes {limit}", reason="ctx_length")
         if status in _REFUSED_KEYS:
             return InputError(f"{field}: {text}", reason=_REFUSED_KEYS[status])
+        if status == Status.ARGUMENT:
+            return InputError(f"{field}: {text}", reason="argument")
         if status == Status.SIGNATURE:
             return InvalidSignature(text)
         if status == Status.UNSUPPORTED:
             return UnsupportedAlgorithm(f"profile {self.profile} has no {algorithm}")
-        return DeviceError(f"{algorithm}: {text}")
+        return _EXCEPTIONS.get(status, DeviceError)(f"{algorithm}: {text}")
 
     def _describe(self, status: int) -> str:
         return str(self._library.kyanite_describe(status).decode())

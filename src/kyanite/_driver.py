@@ -1,4 +1,4 @@
-"""The ctypes declarations of sw/driver/kyanite.h."""
+"""The ctypes declarations of the headers in sw/driver."""
 
 from __future__ import annotations
 
@@ -145,6 +145,24 @@ class DsaSizes(ctypes.Structure):
     _fields_ = tuple((name, c_size_t) for name in ("pk", "sk", "sig"))
 
 
+class KeySource(ctypes.Structure):
+    """`kyanite_source`."""
+
+    _fields_ = (("place", c_int), ("slot", c_uint32), ("bytes", Input))
+
+
+class Sink(ctypes.Structure):
+    """`kyanite_sink`."""
+
+    _fields_ = (("place", c_int), ("slot", c_uint32), ("rights", c_uint32), ("bytes", Output))
+
+
+class SlotState(ctypes.Structure):
+    """`kyanite_slot_state`."""
+
+    _fields_ = (("contents", c_int), ("set", c_uint32), ("rights", c_uint32))
+
+
 # What each function that returns a status takes after the device.
 _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "init": (c_void_p,),
@@ -160,6 +178,25 @@ _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "dsa_verify": (c_int, Input, Input, c_int, Input, POINTER(_Message)),
     "dsa_check_sk": (c_int, Input, Output),
     "hash": (c_int, POINTER(_Message), Output),
+    "zeroize": (),
+    "slot_query": (c_uint32, POINTER(SlotState)),
+    "slot_restrict": (c_uint32, c_uint32),
+    "slot_erase": (c_uint32,),
+    "set_port_timeout": (c_uint32,),
+    "kem_store": (c_int, KeySource, c_uint32, c_uint32),
+    "dsa_store": (c_int, KeySource, c_uint32, c_uint32),
+    "kem_public_key": (c_int, c_uint32, Output),
+    "dsa_public_key": (c_int, c_uint32, Output),
+    "kem_generate": (c_int, Output, Output),
+    "dsa_generate": (c_int, Output, Output),
+    "kem_encaps_to": (c_int, Input, KeySource, Output, Sink),
+    "kem_decaps_to": (c_int, KeySource, Input, Sink),
+    "kem_pairwise_with": (c_int, KeySource, KeySource),
+    "dsa_sign_with": (c_int, KeySource, KeySource, c_int, Input, POINTER(_Message), Output),
+    "derive": (KeySource, POINTER(_Message), Sink),
+    "self_test": (Output,),
+    "kem_test_new_key": (c_int, Input, KeySource, KeySource, Output),
+    "dsa_test_new_key": (c_int, Input, KeySource, Output),
 }
 
 

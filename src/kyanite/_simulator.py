@@ -15,6 +15,7 @@ from kyanite._model import waveform_path
 from kyanite.errors import DeviceError, ToolchainError
 
 _RANDOM_OFFSET = -1
+_SEED_BYTES, _SECRET_BYTES = 64, 32
 
 
 class Write(NamedTuple):
@@ -46,6 +47,11 @@ class _Bus(ctypes.Structure):
         ("intruder_offset", c_uint32),
         ("intruder_value", c_uint32),
         ("single_port", c_bool),
+        ("record_traffic", c_bool),
+        ("zeroize_at", c_uint32),
+        ("dead_at", c_uint32),
+        ("entropy", c_char_p),
+        ("entropy_bytes", c_size_t),
     )
 
 
@@ -72,6 +78,13 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bus_errors": (c_uint32, c_void_p),
     "state": (c_size_t, c_void_p, POINTER(c_void_p)),
     "writes": (c_size_t, c_void_p, POINTER(POINTER(_Write))),
+    "traffic": (c_size_t, c_void_p, POINTER(c_void_p)),
+    "entropy_words": (c_uint32, c_void_p),
+    "offer_seed": (None, c_void_p, c_char_p),
+    "seed_waits": (c_bool, c_void_p),
+    "take_secret": (c_bool, c_void_p, c_char_p),
+    "zeroize": (None, c_void_p, c_uint32, c_uint32),
+    "alert": (c_bool, c_void_p),
 }
 
 
@@ -119,6 +132,43 @@ class Simulator:
     def bus_errors(self) -> int:
         """The error responses that the current `bus` block has given."""
         return int(self.library.kyanite_sim_bus_errors(self._sim))
+
+    @property
+    def entropy_words(self) -> int:
+        """The words that the entropy port has given in the current `bus` block."""
+        return int(self.library.kyanite_sim_entropy_words(self._sim))
+
+    @property
+    def seed_waits(self) -> bool:
+        """Whether the core has yet to take what `offer_seed` offered."""
+        return bool(self.library.kyanite_sim_seed_waits(self._sim))
+
+    @property
+    def alert(self) -> bool:
+        """The alert pin."""
+        return bool(self.library.kyanite_sim_alert(self._sim))
+
+    def offer_seed(self, seed: bytes | None) -> None:
+        """Hold a seed at the sideload input until the core takes it. None withdraws it."""
+        padded = None if seed is None else seed.ljust(_SEED_BYTES, b"\0")
+        self.library.kyanite_sim_offer_seed(self._sim, padded)
+
+    def take_secret(self) -> bytes | None:
+        """Take the sideload output's secret, if it has one."""
+        secret = ctypes.create_string_buffer(_SECRET_BYTES)
+        taken = self.library.kyanite_sim_take_secret(self._sim, secret)
+        self.check()
+        return secret.raw if taken else None
+
+    def pulse_zeroize(self, *, delay: int = 0, cycles: int = 1) -> None:
+        """Hold the zeroize pin high for `cycles`, once `delay` more cycles have run."""
+        self.library.kyanite_sim_zeroize(self._sim, delay, cycles)
+
+    def traffic(self) -> bytes:
+        """What both buses have carried in the current `bus` block, if it records traffic."""
+        start = c_void_p()
+        size = self.library.kyanite_sim_traffic(self._sim, ctypes.byref(start))
+        return ctypes.string_at(start, size)
 
     def state(self) -> bytes:
         """Every register and memory, to compare with another state of this simulator."""
@@ -183,6 +233,10 @@ class Simulator:
         reset_at: int = 0,
         intrusion: tuple[int, int, int] = (0, 0, 0),
         single_port: bool = False,
+        record_traffic: bool = False,
+        zeroize_at: int = 0,
+        dead_at: int = 0,
+        entropy: bytes | None = None,
     ) -> Iterator[list[Write]]:
         """Run a block on a less than ideal bus, as `kyanite_sim_bus` describes.
 
@@ -193,6 +247,8 @@ class Simulator:
         faults = failing_read, failing_write, decode_error
         upsets = longest_pause, reset_at, *intrusion
         bus = _Bus(seed, place, stall_percent, *faults, allow_rereads, True, *upsets, single_port)
+        bus.record_traffic, bus.zeroize_at, bus.dead_at = record_traffic, zeroize_at, dead_at
+        bus.entropy, bus.entropy_bytes = entropy, len(entropy or b"")
         self.library.kyanite_sim_configure(self._sim, bus)
         writes: list[Write] = []
         try:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 __all__ = [
+    "AccessDenied",
     "DeviceError",
+    "FatalAlert",
     "InputError",
     "InvalidSignature",
     "KyaniteError",
+    "PortError",
     "ToolchainError",
     "UnsupportedAlgorithm",
 ]
@@ -37,7 +40,19 @@ class UnsupportedAlgorithm(KyaniteError):
 
 
 class DeviceError(KyaniteError):
-    """The core or its bus failed, through no fault of the input."""
+    """The core or its bus failed, or the core's state kept it from running a command."""
+
+
+class AccessDenied(DeviceError):
+    """A slot's state, its rights or a lock forbids the command."""
+
+
+class PortError(DeviceError):
+    """The entropy port or the sideload input gave nothing in time, or the entropy is stuck."""
+
+
+class FatalAlert(DeviceError):
+    """A self-test has failed. The slots are erased, and the core refuses commands until a reset."""
 
 
 class ToolchainError(KyaniteError):

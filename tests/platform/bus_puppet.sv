@@ -5,6 +5,13 @@ module kyanite_top #(
   input  logic               clk_i, rst_ni,
   output logic               irq_o,
 
+  // Idle. They are here so that the harness's side ports are compiled, and linted.
+  input  logic               zeroize_i, entropy_valid_i, sideload_in_valid_i, sideload_out_ready_i,
+  input  logic [31:0]        entropy_data_i,
+  input  logic [511:0]       sideload_in_data_i,
+  output logic               alert_o, entropy_ready_o, sideload_in_ready_o, sideload_out_valid_o,
+  output logic [255:0]       sideload_out_data_o,
+
   input  logic [11:0]        s_axil_awaddr, s_axil_araddr,
   input  logic [2:0]         s_axil_awprot, s_axil_arprot,
   input  logic [31:0]        s_axil_wdata,
@@ -45,6 +52,7 @@ module kyanite_top #(
   assign s_axil_wready  = s_axil_awready;
   assign s_axil_arready = !s_axil_rvalid;
   assign {s_axil_bresp, s_axil_rresp} = '0;
+  assign {alert_o, entropy_ready_o, sideload_in_ready_o, sideload_out_valid_o, sideload_out_data_o} = '0;
 
   assign m_axi_araddr  = regs[Address] ^ 32'(regs[Quirk] == RestlessAddress && parity);
   assign m_axi_arlen   = 8'(regs[Beats] - 1);

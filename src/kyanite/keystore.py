@@ -1,0 +1,249 @@
+"""Keys that stay inside the core: its slots, its entropy and sideload ports, and its self-tests."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from enum import Flag
+from typing import Literal
+
+from kyanite import mldsa, mlkem
+from kyanite._algorithms import DSA_SETS, KEM_SETS, ParameterSet
+from kyanite._device import Format
+from kyanite._inputs import Buffer, Message, as_bytes, as_stream, require_length
+from kyanite._measure import record
+from kyanite._prehash import oid_and_digest
+from kyanite._profiles import DEFAULT_PROFILE
+from kyanite._regs.layout import SlotKind
+from kyanite._slots import Destination, Origin, Port, Slot, SlotDevice
+from kyanite.errors import AccessDenied, FatalAlert, UnsupportedAlgorithm
+
+__all__ = ["KeyStore", "Rights", "SlotState"]
+
+_Target = int | Literal["sideload"]
+_PublicKey = mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey
+
+_SETS = {SlotKind.KEM_SEED: KEM_SETS, SlotKind.DSA_SEED: DSA_SETS}
+_PUBLIC_CLASSES: dict[str, type[_PublicKey]] = {
+    "ML-KEM-512": mlkem.MLKEM512PublicKey,
+    "ML-KEM-768": mlkem.MLKEM768PublicKey,
+    "ML-KEM-1024": mlkem.MLKEM1024PublicKey,
+    "ML-DSA-44": mldsa.MLDSA44PublicKey,
+    "ML-DSA-65": mldsa.MLDSA65PublicKey,
+    "ML-DSA-87": mldsa.MLDSA87PublicKey,
+}
+_RND_BYTES = 32
+
+
+class Rights(Flag):
+    """What may be done with a slot's key or secret."""
+
+    NONE = 0
+    USE = 1  #: It may sign, decapsulate or derive.
+    EXPORT = 2  #: Secrets made from it may go to memory.
+    SIDELOAD = 4  #: Secrets made from it may go to the sideload output.
+    LOCKED = 8  #: Only a zeroize or a reset erases it.
+
+
+@dataclass(frozen=True)
+class SlotState:
+    """`holds` is a parameter set's name for a key, "secret" for a secret, or None."""
+
+    holds: str | None
+    rights: Rights
+
+
+class KeyStore:
+    """A core of its own, with empty slots. Threads may share it."""
+
+    def __init__(self, *, profile: str = DEFAULT_PROFILE) -> None:
+        self._device = SlotDevice(profile)
+        # Several methods read a slot's state and then act on it.
+        self._lock = threading.RLock()
+
+    def __repr__(self) -> str:
+        return f"<KeyStore on {self._device.profile}>"
+
+    def self_test(self) -> None:
+        """Run the known-answer tests. A failure raises `FatalAlert`."""
+        with self._lock:
+            self._device.self_test()
+
+    def generate(
+        self, slot: int, algorithm: str, rights: Rights = Rights.USE, *, pairwise_test: bool = False
+    ) -> None:
+        """Fill an empty slot with a key from the entropy port."""
+        parameters = _find(algorithm)
+        with self._lock:
+            if not pairwise_test:
+                self._store(parameters, Port.ENTROPY, Slot(slot, rights.value))
+                return
+            # The test uses the key, and a key whose test did not finish must not stay.
+            unlocked = (rights | Rights.USE) & ~Rights.LOCKED
+            self._store(parameters, Port.ENTROPY, Slot(slot, unlocked.value))
+            try:
+                self._test_new_key(parameters, slot)
+                self.restrict(slot, rights)
+            except BaseException:
+                if self.state(slot).holds:
+                    self.erase(slot)
+                raise
+
+    def load(
+        self,
+        slot: int,
+        algorithm: str,
+        seed: Buffer,
+        rights: Rights = Rights.USE,
+        *,
+        sideload: bool = False,
+    ) -> None:
+        """Fill an empty slot with a key's seed, over the bus or through the sideload input."""
+        parameters, target = _find(algorithm), Slot(slot, rights.value)
+        seed = require_length("seed", as_bytes(seed), 64 if parameters in KEM_SETS else 32)
+        with self._lock:
+            self._device.simulator.offer_seed(seed if sideload else None)
+            try:
+                self._store(parameters, Port.SIDELOAD if sideload else seed, target)
+            finally:
+                self._device.simulator.offer_seed(None)
+
+    def state(self, slot: int) -> SlotState:
+        """Return what kind of thing a slot holds, and its rights."""
+        with self._lock:
+            kind, level, rights = self._device.slot_query(slot)
+        if kind in _SETS:
+            return SlotState(_SETS[kind][level].name, Rights(rights))
+        return SlotState("secret" if kind == SlotKind.SECRET else None, Rights(rights))
+
+    def restrict(self, slot: int, rights: Rights) -> None:
+        """Take away each right that `rights` leaves out. `LOCKED` locks, and nothing unlocks."""
+        with self._lock:
+            record("slot", "restrict", self._device.slot_restrict(Slot(slot, rights.value)))
+
+    def erase(self, slot: int) -> None:
+        """Empty a slot that is not locked."""
+        with self._lock:
+            record("slot", "erase", self._device.slot_erase(slot))
+
+    def zeroize(self) -> None:
+        """Erase every slot, locked or not, and the sideload output."""
+        with self._lock:
+            self._device.zeroize()
+
+    def reset(self) -> None:
+        """Reset the core. This erases all that `zeroize` does, and clears the alert."""
+        with self._lock:
+            self._device.simulator.reset()
+
+    def public_key(self, slot: int) -> _PublicKey:
+        """Return the public key of a slot's key. This needs no right."""
+        with self._lock:
+            parameters = self._key_in(slot, KEM_SETS + DSA_SETS, "key")
+            kem = parameters in KEM_SETS
+            expand = self._device.kem_public_key if kem else self._device.dsa_public_key
+            public = record(parameters.name, "public_key", expand(parameters.level, slot))
+        return _PUBLIC_CLASSES[parameters.name]._unchecked(public, self._device.profile)
+
+    def sign(
+        self,
+        slot: int,
+        data: Message,
+        context: Buffer | None = None,
+        *,
+        prehash: str | None = None,
+        deterministic: bool = False,
+    ) -> bytes:
+        """Sign as `MLDSAPrivateKey.sign` does, hedged from the entropy port."""
+        format: Format = "pure" if prehash is None else "prehash"
+        message = as_stream(data) if prehash is None else oid_and_digest(prehash, data)
+        with self._lock:
+            parameters = self._key_in(slot, DSA_SETS, "ML-DSA key")
+            result = self._device.dsa_sign_with(
+                parameters.level,
+                Slot(slot),
+                message,
+                rnd=bytes(_RND_BYTES) if deterministic else Port.ENTROPY,
+                context=b"" if context is None else as_bytes(context),
+                format=format,
+            )
+        return record(parameters.name, "sign", result)
+
+    def encapsulate_into(
+        self, public_key: mlkem.MLKEMPublicKey, target: _Target, rights: Rights = Rights.USE
+    ) -> bytes:
+        """Put a fresh shared secret into `target`, and return its ciphertext."""
+        if not isinstance(public_key, mlkem.MLKEMPublicKey):
+            raise TypeError("encapsulation needs an ML-KEM public key")
+        level, ek = _find(public_key.algorithm).level, public_key.public_bytes_raw()
+        with self._lock:
+            result = self._device.kem_encaps_to(level, ek, Port.ENTROPY, _into(target, rights))
+        return record(public_key.algorithm, "encaps", result)[0]
+
+    def decapsulate(self, slot: int, ciphertext: Buffer) -> bytes:
+        """Return the shared secret. This needs `EXPORT`."""
+        return self._decapsulate(slot, ciphertext, None)
+
+    def decapsulate_into(
+        self, slot: int, ciphertext: Buffer, target: _Target, rights: Rights = Rights.USE
+    ) -> None:
+        """Put the shared secret into `target`."""
+        self._decapsulate(slot, ciphertext, _into(target, rights))
+
+    def derive(self, slot: int, label: Message) -> bytes:
+        """Return 32 bytes of SHAKE256(the slot's secret ‖ label). This needs `EXPORT`."""
+        return self._derive(slot, label, None)
+
+    def derive_into(
+        self, slot: int, label: Message, target: _Target, rights: Rights = Rights.USE
+    ) -> None:
+        """Put those bytes into `target`."""
+        self._derive(slot, label, _into(target, rights))
+
+    def take_sideloaded(self) -> bytes | None:
+        """Play the block behind the sideload output: take its secret, if it has one."""
+        with self._lock:
+            return self._device.simulator.take_secret()
+
+    def _store(self, parameters: ParameterSet, seed: Origin, slot: Slot) -> None:
+        store = self._device.kem_store if parameters in KEM_SETS else self._device.dsa_store
+        record(parameters.name, "store", store(parameters.level, seed, slot))
+
+    def _test_new_key(self, parameters: ParameterSet, slot: int) -> None:
+        public = self.public_key(slot).public_bytes_raw()
+        if parameters in KEM_SETS:
+            self._device.kem_test_new_key(parameters.level, public, Slot(slot), Port.ENTROPY)
+        else:
+            self._device.dsa_test_new_key(parameters.level, public, Slot(slot))
+
+    def _key_in(self, slot: int, sets: tuple[ParameterSet, ...], what: str) -> ParameterSet:
+        holds = self.state(slot).holds
+        for parameters in sets:
+            if parameters.name == holds:
+                return parameters
+        if self._device.simulator.alert:
+            raise FatalAlert(f"slot {slot} was erased when a self-test failed")
+        raise AccessDenied(f"slot {slot} holds no {what}")
+
+    def _decapsulate(self, slot: int, ciphertext: Buffer, to: Destination) -> bytes:
+        with self._lock:
+            key = self._key_in(slot, KEM_SETS, "ML-KEM key")
+            result = self._device.kem_decaps_to(key.level, Slot(slot), as_bytes(ciphertext), to)
+        return record(key.name, "decaps", result)
+
+    def _derive(self, slot: int, label: Message, to: Destination) -> bytes:
+        with self._lock:
+            result = self._device.derive(Slot(slot), as_stream(label), to)
+        return record("SHAKE256", "derive", result)
+
+
+def _find(algorithm: str) -> ParameterSet:
+    for parameters in KEM_SETS + DSA_SETS:
+        if parameters.name == algorithm:
+            return parameters
+    choices = ", ".join(_PUBLIC_CLASSES)
+    raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; choose from {choices}")
+
+
+def _into(target: _Target, rights: Rights) -> Destination:
+    return Port.SIDELOAD if target == "sideload" else Slot(target, rights.value)
