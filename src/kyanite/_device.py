@@ -247,6 +247,8 @@ class Device:
             return InputError(f"{field}: {text}", reason=_REFUSED_KEYS[status])
         if status == Status.ARGUMENT:
             return InputError(f"{field}: {text}", reason="argument")
+        if status == Status.DIGEST:
+            return InputError(text, reason="digest")
         if status == Status.SIGNATURE:
             return InvalidSignature(text)
         if status == Status.UNSUPPORTED:
