@@ -5,7 +5,7 @@ import json
 from statistics import fmean
 
 import pytest
-from support import DSA_ORACLES
+from support import DSA_ORACLES, KEM_NAMES
 
 from kyanite import _bench
 from kyanite._device import get_device
@@ -36,6 +36,16 @@ def test_mid_meets_its_budgets(cli, shared):
     report = json.loads(outcome.out)
     assert report["signing_inputs"] == "cctv-benchmark" and len(report["figures"]) == 18
     assert all(f["samples"] >= 20 and f["cycles"] <= f["budget"] for f in report["figures"])
+
+
+def test_poly_meets_its_budget_with_no_reference_material(cli, reference):
+    outcome = cli("bench", "--profile", "poly", "--check", "--json")
+    assert outcome.status == 0, outcome.err
+    figures = {(f["alg"], f["op"]): f for f in json.loads(outcome.out)["figures"]}
+    assert list(figures) == [(alg, op) for alg in KEM_NAMES for op in ("ntt", "intt", "dot")]
+    dot = figures["ML-KEM-768", "dot"]
+    # Its seven polynomials cannot cross a 32-bit bus any faster.
+    assert 7 * 128 < dot["max_cycles"] <= dot["budget"] == 1400 and dot["within_budget"]
 
 
 def test_check_fails_on_a_missed_budget(cli, reference):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import hashlib
+import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +13,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from kyanite._algorithms import DSA_SETS, KEM_SETS, ParameterSet
+from kyanite import _poly
+from kyanite._algorithms import DSA_SETS, KEM_SETS, ML_KEM_768, ParameterSet
 from kyanite._cases import reader
 from kyanite._device import Device, Result
 from kyanite._paths import shared_root
@@ -25,6 +27,8 @@ _MESSAGES_FOR_EACH_KEY = 5
 _WIPE_SHARE_OF_BUDGET = 1 / 4
 _VECTORS = Path("vectors/ml-dsa.cctv-benchmark.jsonl.gz")
 _BUDGETS = Path("targets/cycles.csv")
+# A fifth of the 6,983 cycles that Policarpo et al. report.
+_POLY_BUDGETS = {(ML_KEM_768.name, "dot"): 1_400}
 
 _Sample = tuple[str, Result[object]]
 
@@ -71,11 +75,13 @@ class _SigningCase(NamedTuple):
 
 def parameter_sets(profile: Profile) -> list[ParameterSet]:
     """The sets that a profile has."""
-    return [*KEM_SETS * profile.kem, *DSA_SETS * profile.dsa]
+    return [*KEM_SETS * (profile.kem or profile.poly_only), *DSA_SETS * profile.dsa]
 
 
 def read_budgets(profile: Profile) -> dict[tuple[str, str], int]:
     """The budget of each (alg, op), which a single-scheme build shares with its size."""
+    if profile.poly_only:
+        return dict(_POLY_BUDGETS)
     path, size = shared_root() / _BUDGETS, profile.name.partition("-")[0]
     if not path.is_file():
         return {}
@@ -94,11 +100,14 @@ def bench(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Report:
     """Run every operation of `sets`. `progress` is told of each command."""
-    cases = _read_signing_cases()
+    arithmetic_only = device.profile == _poly.PROFILE
+    cases = {} if arithmetic_only else _read_signing_cases()
     results: dict[tuple[str, str], list[Result[object]]] = defaultdict(list)
     first_cycle, began = device.simulator.total_cycles, time.process_time()
     for entry in sets:
-        if entry in KEM_SETS:
+        if arithmetic_only:
+            samples = _arithmetic(device, entry)
+        elif entry in KEM_SETS:
             samples = _kem(device, entry)
         else:
             samples = _dsa(device, entry, cases[entry.name] if cases else [])
@@ -119,6 +128,20 @@ def summarise(alg: str, op: str, results: list[Result[object]], budget: int | No
 
 def _seeded(length: int, *label: object) -> bytes:
     return hashlib.shake_128(" ".join(map(str, label)).encode()).digest(length)
+
+
+def _arithmetic(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
+    rng = random.Random(entry.name)
+    for _ in range(KEYS):
+        a, b = (
+            [rng.choices(range(_poly.Q), k=_poly.COEFFICIENTS) for _ in range(entry.k)]
+            for _ in range(2)
+        )
+        ntt = _poly.transform(device, "ntt", a[0])
+        intt = _poly.transform(device, "intt", ntt.value)
+        if intt.value != a[0]:
+            raise DeviceError(f"{entry.name}: the inverse NTT does not undo the NTT")
+        yield from (("ntt", ntt), ("intt", intt), ("dot", _poly.dot(device, entry, a, b)))
 
 
 def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:

@@ -56,6 +56,13 @@ class Case:
             raise InputError(f"{name}: not true or false", MALFORMED)
         return value
 
+    def array(self, name: str) -> list[object]:
+        """Read a list of anything."""
+        value = self._value(name, None)
+        if not isinstance(value, list):
+            raise InputError(f"{name}: not a list", MALFORMED)
+        return value
+
     def objects(self, name: str) -> list[Case]:
         """Read a list of objects."""
         value = self._value(name, None)
@@ -76,6 +83,7 @@ class Answer:
 
     cycles: int
     outputs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    polynomials: Mapping[str, list[int]] = field(default_factory=dict, repr=False)
 
 
 Handler: TypeAlias = Callable[[Case, str], Answer]

@@ -36,4 +36,5 @@ def find_difference(case: Case, profile: str) -> str | None:
     if not valid:
         return "accepted, but should be refused"
     wrong = [name for name, value in answer.outputs.items() if value != case.hex(name)]
+    wrong += [name for name, value in answer.polynomials.items() if value != case.array(name)]
     return f"wrong {' and '.join(wrong)}" if wrong else None

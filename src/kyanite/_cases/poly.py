@@ -1,5 +1,34 @@
-"""Polynomial cases."""
+"""Cases of ML-KEM's polynomial arithmetic."""
 
-from kyanite._cases.case import Family
+from __future__ import annotations
 
-FAMILY = Family(profiles=[], handlers={})
+from functools import partial
+from typing import Literal
+
+from kyanite import _poly
+from kyanite._algorithms import KEM_SETS, ParameterSet
+from kyanite._cases.case import Answer, Case, Family
+from kyanite._device import get_device
+
+
+def _transform(op: Literal["ntt", "intt"], case: Case, profile: str) -> Answer:
+    result = _poly.transform(get_device(profile), op, case.array("a"))
+    return Answer(result.cycles, polynomials={"r": result.value})
+
+
+def _dot(parameters: ParameterSet, case: Case, profile: str) -> Answer:
+    result = _poly.dot(get_device(profile), parameters, case.array("a"), case.array("b"))
+    return Answer(result.cycles, polynomials={"r": result.value})
+
+
+FAMILY = Family(
+    profiles=[_poly.PROFILE],
+    handlers={
+        parameters.name: {
+            "ntt": partial(_transform, "ntt"),
+            "intt": partial(_transform, "intt"),
+            "dot": partial(_dot, parameters),
+        }
+        for parameters in KEM_SETS
+    },
+)

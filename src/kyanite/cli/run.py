@@ -42,7 +42,7 @@ def _answer(number: int, line: str, profile: str) -> dict[str, object]:
         where = f"line {number}: " if case_id is None else ""
         return {"id": case_id, "valid": False, "error": f"{where}{error}"}
     outputs = {name: value.hex() for name, value in answer.outputs.items()}
-    return {"id": case_id, "valid": True, **outputs, "cycles": answer.cycles}
+    return {"id": case_id, "valid": True, **outputs, **answer.polynomials, "cycles": answer.cycles}
 
 
 def _case_id(case: Case) -> str | int | None:
