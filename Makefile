@@ -4,10 +4,13 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-full lint mutate generate figures
+.PHONY: demo soc test test-full lint mutate generate figures
 
 demo: $(INSTALLED)
 	$(BIN)/kyanite demo
+
+soc: $(INSTALLED)
+	$(BIN)/python -m examples.soc.host
 
 test: lint
 	$(PYTEST) -m 'not lint'
