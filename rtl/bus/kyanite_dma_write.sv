@@ -39,14 +39,14 @@ module kyanite_dma_write #(
 
   assign burst_length = (beat_i[BeatBits-1:4] == last_beat_i[BeatBits-1:4] ? last_beat_i[3:0] : 4'hF)
       - beat_i[3:0];
-  assign free       = !wvalid_o || wready_i;
-  assign ready_o    = free && (in_burst_q || (!awvalid_o && unanswered_q != '1));
-  assign take       = valid_i && ready_o && !abort_i;
-  assign opens      = take && !in_burst_q;
-  assign pads       = abort_i && free && in_burst_q;
-  assign wlast_o    = !in_burst_q;
-  assign bready_o   = 1'b1;
-  assign idle_o     = unanswered_q == '0;
+  assign free     = !wvalid_o || wready_i;
+  assign ready_o  = free && (in_burst_q || (!awvalid_o && unanswered_q != '1));
+  assign take     = valid_i && ready_o && !abort_i;
+  assign opens    = take && !in_burst_q;
+  assign pads     = abort_i && free && in_burst_q;
+  assign wlast_o  = !in_burst_q;
+  assign bready_o = 1'b1;
+  assign idle_o   = unanswered_q == '0;
 
   always_ff @(posedge clk_i) begin
     for (int b = 0; b < BusBytes; b++) begin
@@ -56,10 +56,10 @@ module kyanite_dma_write #(
     if (free) wvalid_o <= take || pads;
     if (awready_i) awvalid_o <= 1'b0;
     if (opens) begin
-      awvalid_o <= 1'b1;
-      awaddr_o  <= {beat_i, {(32 - BeatBits) {1'b0}}};
-      awlen_o   <= 8'(burst_length);
-      left_q    <= burst_length;
+      awvalid_o  <= 1'b1;
+      awaddr_o   <= {beat_i, {(32 - BeatBits) {1'b0}}};
+      awlen_o    <= 8'(burst_length);
+      left_q     <= burst_length;
       in_burst_q <= beat_i != last_beat_i && beat_i[3:0] != '1;
     end else if (take || pads) begin
       left_q     <= left_q - 1'b1;

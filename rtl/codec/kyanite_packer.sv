@@ -185,7 +185,8 @@ module kyanite_packer
     logic unused_hints;
     assign {encoder_done, encoder_reject, decoder_reject, hints_valid, hints, hint_byte} = '0;
     assign encoder_ready = 1'b1;
-    assign unused_hints = ^{sweep_i, index_i, hint_limit_i, hint_valid_i, hint_index_i, hint_byte_i, parities_q};
+    assign unused_hints  = ^{sweep_i, index_i, hint_limit_i, hint_valid_i, hint_index_i, hint_byte_i,
+                            parities_q};
   end
 
   logic unused;

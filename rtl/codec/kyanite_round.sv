@@ -72,8 +72,8 @@ module kyanite_round
       bits_q      <= distance_q[22:0];
       past_edge_q <= !distance_q[23];
       // Past the last edge, Decompose takes one more off LowBits.
-      above_q     <= $signed({distance_q, !last_q}) > $signed({format_i.high, 1'b0});
-      below_q     <= distance_q < $signed(format_i.low);
+      above_q <= $signed({distance_q, !last_q}) > $signed({format_i.high, 1'b0});
+      below_q <= distance_q < $signed(format_i.low);
     end
   end
 
@@ -82,7 +82,7 @@ module kyanite_round
   logic [5:0] high_bits, top;
 
   assign low_bits_positive = above_q || (!past_edge_q && !below_q);
-  assign top = format_i.gamma2 ? 6'(steps(1) - 1) : 6'(steps(0) - 1);
+  assign top               = format_i.gamma2 ? 6'(steps(1) - 1) : 6'(steps(0) - 1);
 
   always_comb begin
     // Algorithm 40.

@@ -151,6 +151,7 @@ module kyanite_datapath
     logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
     function_e block_hash;
     logic [15:0] nonce;
+    logic [5:0] block_last_word;
     logic [2:0] blocks, block_outputs;
     logic [1:0] nonce_bytes;
     logic block_valid, block_taken, block_final, launch, flush, dry, sampler_squeezes, sampler_releases;
@@ -158,41 +159,43 @@ module kyanite_datapath
     kyanite_sponge_input #(.WordBytes(Bytes)) u_input (
       .clk_i,
       .clear_i,
-      .flush_i        (flush),
-      .valid_i        (absorb_valid[s]),
-      .ready_o        (absorb_ready[s]),
-      .data_i         (load_data),
-      .fill_i         (load_fill),
-      .absorb_i       (load_absorb),
-      .hash_i         (load_hash),
-      .phase_o        (phase[s]),
-      .launch_i       (launch),
-      .nonce_i        (nonce),
-      .nonce_bytes_i  (nonce_bytes),
-      .blocks_i       (blocks),
-      .block_valid_o  (block_valid),
-      .block_taken_i  (block_taken),
-      .block_o        (block),
-      .block_final_o  (block_final),
-      .block_hash_o   (block_hash),
-      .block_outputs_o(block_outputs)
+      .flush_i          (flush),
+      .valid_i          (absorb_valid[s]),
+      .ready_o          (absorb_ready[s]),
+      .data_i           (load_data),
+      .fill_i           (load_fill),
+      .absorb_i         (load_absorb),
+      .hash_i           (load_hash),
+      .phase_o          (phase[s]),
+      .launch_i         (launch),
+      .nonce_i          (nonce),
+      .nonce_bytes_i    (nonce_bytes),
+      .blocks_i         (blocks),
+      .block_valid_o    (block_valid),
+      .block_taken_i    (block_taken),
+      .block_o          (block),
+      .block_last_word_o(block_last_word),
+      .block_final_o    (block_final),
+      .block_hash_o     (block_hash),
+      .block_outputs_o  (block_outputs)
     );
 
     kyanite_sponge #(.WordBytes(Bytes)) u_sponge (
       .clk_i,
       .clear_i,
-      .flush_i        (flush),
-      .block_valid_i  (block_valid),
-      .block_taken_o  (block_taken),
-      .block_i        (block),
-      .block_final_i  (block_final),
-      .block_hash_i   (block_hash),
-      .block_outputs_i(block_outputs),
-      .valid_o        (squeeze_valid[s]),
-      .ready_i        (sampler_squeezes || store_squeezes[s]),
-      .data_o         (squeeze_data[s]),
-      .dry_o          (dry),
-      .release_i      (sampler_releases || store_releases[s])
+      .flush_i          (flush),
+      .block_valid_i    (block_valid),
+      .block_taken_o    (block_taken),
+      .block_i          (block),
+      .block_last_word_i(block_last_word),
+      .block_final_i    (block_final),
+      .block_hash_i     (block_hash),
+      .block_outputs_i  (block_outputs),
+      .valid_o          (squeeze_valid[s]),
+      .ready_i          (sampler_squeezes || store_squeezes[s]),
+      .data_o           (squeeze_data[s]),
+      .dry_o            (dry),
+      .release_i        (sampler_releases || store_releases[s])
     );
 
     kyanite_sampler #(.Cfg(Cfg)) u_sampler (
@@ -302,7 +305,8 @@ module kyanite_datapath
     logic unused;
     assign {stash_data, absorb_ready, phase, squeeze_valid, squeeze_data, checked, out_of_bounds} = '0;
     assign unused = ^{counter_i, hint_limit_i, load_fill, load_last, load_absorb, load_hash, absorb_valid,
-                      store_squeezes, store_releases, format, index, hint_index, hint_byte, read_hints, hint_valid};
+                      store_squeezes, store_releases, format, index, hint_index, hint_byte, read_hints,
+                      hint_valid};
   end else begin : gen_bytes
     kyanite_stash #(.Bytes(Bytes)) u_stash (
       .clk_i,

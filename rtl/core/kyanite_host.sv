@@ -45,16 +45,16 @@ module kyanite_host
   logic [31:0] data_q, read_data;
   logic read_q, write_q, length_q, locked, hungry, refused_q;
 
-  assign hungry   = hungry_i && !feed_o;
-  assign locked   = busy_i && !(hungry && buffer_q == BUFFER_MESSAGE);
+  assign hungry = hungry_i && !feed_o;
+  assign locked = busy_i && !(hungry && buffer_q == BUFFER_MESSAGE);
 
   always_ff @(posedge clk_i) begin
     {buffer_q, length_q} <= regs_i.descriptors.addr[5:2];
     data_q   <= regs_i.descriptors.wr_data;
     for (int b = 0; b < 4; b++) strobe_q[b] <= regs_i.descriptors.wr_biten[8*b];
-    read_q  <= rst_ni && regs_i.descriptors.req && !regs_i.descriptors.req_is_wr;
-    write_q <= rst_ni && regs_i.descriptors.req && regs_i.descriptors.req_is_wr;
-    start_o <= rst_ni && regs_i.command.op.swmod && !busy_i;
+    read_q    <= rst_ni && regs_i.descriptors.req && !regs_i.descriptors.req_is_wr;
+    write_q   <= rst_ni && regs_i.descriptors.req && regs_i.descriptors.req_is_wr;
+    start_o   <= rst_ni && regs_i.command.op.swmod && !busy_i;
     refused_q <= rst_ni && (regs_i.command.op.swmod || regs_i.slot.source.swmod) && busy_i;
   end
 
@@ -64,7 +64,7 @@ module kyanite_host
   assign changes_program = appends_q || regs_i.program_control.clear.value;
   assign may_change      = Loadable && !regs_i.program_control.lock.value;
   assign program_full    = appends_q && program_length_q[$clog2(ProgramWords)];
-  assign loading_o = '{
+  assign loading_o       = '{
     append: appends_q && may_change && !busy_i && !program_full,
     instruction: {regs_i.program_high.bits.value, regs_i.program_low.bits.value},
     length: program_length_q
@@ -173,7 +173,8 @@ module kyanite_host
     regs_o.error.entropy.hwset      = errors_i.entropy;
     regs_o.error.alert.hwset        = errors_i.alert;
     regs_o.error.denied.hwset = errors_i.denied || (changes_program && !may_change) || program_full;
-    regs_o.error.busy.hwset = errors_i.busy || refused_q || (write_q && locked) || (changes_program && busy_i);
+    regs_o.error.busy.hwset = errors_i.busy || refused_q || (write_q && locked)
+        || (changes_program && busy_i);
 
     regs_o.cycles.count.next      = cycles_i;
     regs_o.wipe_cycles.count.next = wipe_cycles_i;

@@ -91,7 +91,7 @@ module kyanite_key_policy
 
   always_comb begin
     update_o = '{
-      rights: rights_i & rights_t'{locked: 1'b1, may_sideload: may_sideload, may_export: may_export, may_use: 1'b1},
+      rights: rights_i & rights_t'{may_sideload: may_sideload, may_export: may_export, default: 1'b1},
       set: stores ? command_i.set : '0,
       kind: stores ? seed_kind : SLOT_KIND_SECRET
     };

@@ -76,9 +76,9 @@ module kyanite_keys
     .update_o       (update)
   );
 
-  assign erase_all   = zeroize_i || !rst_ni;
-  assign fails       = granted_q && errors_i != '0;
-  assign ends        = granted_q && program_end_i && !expanding_o;
+  assign erase_all = zeroize_i || !rst_ni;
+  assign fails     = granted_q && errors_i != '0;
+  assign ends      = granted_q && program_end_i && !expanding_o;
   // Bus faults and wrong arguments say nothing about the core's health.
   assign check_fails = errors_i.modulus || errors_i.key_hash || errors_i.key_range || errors_i.key_mismatch
       || errors_i.signature || errors_i.attempts || errors_i.microcode || errors_i.digest;
@@ -154,8 +154,8 @@ module kyanite_keys
       SPACE_SIDELOAD: read_data_o <= sideload_in_data_i[8*Bytes*read_i.beat[BeatBits-1:0]+:8*Bytes];
       default:        read_data_o <= '0;
     endcase
-    patience_q <= read_waits_i && !read_ready_o ? patience_q - 1'b1 : timeout_i;
-    starved_q  <= read_waits_i && !read_ready_o && patience_q == '0 && !clear_i;
+    patience_q          <= read_waits_i && !read_ready_o ? patience_q - 1'b1 : timeout_i;
+    starved_q           <= read_waits_i && !read_ready_o && patience_q == '0 && !clear_i;
     sideload_in_ready_o <= done_i && granted_q && routes_o.seed == SPACE_SIDELOAD;
   end
 
@@ -171,7 +171,9 @@ module kyanite_keys
     if (done_i && granted_q && sends) sideload_out_valid_o <= 1'b1;
     if (drops_sideload) {sideload_held_q, sideload_out_valid_o} <= '0;
     if (!sideload_held_q) sideload_out_data_o <= '0;
-    else if (sideload_write_q) sideload_out_data_o <= {write_data_q, sideload_out_data_o[8*SecretBytes-1:8*Bytes]};
+    else if (sideload_write_q) begin
+      sideload_out_data_o <= {write_data_q, sideload_out_data_o[8*SecretBytes-1:8*Bytes]};
+    end
   end
 
   assign errors_o = '{

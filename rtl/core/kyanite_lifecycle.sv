@@ -52,7 +52,7 @@ module kyanite_lifecycle
 
     sweep_o <= wiping_q && !swept_q;
     if (sweep_o) sweep_addr_o <= sweep_addr_o + 1'b1;
-    if (abort && sweep_o) again_q <= 1'b1;
+    if (abort && (sweep_o || (passed_q && wiping_q && !swept_q))) again_q <= 1'b1;
     if (lap_ends) {sweep_addr_o, again_q} <= '0;
     if (lap_ends && !again_q && !abort) {swept_q, sweep_o} <= 2'b10;
     if (swept_q && !running_o) {wiping_q, swept_q} <= '0;

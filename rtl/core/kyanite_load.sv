@@ -87,17 +87,17 @@ module kyanite_load
   kyanite_span u_span (
     .clk_i,
     .clear_i,
-    .start_i     (start),
-    .internal_i  (next_internal),
+    .start_i   (start),
+    .internal_i(next_internal),
     .descriptor_i,
-    .offset_i    (next_is_literal ? '0 : next_load.offset),
-    .length_i    (next_is_literal ? 8'(next_literal.count) : next_load.length),
-    .size_o      (size),
-    .ready_o     (span_ready),
-    .first_o     (first),
-    .last_o      (last),
-    .empty_o     (empty),
-    .fault_o     (span_fault)
+    .offset_i  (next_is_literal ? '0 : next_load.offset),
+    .length_i  (next_is_literal ? 8'(next_literal.count) : next_load.length),
+    .size_o    (size),
+    .ready_o   (span_ready),
+    .first_o   (first),
+    .last_o    (last),
+    .empty_o   (empty),
+    .fault_o   (span_fault)
   );
 
   logic room, walks, stash_last, beat_valid, beat_last, pop, valid, others_ready, sent;
@@ -105,12 +105,12 @@ module kyanite_load
   logic [LaneBits-1:0] phase;
   logic [StashBits-1:0] inner_beat;
 
-  assign dma_start_o  = span_ready && from_bus_q && !empty;
-  assign dma_first_o  = first[31:LaneBits];
-  assign dma_last_o   = last[31:LaneBits];
-  assign dma_room_o   = room;
-  assign stash_last   = stash_addr_q == last[LaneBits+:StashBits];
-  assign walks        = walking_q || (span_ready && !from_bus_q && !empty);
+  assign dma_start_o = span_ready && from_bus_q && !empty;
+  assign dma_first_o = first[31:LaneBits];
+  assign dma_last_o  = last[31:LaneBits];
+  assign dma_room_o  = room;
+  assign stash_last  = stash_addr_q == last[LaneBits+:StashBits];
+  assign walks       = walking_q || (span_ready && !from_bus_q && !empty);
 
   assign inner_waits_o = walking_q;
   assign inner_beat    = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);

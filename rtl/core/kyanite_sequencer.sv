@@ -38,11 +38,11 @@ module kyanite_sequencer
   control_t control;
   sample_t sample;
 
-  assign job_o   = '{instruction.opcode, instruction.payload};
-  assign branch  = instruction.payload;
-  assign call    = instruction.payload;
-  assign control = instruction.payload;
-  assign sample  = upcoming.payload;
+  assign job_o           = '{instruction.opcode, instruction.payload};
+  assign branch          = instruction.payload;
+  assign call            = instruction.payload;
+  assign control         = instruction.payload;
+  assign sample          = upcoming.payload;
   assign upcoming_branch = upcoming.payload;
 
   logic valid, wild, wait_over, ready, issue, holds, reject_q, more_q, stopped_q;
@@ -57,7 +57,9 @@ module kyanite_sequencer
       OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE: upcoming_target[0] = 1'b1;
       OP_LOAD, OP_LOAD_SELECT, OP_LITERAL: upcoming_target[1] = 1'b1;
       OP_STORE, OP_PACK: upcoming_target[2] = 1'b1;
-      OP_SAMPLE, OP_UNPACK: for (int s = 0; s < Cfg.sponges; s++) upcoming_target[3+s] = sample.sampler == 1'(s);
+      OP_SAMPLE, OP_UNPACK: begin
+        for (int s = 0; s < Cfg.sponges; s++) upcoming_target[3+s] = sample.sampler == 1'(s);
+      end
       default: ;
     endcase
     case (branch.condition)
@@ -116,7 +118,8 @@ module kyanite_sequencer
 
   logic fails, unknown, malformed;
 
-  assign fails = is_control && (control.action == ACTION_FAIL || (control.action == ACTION_REQUIRE && reject_q));
+  assign fails = is_control
+      && (control.action == ACTION_FAIL || (control.action == ACTION_REQUIRE && reject_q));
   assign unknown = instruction.opcode == OP_CONTROL ? control.action > ACTION_END
       : target_unit_q == '0 && !is_branch && instruction.opcode != OP_CALL;
   assign malformed = (ready && unknown) || (wild && !jump_q && !stopped_q);

@@ -95,17 +95,17 @@ module kyanite_store
   kyanite_span u_span (
     .clk_i,
     .clear_i,
-    .start_i     (start && !next_only_checks),
-    .internal_i  (!next_to_bus),
+    .start_i   (start && !next_only_checks),
+    .internal_i(!next_to_bus),
     .descriptor_i,
-    .offset_i    (next_store.offset),
-    .length_i    (next_packs ? {3'b100, next_format.width} : next_store.length),
-    .size_o      (unused_size),
-    .ready_o     (span_ready),
-    .first_o     (first),
-    .last_o      (last),
-    .empty_o     (empty),
-    .fault_o     (length_error_o)
+    .offset_i  (next_store.offset),
+    .length_i  (next_packs ? {3'b100, next_format.width} : next_store.length),
+    .size_o    (unused_size),
+    .ready_o   (span_ready),
+    .first_o   (first),
+    .last_o    (last),
+    .empty_o   (empty),
+    .fault_o   (length_error_o)
   );
 
   // The two units' handshakes are long, so registers part them in both directions.
@@ -155,10 +155,10 @@ module kyanite_store
   assign loaded_ready    = moving_q && !spill_q && (compares_q ? word_valid : from_load_q && sink_ready);
   assign release_o       = retire_o ? from_sponge_q : '0;
 
-  assign dma_valid_o   = to_bus_q && (spill_q || (moving_q && word_valid));
-  assign inner_o       = '{to_inner_q && step && !spill_q, space_q, $bits(inner_o.beat)'(inner_beat_q)};
-  assign inner_data_o  = word;
-  assign last_beat_o   = last[31:LaneBits];
+  assign dma_valid_o  = to_bus_q && (spill_q || (moving_q && word_valid));
+  assign inner_o      = '{to_inner_q && step && !spill_q, space_q, $bits(inner_o.beat)'(inner_beat_q)};
+  assign inner_data_o = word;
+  assign last_beat_o  = last[31:LaneBits];
 
   kyanite_funnel #(.Bytes(Bytes)) u_funnel (
     .earlier_i(earlier_q),
@@ -212,16 +212,16 @@ module kyanite_store
       for (int s = 0; s < Cfg.sponges; s++) begin
         from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
       end
-      to_bus_q   <= next_to_bus;
-      to_inner_q <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
-      space_q    <= next_mirrors ? SPACE_STASH : next_space;
+      to_bus_q     <= next_to_bus;
+      to_inner_q   <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
+      space_q      <= next_mirrors ? SPACE_STASH : next_space;
       inner_beat_q <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
-      to_hints_q <= Cfg.dsa && !next_packs && next_store.sink == SINK_HINTS;
-      compares_q <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};
-      secret_q   <= next_store.sink == SINK_COMPARE_SECRET;
-      format_o   <= next_packs ? next_format : '0;
-      slot_o     <= next_pack.src;
-      index_o    <= next_pack.index;
+      to_hints_q   <= Cfg.dsa && !next_packs && next_store.sink == SINK_HINTS;
+      compares_q   <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};
+      secret_q     <= next_store.sink == SINK_COMPARE_SECRET;
+      format_o     <= next_packs ? next_format : '0;
+      slot_o       <= next_pack.src;
+      index_o      <= next_pack.index;
     end
     if (clear_i) begin
       {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;

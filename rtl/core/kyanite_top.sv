@@ -203,7 +203,7 @@ module kyanite_top
     assign {operation, inner_ready} = {command.op, 1'b1};
     assign routed = command.from_slot || command.seed_from != SEED_SOURCE_MEMORY
         || command.secret_to != SECRET_SINK_MEMORY;
-    assign key_errors = '{denied: start && routed, default: 1'b0};
+    assign key_errors  = '{denied: start && routed, default: 1'b0};
     assign unused_keys = ^{choice, timeout, inner_read, inner_write, inner_data, inner_waits, entropy_valid_i,
                            entropy_data_i, sideload_in_valid_i, sideload_in_data_i, sideload_out_ready_i};
   end else begin : gen_keys

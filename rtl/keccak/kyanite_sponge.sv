@@ -3,48 +3,83 @@
 //
 // A job that states how many blocks it needs gives up the state once the last is in the buffer. An
 // open-ended one keeps squeezing. Either way its reader ends it with release_i.
+//
+// A message's first block replaces the state. A later one is added to the result of the last round,
+// which waits for it. So the state needs no reset, and nor do the block and the buffer: an FPGA
+// tile has one reset, and the three must share tiles or their wires do not fit.
 module kyanite_sponge
   import kyanite_isa_pkg::*;
   import kyanite_keccak_pkg::*;
 #(
-  parameter int unsigned WordBytes = 8
+  parameter int unsigned WordBytes = 8,
+  localparam int unsigned Words = MaxRateBytes / WordBytes
 ) (
-  input  logic                      clk_i,
-  input  logic                      clear_i,
-  input  logic                      flush_i,    // drops every job
+  input  logic                              clk_i,
+  input  logic                              clear_i,
+  input  logic                              flush_i,            // drops every job
 
-  input  logic                      block_valid_i,
-  output logic                      block_taken_o,
-  input  logic [8*MaxRateBytes-1:0] block_i,
-  input  logic                      block_final_i,
-  input  function_e                 block_hash_i,
-  input  logic [2:0]                block_outputs_i,
+  input  logic                              block_valid_i,
+  output logic                              block_taken_o,
+  input  logic [Words-1:0][8*WordBytes-1:0] block_i,
+  input  logic [5:0]                        block_last_word_i,  // those after it count as zero
+  input  logic                              block_final_i,
+  input  function_e                         block_hash_i,
+  input  logic [2:0]                        block_outputs_i,
 
-  output logic                      valid_o,
-  input  logic                      ready_i,
-  output logic [8*WordBytes-1:0]    data_o,
-  output logic                      dry_o,      // the job's stated blocks have all been read
-  input  logic                      release_i
+  output logic                              valid_o,
+  input  logic                              ready_i,
+  output logic [8*WordBytes-1:0]            data_o,
+  output logic                              dry_o,              // the stated blocks have been read
+  input  logic                              release_i
 );
 
-  localparam int unsigned Words = MaxRateBytes / WordBytes;
-  localparam int unsigned RateBits = 8 * MaxRateBytes;
-
-  logic [1599:0] state_q, permuted;
-  logic [4:0] round_q;
-  logic running_q;    // rounds are being applied
-  logic squeezing_q;  // the state holds output that its job may still want
+  // The control runs a cycle ahead of the state, since each decision drives a thousand cells.
+  logic [4:0] next_round_q;
   logic [2:0] outputs_q;
+  logic permuting_q;  // a permutation is under way
+  logic waiting_q;    // its last round waits for the message's next block
+  logic settled_q;    // it is complete, and its output has not been copied
+  logic given_up_q;   // the job that is being read has no more claim on the state
+  logic final_q, copying_q, buffer_full_q;
+  logic copy, gives_up, absorb, run;
   function_e state_hash_q, buffer_hash_q;
 
-  logic [Words-1:0][8*WordBytes-1:0] buffer_q;
-  logic [5:0] word_q;
-  logic buffer_full_q, buffer_last_q, last_word_q;
+  assign copy     = settled_q && !buffer_full_q && !given_up_q;
+  assign gives_up = copy && outputs_q == 3'd1;
+  assign absorb   = block_valid_i && (waiting_q || gives_up || (!permuting_q && !settled_q));
+  assign run      = waiting_q ? block_valid_i : permuting_q || (copy && !gives_up);
 
-  // What happens to the wide registers is decided a cycle ahead: each of these drives over a
-  // thousand flip-flops.
-  logic absorb_q, step_q, copy_q, erase_q;
-  logic copying_q, absorb, copy, running, drop, last_round, settles, pop, last_output;
+  always_ff @(posedge clk_i) begin
+    if (copy) begin
+      {permuting_q, settled_q, given_up_q} <= {!gives_up, 1'b0, gives_up};
+      buffer_hash_q <= state_hash_q;
+      if (outputs_q != '0) outputs_q <= outputs_q - 1'b1;
+    end
+    if (run) begin
+      next_round_q <= next_round_q + 1'b1;
+      waiting_q    <= next_round_q == 5'd22 && !final_q;
+      if (next_round_q == 5'd23) {next_round_q, permuting_q, settled_q} <= 1;
+    end
+    if (absorb) begin
+      {next_round_q, permuting_q, settled_q} <= 2;
+      {final_q, outputs_q, state_hash_q}     <= {block_final_i, block_outputs_i, block_hash_i};
+    end
+    block_taken_o <= absorb;
+    copying_q     <= copy;
+
+    if (clear_i || flush_i || (release_i && !given_up_q && !gives_up)) begin
+      {permuting_q, waiting_q, settled_q} <= '0;
+    end
+    if (clear_i || flush_i || release_i) {given_up_q, copying_q} <= '0;
+    if (clear_i) {next_round_q, outputs_q, final_q, block_taken_o, state_hash_q, buffer_hash_q} <= '0;
+  end
+
+  logic [1599:0] state_q, permuted, added;
+  logic [Words-1:0][8*WordBytes-1:0] buffer_q;
+  logic [Words-1:0] adds_word_q;
+  logic [3:0] pads_q;  // the padding's last bit, for each function's rate
+  logic [4:0] round_q;
+  logic running_q, step_q, copy_q;
 
   kyanite_keccak_round u_round (
     .state_i(state_q),
@@ -52,68 +87,44 @@ module kyanite_sponge
     .state_o(permuted)
   );
 
-  assign last_round    = round_q == 5'd23;
-  assign last_output   = outputs_q == 3'd1;
-  assign drop          = clear_i || flush_i || (release_i && !buffer_last_q);
-  assign settles       = running_q ? last_round : !block_taken_o && !copying_q;
-  assign absorb        = block_valid_i && !drop && (copying_q ? last_output : settles && !squeezing_q);
-  assign copy          = squeezing_q && settles && !drop && !buffer_full_q && (!buffer_last_q || release_i);
-  assign pop           = buffer_full_q && (!valid_o || ready_i);
-  assign dry_o         = buffer_last_q && !buffer_full_q && !valid_o;
-
-  // Between messages the state is held at zero, so a first block is absorbed like any other. A wipe
-  // copies that zero into the buffer.
-  always_ff @(posedge clk_i) begin
-    if (erase_q) begin
-      state_q <= '0;
-    end else begin
-      if (step_q) state_q[RateBits-1:0] <= absorb_q ? state_q[RateBits-1:0] ^ block_i : permuted[RateBits-1:0];
-      if (running_q) state_q[1599:RateBits] <= permuted[1599:RateBits];
+  // Gates, where a choice of zero would be made a reset.
+  always_comb begin
+    added = '0;
+    for (int w = 0; w < Words; w++) begin
+      added[8*WordBytes*w+:8*WordBytes] = block_i[w] & {8 * WordBytes{adds_word_q[w]}};
     end
-    if (copy_q) buffer_q <= state_q[RateBits-1:0];
-    if (clear_i) data_o <= '0;
-    else if (pop) data_o <= buffer_q[$clog2(Words)'(word_q)];
+    for (int f = 0; f < 4; f++) added[8*rate_bytes(function_e'(f))-1] ^= pads_q[f];
   end
 
-  assign running = !drop && (running_q ? !last_round : block_taken_o || (copying_q && !last_output));
+  // A wipe steps with neither a round nor a block, and copies the zero into the buffer.
+  always_ff @(posedge clk_i) begin
+    for (int w = 0; w < Words; w++) adds_word_q[w] <= absorb && !clear_i && block_last_word_i >= 6'(w);
+    pads_q    <= absorb && !clear_i && block_final_i ? 4'b1 << block_hash_i : '0;
+    round_q   <= next_round_q;
+    running_q <= run && !clear_i;
+    step_q    <= run || absorb || clear_i;
+    copy_q    <= copy || clear_i;
+    if (step_q) state_q <= (permuted & {1600{running_q}}) ^ added;
+    if (copy_q) buffer_q <= state_q[8*MaxRateBytes-1:0];
+  end
+
+  logic [5:0] word_q;
+  logic last_word_q, pop;
+
+  assign pop   = buffer_full_q && (!valid_o || ready_i);
+  assign dry_o = given_up_q && !copying_q && !buffer_full_q && !valid_o;
 
   always_ff @(posedge clk_i) begin
-    absorb_q      <= absorb || clear_i;
-    step_q        <= absorb || running;
-    copy_q        <= copy || clear_i;
-    erase_q       <= drop || (copy && last_output);
-    block_taken_o <= absorb;
-    copying_q     <= copy;
-    running_q     <= running;
-    round_q       <= running_q && !last_round ? round_q + 1'b1 : '0;
-
-    if (block_taken_o) begin
-      squeezing_q  <= block_final_i;
-      outputs_q    <= block_outputs_i;
-      state_hash_q <= block_hash_i;
-    end
-    if (copying_q) begin
-      squeezing_q <= !last_output;
-      if (outputs_q != '0) outputs_q <= outputs_q - 1'b1;
-      buffer_full_q <= 1'b1;
-      buffer_last_q <= last_output;
-      buffer_hash_q <= state_hash_q;
-    end
-    if (drop) squeezing_q <= 1'b0;
-
+    if (copying_q) buffer_full_q <= 1'b1;
     if (!valid_o || ready_i) valid_o <= buffer_full_q;
     if (pop) begin
+      data_o      <= buffer_q[$clog2(Words)'(word_q)];
       word_q      <= word_q + 1'b1;
       last_word_q <= ends_block(buffer_hash_q, WordBytes, word_q, 1);
       if (last_word_q) {word_q, buffer_full_q} <= '0;
     end
-
-    if (clear_i || flush_i || release_i) {word_q, last_word_q, buffer_full_q, buffer_last_q, valid_o} <= '0;
-    if (clear_i) begin
-      outputs_q     <= '0;
-      state_hash_q  <= FUNCTION_SHA3_256;
-      buffer_hash_q <= FUNCTION_SHA3_256;
-    end
+    if (clear_i || flush_i || release_i) {word_q, last_word_q, buffer_full_q, valid_o} <= '0;
+    if (clear_i) data_o <= '0;
   end
 
 endmodule

@@ -1,4 +1,5 @@
-// Collects and pads one block of a sponge's input while the permutation works on the one before.
+// Collects one block of a sponge's input while the permutation works on the one before. It adds
+// the first byte of the padding, and the sponge the last bit.
 //
 // A beat carries bytes phase_o to fill_i - 1 of a word, so strings of any length can follow each
 // other. A string that ends with ABSORB_SEED stays in the block, and each launch then hashes it
@@ -30,6 +31,7 @@ module kyanite_sponge_input
   output logic                      block_valid_o,    // block_o is complete from the next cycle
   input  logic                      block_taken_i,
   output logic [8*MaxRateBytes-1:0] block_o,
+  output logic [5:0]                block_last_word_o,  // the words after it are stale
   output logic                      block_final_o,
   output function_e                 block_hash_o,
   output logic [2:0]                block_outputs_o   // blocks to squeeze; 0 is open-ended
@@ -39,8 +41,8 @@ module kyanite_sponge_input
 
   logic [Words-1:0][8*WordBytes-1:0] block_q;
   logic [WordBytes-1:0][7:0] stage_q, padding;
-  logic [5:0] word_q, stage_word_q, seed_end_q;
-  logic stage_valid_q, erase_q, pad_due_q, full_q;
+  logic [5:0] word_q, seed_end_q;
+  logic stage_valid_q, wiping_q, pad_due_q, full_q;
   logic beat, launch, pad, word_done, block_done;
   logic [PhaseBits-1:0] suffix_at;
 
@@ -51,6 +53,7 @@ module kyanite_sponge_input
   assign word_done     = beat && fill_i[PhaseBits];
   assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q, 0);
   assign block_valid_o = full_q;
+  assign block_o       = block_q;
 
   // A launch finds the phase at zero, and padding starts at the phase.
   assign suffix_at = pad_due_q ? phase_o : PhaseBits'(nonce_bytes_i);
@@ -70,24 +73,15 @@ module kyanite_sponge_input
         stage_q[b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
       end
     end
-    // The first word of a block is written while the rest are erased.
-    erase_q <= clear_i || ((beat || pad) && word_q == '0);
+    wiping_q <= clear_i;
     for (int w = 0; w < Words; w++) begin
-      if (w == 0 ? clear_i : erase_q) block_q[w] <= '0;
-      else if (stage_valid_q && stage_word_q == 6'(w)) block_q[w] <= stage_q;
-    end
-  end
-
-  always_comb begin
-    block_o = block_q;
-    for (int f = 0; f < 4; f++) begin
-      if (block_final_o && block_hash_o == function_e'(f)) block_o[8*rate_bytes(function_e'(f))-1] = 1'b1;
+      if (wiping_q || (stage_valid_q && block_last_word_o == 6'(w))) block_q[w] <= stage_q;
     end
   end
 
   always_ff @(posedge clk_i) begin
     stage_valid_q <= beat || launch || pad;
-    stage_word_q  <= launch ? seed_end_q : word_q;
+    if (!full_q) block_last_word_o <= launch_i && !pad_due_q ? seed_end_q : word_q;
     if (block_taken_i) full_q <= 1'b0;
     if (beat) begin
       phase_o       <= fill_i[PhaseBits-1:0];
@@ -106,7 +100,7 @@ module kyanite_sponge_input
     end
     if (flush_i) full_q <= 1'b0;
     if (clear_i) begin
-      {word_q, stage_word_q, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
+      {word_q, block_last_word_o, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
       {block_final_o, block_outputs_o} <= '0;
       block_hash_o <= FUNCTION_SHA3_256;
     end

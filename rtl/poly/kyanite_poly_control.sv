@@ -77,7 +77,7 @@ module kyanite_poly_control
   assign leads_pair   = Cfg.lanes > 2 && layered_q && transform.paired;
   assign next_layer   = pass_done && layered_q && !last_layer && !leads_pair;
   assign next_layered = next_job.opcode == OP_TRANSFORM;
-  assign next_dsa = scheme_is_dsa(Cfg.kem, Cfg.dsa, next_job.opcode == OP_MAC
+  assign next_dsa     = scheme_is_dsa(Cfg.kem, Cfg.dsa, next_job.opcode == OP_MAC
       || (next_job.opcode inside {OP_TRANSFORM, OP_SCALE} && next_transform.dsa));
   assign fetch = fetch_q != tail
       && (!active_q || (pass_done && (!layered_q || last_layer || leads_pair || second_q)));

@@ -20,7 +20,7 @@ module kyanite_compactor #(
   logic [1:0] write_group_d, write_group_q, read_group_d, read_group_q;
   logic [IndexBits-1:0] column_d, column_q;
 
-  assign items_o = ring_q[read_group_q];
+  assign items_o      = ring_q[read_group_q];
   assign read_group_d = read_group_q + 2'(valid_o && ready_i);
   assign {write_group_d, column_d} = {write_group_q, column_q}
       + (valid_i && ready_o ? (IndexBits + 2)'(accepted_i) : '0);

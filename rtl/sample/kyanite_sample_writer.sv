@@ -55,15 +55,15 @@ module kyanite_sample_writer
   // A group of half-bytes makes two beats of words.
   kyanite_compactor #(.Items(Items)) u_compactor (
     .clk_i,
-    .clear_i (restart_i || !active_q),
-    .valid_i (items_valid_i),
-    .ready_o (items_ready_o),
+    .clear_i(restart_i || !active_q),
+    .valid_i(items_valid_i),
+    .ready_o(items_ready_o),
     .items_i,
     .order_i,
     .accepted_i,
-    .valid_o (group_valid),
-    .ready_i (advance && (!bounded || second_half_q)),
-    .items_o (group)
+    .valid_o(group_valid),
+    .ready_i(advance && (!bounded || second_half_q)),
+    .items_o(group)
   );
 
   for (genvar w = 0; w < Words; w++) begin : gen_word

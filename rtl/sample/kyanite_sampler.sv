@@ -76,8 +76,8 @@ module kyanite_sampler
   decoding_t next_format, format_q;
   logic next_whole_words;
 
-  assign next_fields = next_job.payload;
-  assign next_format = decoding(next_fields.format);
+  assign next_fields      = next_job.payload;
+  assign next_format      = decoding(next_fields.format);
   assign next_whole_words = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind))
       && next_format.kind != DECODE_DSA_BOUNDED;
 
@@ -85,7 +85,8 @@ module kyanite_sampler
   logic [4:0] slot_q, size_q;
   logic [9:0] count_q;  // items accepted
   logic ball, start, finish, restart, advance;
-  logic source_ready, word_valid, word_ready, chunk_valid, chunk_valid_q, items_valid_q, items_ready, unreduced;
+  logic source_ready, word_valid, word_ready, chunk_valid, chunk_valid_q;
+  logic items_valid_q, items_ready, unreduced;
   logic writer_idle, ball_byte_ready, ball_valid, ball_ready;
   logic [StreamBits-1:0] word;
   logic [24*Words-1:0] chunk, chunk_q;
@@ -147,7 +148,7 @@ module kyanite_sampler
     // The load unit may already be fetching for the next job.
     if (load_valid_i && load_last_i) from_load_q <= 1'b0;
     reject_o <= chunk_valid_q && unreduced;
-    flush_o <= from_sponge_q && dry_i && !word_valid && !chunk_valid && !chunk_valid_q
+    flush_o  <= from_sponge_q && dry_i && !word_valid && !chunk_valid && !chunk_valid_q
         && !items_valid_q && !restart;
 
     if (restart) {chunk_valid_q, items_valid_q, count_q} <= '0;
