@@ -113,8 +113,9 @@ def sweep():
 
 
 def test_every_format_has_a_row():
-    assert {*ROUND, *COMPRESS} == set(EncodeFormat.__members__)
-    assert set(MAP) == set(DecodeFormat.__members__)
+    # WORDS16 does not pass through these units; test_poly.py has it.
+    assert {*ROUND, *COMPRESS, "WORDS16"} == set(EncodeFormat.__members__)
+    assert {*MAP, "WORDS16"} == set(DecodeFormat.__members__)
 
 
 @pytest.mark.parametrize("name", ROUND)

@@ -11,7 +11,7 @@ from support import FULL, SIZES, refused, sample
 from kyanite._cases import run_case
 from kyanite._cases.case import Case
 from kyanite._prehash import oid_and_digest
-from kyanite._profiles import PROFILES
+from kyanite._profiles import PROFILES, SCHEME_PROFILES
 from kyanite.errors import InvalidSignature
 
 FILES = (
@@ -73,7 +73,7 @@ def check(case, profile):
     ("profile", "file"),
     [
         (name, file)
-        for name in (PROFILES if FULL else SIZES)
+        for name in (SCHEME_PROFILES if FULL else SIZES)
         for file in FILES
         if runs_on(file, PROFILES[name])
     ],

@@ -59,4 +59,7 @@ PROFILES: dict[str, Profile] = {
     )
 } | {"poly": Profile("poly", 1, 1, 4, kem=False, dsa=False, poly_only=True)}
 
+#: The nine that run whole operations.
+SCHEME_PROFILES = tuple(name for name, profile in PROFILES.items() if not profile.poly_only)
+
 DEFAULT_PROFILE = "mid"

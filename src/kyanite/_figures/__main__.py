@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from kyanite._figures import measure, page, plot, record
 from kyanite._paths import cache_root, shared_root
-from kyanite._profiles import PROFILES, Profile
+from kyanite._profiles import PROFILES, SCHEME_PROFILES, Profile
 from kyanite.errors import InputError, KyaniteError
 from kyanite.flow.ecp5 import router_version
 from kyanite.flow.liberty import read_library
@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # Whatever can be refused is, before hours are spent.
         methods = {part: _method(part, args.liberty) for part in record.PARTS if part in parts}
+        if "seeded" in parts and not set(args.profiles or ()) <= set(SCHEME_PROFILES):
+            raise InputError("for the cycles of poly, run `kyanite bench`", "unsupported")
         _publish(args.docs)
         for part, method in methods.items():
             for name in args.profiles or _DEFAULT_PROFILES.get(part, _SIZES):

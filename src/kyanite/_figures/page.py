@@ -79,7 +79,7 @@ make figures PARTS=xilinx PROFILES=light    # one part of one profile
 | --- | --- | --- |
 | `seeded` | One run of each operation, which `make test` holds the RTL to | The three sizes |
 | `cycles` | The means above, and `seeded` | The three sizes |
-| `xilinx` | Area and logic delay | All nine |
+| `xilinx` | Area and logic delay | All nine, and `poly` |
 | `cells` | Standard cells, on `LIBERTY=FILE` or `KYANITE_SHARED/liberty` | The three sizes |
 | `ecp5` | The routed clock | `light`, `mid` |
 | `page` | Nothing | |

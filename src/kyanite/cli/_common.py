@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from kyanite._profiles import DEFAULT_PROFILE, PROFILES
+from kyanite._profiles import DEFAULT_PROFILE, SCHEME_PROFILES
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -28,7 +28,9 @@ class ExitStatus(enum.IntEnum):
     CANNOT_RUN = 3
 
 
-def add_profile_option(parser: argparse.ArgumentParser, names: Collection[str] = PROFILES) -> None:
+def add_profile_option(
+    parser: argparse.ArgumentParser, names: Collection[str] = SCHEME_PROFILES
+) -> None:
     """Add `--profile`."""
     parser.add_argument(
         "--profile",
