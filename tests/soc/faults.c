@@ -43,6 +43,11 @@ int main(void) {
   core.transport = sound;
   a[200] = KYANITE_POLY_MODULUS;
   show(kyanite_poly_ntt(&core, a, a));
+
+  /* The refusal cleared `a`. The NTT of 1 is 1 in every pair, which a stale cache would hide. */
+  a[0] = 1;
+  const unsigned before = (unsigned)*(volatile int16_t *)&a[200];
   show(kyanite_poly_ntt(&core, a, a));
+  console_print("%u became %u\n", before, (unsigned)a[200]);
   return 0;
 }

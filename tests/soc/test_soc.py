@@ -142,13 +142,13 @@ def run_faults(lines, *frames):
         board.finish()
 
 
-def test_the_platform_times_out_and_passes_on_errors():
+def test_the_platform_times_out_passes_on_errors_and_sees_the_dma():
     lines = []
     run_faults(lines, b"-")
     raised, waited = figures(lines[0], "raised")
     assert not raised and 500 <= waited < 900
     statuses = Status.MAP, Status.BUS_READ, Status.BUS_WRITE, Status.MODULUS, Status.OK
-    assert lines[1:] == [f"status {status:d}" for status in statuses]
+    assert lines[1:] == [*(f"status {status:d}" for status in statuses), "0 became 1"]
 
 
 @pytest.mark.parametrize(
