@@ -1,7 +1,111 @@
-"""`kyanite provider` and `kyanite tls`."""
+"""`kyanite provider` and `kyanite tls`: stock OpenSSL on the core."""
 
 from __future__ import annotations
 
+import argparse
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 
-def register(subparsers: object) -> None:
-    """Has no commands yet."""
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from kyanite import _provider, _tls, _toolchain
+from kyanite._algorithms import DSA_SETS, ML_DSA_65
+from kyanite._profiles import PROFILES
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
+from kyanite.cli._outputs import Output, check_outputs, write_outputs
+from kyanite.errors import DeviceError, InputError
+
+_SUMMARY_LINES = ("Protocol version", "Ciphersuite", "Negotiated", "Signature type", "Verification")
+
+
+def register(subparsers: Subparsers) -> None:
+    """Add the commands."""
+    summary = "build the OpenSSL provider, and write an openssl.cnf that loads it"
+    parser = subparsers.add_parser("provider", help=summary, description=summary)
+    add_profile_option(parser, [name for name, row in PROFILES.items() if row.kem or row.dsa])
+    parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
+    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
+    parser.set_defaults(func=_install)
+
+    summary = "fetch a page over TLS 1.3 with stock OpenSSL, and show what ran on the core"
+    parser = subparsers.add_parser("tls", help=summary, description=summary)
+    add_profile_option(parser, [name for name, row in PROFILES.items() if row.kem and row.dsa])
+    parser.add_argument(
+        "--group",
+        choices=_tls.GROUPS,
+        default="X25519MLKEM768",
+        metavar="NAME",
+        help="the key exchange: %(choices)s (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--signature",
+        choices=[parameters.name for parameters in DSA_SETS],
+        default=ML_DSA_65.name,
+        metavar="SET",
+        help="the certificates' algorithm: %(choices)s (default: %(default)s)",
+    )
+    parser.add_argument("--mutual", action="store_true", help="authenticate the client too")
+    parser.set_defaults(func=_demonstrate)
+
+
+def _install(args: argparse.Namespace) -> int:
+    folder: Path = args.folder.resolve()
+    configuration = _provider.configuration(folder)
+    names = (_provider.MODULE, _provider.MODEL, _provider.CONFIGURATION)
+    module, model, settings = outputs = [Output(str(folder / name), key=True) for name in names]
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{args.folder}: is not a directory", "output")
+    folder.mkdir(parents=True, exist_ok=True)
+    check_outputs(outputs, [], force=args.force)
+    built = _provider.build(PROFILES[args.profile])
+    contents = {output: (built / Path(output.path).name).read_bytes() for output in (module, model)}
+    write_outputs({**contents, settings: configuration}, force=args.force)
+
+    openssl = shlex.quote(str(_toolchain.find(_toolchain.OPENSSL)))
+    print(f"Built the provider for profile {args.profile}. To use it:")
+    print(printable(f"  export OPENSSL_CONF={shlex.quote(settings.path)}"))
+    print(printable(f"  {openssl} list -providers"))
+    return ExitStatus.SUCCESS
+
+
+def _demonstrate(args: argparse.Namespace) -> int:
+    built = _provider.build(PROFILES[args.profile])
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary).resolve()
+        configuration = folder / _provider.CONFIGURATION
+        configuration.write_bytes(_provider.configuration(built))
+        issuer, client, server = parties = [
+            _tls.OpenSSL(folder, name, configuration) for name in ("issuer", "client", "server")
+        ]
+        _tls.make_chain(issuer, args.signature)
+        with _tls.serve(server, folder, args.group, mutual=args.mutual) as running:
+            done = _tls.fetch(client, folder, args.group, running.port, mutual=args.mutual)
+        if done.returncode != 0 or not done.stdout.endswith(_tls.PAGE):
+            errors = running.errors.read_text(errors="replace")
+            raise DeviceError(f"the page did not arrive\nclient: {done.stderr}\nserver: {errors}")
+        table = _table(args.profile, parties)
+    for line in done.stderr.splitlines():
+        if line.startswith(_SUMMARY_LINES):
+            print(line)
+    print(f"Page: {done.stdout.splitlines()[-1]}\n")
+    Console().print(table)
+    return ExitStatus.SUCCESS
+
+
+def _table(profile: str, parties: Sequence[_tls.OpenSSL]) -> Table:
+    table = Table(
+        *("Party", "Algorithm", "Command", Column("Cycles", justify="right")),
+        title=f"On the simulated core, profile {profile}",
+        box=box.SIMPLE_HEAD,
+    )
+    for party in parties:
+        commands = party.commands
+        for command in commands:
+            table.add_row(party.name, command.algorithm, command.operation, f"{command.cycles:,}")
+        total = sum(command.cycles for command in commands)
+        table.add_row(party.name, "", "total", f"{total:,}", style="bold", end_section=True)
+    return table

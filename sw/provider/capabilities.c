@@ -1,0 +1,48 @@
+/* Tells libssl about the groups and signature algorithms.
+ *
+ * libssl ignores the default provider's entry for an algorithm that is fetched from elsewhere. The
+ * hybrid groups remain the default provider's, which fetches their ML-KEM half from this one. */
+#include <openssl/prov_ssl.h>
+#include <string.h>
+
+#include "provider.h"
+
+#define TEXT(name, value) OSSL_PARAM_utf8_string(name, (char *)(value), strlen(value))
+
+static int describe(const parameter_set *set, OSSL_CALLBACK *callback, void *argument) {
+  unsigned code = set->tls_code, bits = set->security_bits, yes = 1;
+  int oldest = TLS1_3_VERSION, unbounded = 0, never = -1;
+  const OSSL_PARAM group[] = {TEXT(OSSL_CAPABILITY_TLS_GROUP_NAME, set->tls_name),
+                              TEXT(OSSL_CAPABILITY_TLS_GROUP_NAME_INTERNAL, set->name),
+                              TEXT(OSSL_CAPABILITY_TLS_GROUP_ALG, set->name),
+                              OSSL_PARAM_uint(OSSL_CAPABILITY_TLS_GROUP_ID, &code),
+                              OSSL_PARAM_uint(OSSL_CAPABILITY_TLS_GROUP_SECURITY_BITS, &bits),
+                              OSSL_PARAM_uint(OSSL_CAPABILITY_TLS_GROUP_IS_KEM, &yes),
+                              OSSL_PARAM_int(OSSL_CAPABILITY_TLS_GROUP_MIN_TLS, &oldest),
+                              OSSL_PARAM_int(OSSL_CAPABILITY_TLS_GROUP_MAX_TLS, &unbounded),
+                              OSSL_PARAM_int(OSSL_CAPABILITY_TLS_GROUP_MIN_DTLS, &never),
+                              OSSL_PARAM_int(OSSL_CAPABILITY_TLS_GROUP_MAX_DTLS, &never),
+                              OSSL_PARAM_END};
+  const OSSL_PARAM sigalg[] = {TEXT(OSSL_CAPABILITY_TLS_SIGALG_IANA_NAME, set->tls_name),
+                               TEXT(OSSL_CAPABILITY_TLS_SIGALG_NAME, set->name),
+                               TEXT(OSSL_CAPABILITY_TLS_SIGALG_OID, set->oid),
+                               OSSL_PARAM_uint(OSSL_CAPABILITY_TLS_SIGALG_CODE_POINT, &code),
+                               OSSL_PARAM_uint(OSSL_CAPABILITY_TLS_SIGALG_SECURITY_BITS, &bits),
+                               OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MIN_TLS, &oldest),
+                               OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MAX_TLS, &unbounded),
+                               OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MIN_DTLS, &never),
+                               OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MAX_DTLS, &never),
+                               OSSL_PARAM_END};
+  return callback(set->is_kem ? group : sigalg, argument);
+}
+
+int get_capabilities(void *context, const char *capability, OSSL_CALLBACK *callback,
+                     void *argument) {
+  const bool groups = OPENSSL_strcasecmp(capability, "TLS-GROUP") == 0;
+  (void)context;
+  if (!groups && OPENSSL_strcasecmp(capability, "TLS-SIGALG") != 0) return 0;
+  for (const parameter_set *set = SETS; set < SETS + SET_COUNT; set++) {
+    if (set->is_kem == groups && !describe(set, callback, argument)) return 0;
+  }
+  return 1;
+}

@@ -1,0 +1,180 @@
+#include "key.h"
+
+#include <string.h>
+
+#include "device.h"
+
+#define IN(key, part) ((kyanite_input){(key)->parts[part], part_length((key)->set, part)})
+#define OUT(key, part) ((kyanite_output){(key)->parts[part], part_length((key)->set, part)})
+
+/* dk ends with ek, H(ek) and z: FIPS 203, algorithm 16. */
+#define BYTES_AFTER_EK 64u
+
+const char *const PART_NAMES[PART_COUNT] = {OSSL_PKEY_PARAM_PUB_KEY, OSSL_PKEY_PARAM_PRIV_KEY,
+                                            OSSL_PKEY_PARAM_ML_KEM_SEED /* and ML-DSA's */};
+
+size_t part_length(const parameter_set *set, key_part part) {
+  if (set->is_kem) {
+    const kyanite_kem_sizes *sizes = kyanite_kem_sizes_of(set->level);
+    return part == PUBLIC ? sizes->ek : part == PRIVATE ? sizes->dk : KYANITE_KEM_SEED_BYTES;
+  }
+  const kyanite_dsa_sizes *sizes = kyanite_dsa_sizes_of(set->level);
+  return part == PUBLIC ? sizes->pk : part == PRIVATE ? sizes->sk : KYANITE_SEED_BYTES;
+}
+
+size_t output_length(const parameter_set *set) {
+  return set->is_kem ? kyanite_kem_sizes_of(set->level)->c : kyanite_dsa_sizes_of(set->level)->sig;
+}
+
+/* Secrets go on the secure heap, if the program has one. OpenSSL reports a lack of memory. */
+static bool allocate(key_object *key, key_part part) {
+  const size_t length = part_length(key->set, part);
+  key->parts[part] = part == PUBLIC ? OPENSSL_zalloc(length) : OPENSSL_secure_zalloc(length);
+  return key->parts[part] != NULL;
+}
+
+static void empty(key_object *key) {
+  for (key_part part = 0; part < PART_COUNT; part++) {
+    OPENSSL_secure_clear_free(key->parts[part], part_length(key->set, part));
+    key->parts[part] = NULL;
+  }
+}
+
+key_object *key_new(const provider_context *provider, const parameter_set *set) {
+  key_object *key = OPENSSL_malloc(sizeof *key);
+  if (key) *key = (key_object){provider, set, {NULL}, PTHREAD_MUTEX_INITIALIZER, false, SUCCESS};
+  return key;
+}
+
+void key_free(key_object *key) {
+  if (!key) return;
+  empty(key);
+  pthread_mutex_destroy(&key->mutex);
+  OPENSSL_free(key);
+}
+
+key_object *key_copy(key_object *key, bool with_public, bool with_private) {
+  key_object *copy = key_new(key->provider, key->set);
+  if (!copy) return NULL;
+  for (key_part part = 0; part < PART_COUNT; part++) {
+    if (!key->parts[part] || !(with_private || (with_public && part == PUBLIC))) continue;
+    if (!allocate(copy, part)) {
+      key_free(copy);
+      return NULL;
+    }
+    memcpy(copy->parts[part], key->parts[part], part_length(key->set, part));
+  }
+  pthread_mutex_lock(&key->mutex);
+  copy->checked = key->checked;
+  pthread_mutex_unlock(&key->mutex);
+  return copy;
+}
+
+/* Has the core check the key's most basic part, and puts what follows from it into `derived`. */
+static outcome derive(const key_object *key, key_object *derived) {
+  const provider_context *provider = key->provider;
+  const parameter_set *set = key->set;
+  if (key->parts[SEED]) {
+    const kyanite_output pk = OUT(derived, PUBLIC), sk = OUT(derived, PRIVATE);
+    return set->is_kem ? RUN(provider, set, "keygen", kyanite_kem_keygen, IN(key, SEED), pk, sk)
+                       : RUN(provider, set, "keygen", kyanite_dsa_keygen, IN(key, SEED), pk, sk);
+  }
+  if (!set->is_kem) {
+    return RUN(provider, set, "check_sk", kyanite_dsa_check_sk, IN(key, PRIVATE),
+               OUT(derived, PUBLIC));
+  }
+  const kyanite_input dk = IN(key, PRIVATE);
+  const kyanite_output ek = OUT(derived, PUBLIC);
+  memcpy(ek.data, dk.data + dk.length - BYTES_AFTER_EK - ek.length, ek.length);
+  uint8_t m[KYANITE_SEED_BYTES];
+  outcome result = random_bytes(provider, m, sizeof m);
+  if (result.reason == KYANITE_OK) {
+    result = RUN(provider, set, "pairwise", kyanite_kem_pairwise, dk, (kyanite_input){m, sizeof m});
+  }
+  OPENSSL_cleanse(m, sizeof m);
+  return result;
+}
+
+/* Checks a private key, and adds the parts that it lacks. */
+static int complete(key_object *key) {
+  key_object derived = {.set = key->set};
+  int ok = allocate(&derived, PUBLIC) && (!key->parts[SEED] || allocate(&derived, PRIVATE)) &&
+           report(key->provider, derive(key, &derived));
+  for (key_part part = 0; ok && part < PART_COUNT; part++) {
+    if (!derived.parts[part]) continue;
+    if (!key->parts[part]) {
+      key->parts[part] = derived.parts[part];
+      derived.parts[part] = NULL;
+    } else if (CRYPTO_memcmp(key->parts[part], derived.parts[part], part_length(key->set, part))) {
+      ok = report(key->provider, failure(KYANITE_ERR_KEY_MISMATCH, "%s: %s does not match",
+                                         key->set->name, PART_NAMES[part]));
+    }
+  }
+  empty(&derived);
+  return ok;
+}
+
+/* Any string of the right length is an ML-DSA public key. */
+static outcome check_public(const key_object *key) {
+  if (!key->set->is_kem) return SUCCESS;
+  return RUN(key->provider, key->set, "check_ek", kyanite_kem_check_ek, IN(key, PUBLIC));
+}
+
+/* OpenSSL hands a key from another provider over just before an operation. If that import fails, it
+ * drops the error and runs the operation in the other provider. So an import that may be such a
+ * hand-over, of a whole pair or of a valid public key, must succeed whatever the core does. */
+static int admit(key_object *key) {
+  if (key->parts[PUBLIC] && key->parts[PRIVATE]) return 1;
+  key->checked = true;
+  if (key->parts[PRIVATE] || key->parts[SEED]) return complete(key);
+  if (!key->parts[PUBLIC]) {
+    return report(key->provider, failure(REASON_MISSING_KEY, "%s: none given", key->set->name));
+  }
+  const outcome result = check_public(key);
+  if (result.reason == KYANITE_ERR_MODULUS) return report(key->provider, result);
+  /* Encapsulation repeats the modulus check, so only the error has to be kept. */
+  key->untold = result;
+  return 1;
+}
+
+int key_import(key_object *key, const OSSL_PARAM params[], const char *const names[PART_COUNT]) {
+  if (key->parts[PUBLIC]) {
+    return report(key->provider, failure(REASON_KEY_IS_SET, "%s", key->set->name));
+  }
+  int ok = 1;
+  for (key_part part = 0; ok && part < PART_COUNT; part++) {
+    bool given = false;
+    if (!names[part] || !OSSL_PARAM_locate_const(params, names[part])) continue;
+    ok = allocate(key, part) && read_exactly(key->provider, params, names[part], key->parts[part],
+                                             part_length(key->set, part), &given);
+  }
+  key->checked = false;
+  if (ok && admit(key)) return 1;
+  empty(key);
+  return 0;
+}
+
+int key_generate(key_object *key, const uint8_t *seed) {
+  const size_t length = part_length(key->set, SEED);
+  if (!allocate(key, SEED)) return 0;
+  if (seed) {
+    memcpy(key->parts[SEED], seed, length);
+  } else if (!report(key->provider, random_bytes(key->provider, key->parts[SEED], length))) {
+    return 0;
+  }
+  return admit(key);
+}
+
+int key_validate(key_object *key) {
+  return key->parts[PRIVATE] ? complete(key) : report(key->provider, check_public(key));
+}
+
+int key_prepare(key_object *key) {
+  pthread_mutex_lock(&key->mutex);
+  int ok = report(key->provider, key->untold);
+  key->untold = SUCCESS;
+  /* Only success is remembered, so a passing fault does not disable a server's key. */
+  if (ok && !key->checked) ok = key->checked = key_validate(key);
+  pthread_mutex_unlock(&key->mutex);
+  return ok;
+}

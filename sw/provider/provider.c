@@ -1,0 +1,210 @@
+/* The entry point: what the provider offers, and how it reports errors. */
+#define _GNU_SOURCE
+#include "provider.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/rand.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "device.h"
+
+#define LOG_VARIABLE "KYANITE_PROVIDER_LOG"
+#define PROPERTIES "provider=kyanite"
+#define KEM_OID(arc) "2.16.840.1.101.3.4.4." #arc
+#define DSA_OID(arc) "2.16.840.1.101.3.4.3." #arc
+
+const parameter_set SETS[SET_COUNT] = {
+    {"ML-KEM-512", KEM_OID(1), true, KYANITE_ML_KEM_512, 1, 128, "MLKEM512", 0x0200},
+    {"ML-KEM-768", KEM_OID(2), true, KYANITE_ML_KEM_768, 3, 192, "MLKEM768", 0x0201},
+    {"ML-KEM-1024", KEM_OID(3), true, KYANITE_ML_KEM_1024, 5, 256, "MLKEM1024", 0x0202},
+    {"ML-DSA-44", DSA_OID(17), false, KYANITE_ML_DSA_44, 2, 128, "mldsa44", 0x0904},
+    {"ML-DSA-65", DSA_OID(18), false, KYANITE_ML_DSA_65, 3, 192, "mldsa65", 0x0905},
+    {"ML-DSA-87", DSA_OID(19), false, KYANITE_ML_DSA_87, 5, 256, "mldsa87", 0x0906},
+};
+
+/* The default provider's names, so that a fetch by any of them can choose this provider. */
+#define KEM(n, arc, functions) \
+  {"ML-KEM-" #n ":MLKEM" #n ":id-alg-ml-kem-" #n ":" KEM_OID(arc), PROPERTIES, functions, NULL}
+#define DSA(n, arc, functions) \
+  {"ML-DSA-" #n ":MLDSA" #n ":id-ml-dsa-" #n ":" DSA_OID(arc), PROPERTIES, functions, NULL}
+
+/* A scheme that the core lacks is offered too: left out, it would silently run in software. */
+static const OSSL_ALGORITHM KEY_TYPES[] = {KEM(512, 1, KEYMGMT_FUNCTIONS[ML_KEM_512]),
+                                           KEM(768, 2, KEYMGMT_FUNCTIONS[ML_KEM_768]),
+                                           KEM(1024, 3, KEYMGMT_FUNCTIONS[ML_KEM_1024]),
+                                           DSA(44, 17, KEYMGMT_FUNCTIONS[ML_DSA_44]),
+                                           DSA(65, 18, KEYMGMT_FUNCTIONS[ML_DSA_65]),
+                                           DSA(87, 19, KEYMGMT_FUNCTIONS[ML_DSA_87]),
+                                           {0}};
+static const OSSL_ALGORITHM KEMS[] = {
+    KEM(512, 1, KEM_FUNCTIONS), KEM(768, 2, KEM_FUNCTIONS), KEM(1024, 3, KEM_FUNCTIONS), {0}};
+static const OSSL_ALGORITHM SIGNATURES[] = {DSA(44, 17, SIGNATURE_FUNCTIONS),
+                                            DSA(65, 18, SIGNATURE_FUNCTIONS),
+                                            DSA(87, 19, SIGNATURE_FUNCTIONS),
+                                            {0}};
+
+static const OSSL_ITEM OWN_REASONS[] = {
+    {REASON_ARGUMENT, "invalid argument"},
+    {REASON_MISSING_KEY, "the key lacks a part that this needs"},
+    {REASON_KEY_IS_SET, "a key cannot be changed once it is set"},
+    {REASON_SMALL_BUFFER, "an output buffer is too small"},
+    {REASON_LONG_MESSAGE, "the message is too long"},
+    {REASON_RANDOM, "OpenSSL's random generator failed"},
+    {0, NULL}};
+
+/* Every failing kyanite_status is below KYANITE_OK. */
+static OSSL_ITEM reasons[KYANITE_OK + sizeof OWN_REASONS / sizeof OWN_REASONS[0]];
+
+static void list_reasons(void) {
+  OSSL_ITEM *item = reasons;
+  for (unsigned status = 1; status < KYANITE_OK; status++) {
+    *item++ = (OSSL_ITEM){status, (void *)kyanite_describe((kyanite_status)status)};
+  }
+  memcpy(item, OWN_REASONS, sizeof OWN_REASONS);
+}
+
+static const OSSL_ITEM *get_reasons(void *context) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)context;
+  pthread_once(&once, list_reasons);
+  return reasons;
+}
+
+outcome failure(int reason, const char *format, ...) {
+  outcome result = {reason, ""};
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(result.detail, sizeof result.detail, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+static void set_error(const provider_context *provider, int reason, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  provider->new_error(provider->handle);
+  provider->set_error(provider->handle, (uint32_t)reason, format, arguments);
+  va_end(arguments);
+}
+
+int report(const provider_context *provider, outcome result) {
+  if (result.reason == KYANITE_OK) return 1;
+  set_error(provider, result.reason, "%s", result.detail);
+  return 0;
+}
+
+outcome random_bytes(const provider_context *provider, uint8_t *bytes, size_t length) {
+  if (RAND_priv_bytes_ex(provider->library, bytes, length, 256) == 1) return SUCCESS;
+  return failure(REASON_RANDOM, "%zu bytes", length);
+}
+
+int read_exactly(const provider_context *provider, const OSSL_PARAM params[], const char *name,
+                 uint8_t *bytes, size_t length, bool *given) {
+  const OSSL_PARAM *param = OSSL_PARAM_locate_const(params, name);
+  const void *data = NULL;
+  size_t found = 0;
+  if (!param) return 1;
+  if (!OSSL_PARAM_get_octet_string_ptr(param, &data, &found) || !data) {
+    return report(provider, failure(REASON_ARGUMENT, "%s must be a string of bytes", name));
+  }
+  if (found != length) {
+    return report(provider,
+                  failure(KYANITE_ERR_LENGTH, "%s has %zu bytes, not %zu", name, found, length));
+  }
+  memcpy(bytes, data, length);
+  *given = true;
+  return 1;
+}
+
+static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *no_cache) {
+  (void)context;
+  *no_cache = 0;
+  switch (operation) {
+    case OSSL_OP_KEYMGMT: return KEY_TYPES;
+    case OSSL_OP_KEM: return KEMS;
+    case OSSL_OP_SIGNATURE: return SIGNATURES;
+    default: return NULL;
+  }
+}
+
+static const OSSL_PARAM *gettable_params(void *context) {
+  static const OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+                                      OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
+                                      OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL), OSSL_PARAM_END};
+  (void)context;
+  return params;
+}
+
+static int get_params(void *context, OSSL_PARAM params[]) {
+  OSSL_PARAM *name = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_NAME);
+  OSSL_PARAM *version = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_VERSION);
+  OSSL_PARAM *status = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_STATUS);
+  (void)context;
+  return (!name || OSSL_PARAM_set_utf8_ptr(name, "Kyanite")) &&
+         (!version || OSSL_PARAM_set_utf8_ptr(version, KYANITE_PROVIDER_VERSION)) &&
+         (!status || OSSL_PARAM_set_int(status, 1));
+}
+
+static void teardown(void *context) {
+  provider_context *provider = context;
+  device_detach();
+  if (provider->log >= 0) close(provider->log);
+  OSSL_LIB_CTX_free(provider->library);
+  OPENSSL_free(provider);
+}
+
+static outcome open_log(provider_context *provider) {
+  const char *path = secure_getenv(LOG_VARIABLE);
+  if (!path || !*path) return SUCCESS;
+  provider->log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  if (provider->log >= 0) return SUCCESS;
+  return failure(REASON_ARGUMENT, LOG_VARIABLE ": %s: %s", strerror(errno), path);
+}
+
+static outcome check_version(void) {
+  if (OpenSSL_version_num() >= 0x30500000) return SUCCESS;
+  return failure(REASON_ARGUMENT, "Kyanite needs OpenSSL 3.5 or later, and this is %s",
+                 OpenSSL_version(OPENSSL_VERSION_STRING));
+}
+
+static const OSSL_DISPATCH PROVIDER_FUNCTIONS[] = {
+    FUNCTION(PROVIDER_TEARDOWN, teardown),
+    FUNCTION(PROVIDER_GETTABLE_PARAMS, gettable_params),
+    FUNCTION(PROVIDER_GET_PARAMS, get_params),
+    FUNCTION(PROVIDER_QUERY_OPERATION, query_operation),
+    FUNCTION(PROVIDER_GET_REASON_STRINGS, get_reasons),
+    FUNCTION(PROVIDER_GET_CAPABILITIES, get_capabilities),
+    OSSL_DISPATCH_END};
+
+/* The core is not touched yet: if a missing one failed the load, software could take over. */
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *in,
+                                                              const OSSL_DISPATCH **out,
+                                                              void **context) {
+  provider_context *provider = OPENSSL_zalloc(sizeof *provider);
+  if (!provider) return 0;
+  provider->handle = handle;
+  provider->log = -1;
+  for (const OSSL_DISPATCH *entry = in; entry->function_id; entry++) {
+    if (entry->function_id == OSSL_FUNC_CORE_NEW_ERROR) {
+      provider->new_error = OSSL_FUNC_core_new_error(entry);
+    } else if (entry->function_id == OSSL_FUNC_CORE_VSET_ERROR) {
+      provider->set_error = OSSL_FUNC_core_vset_error(entry);
+    }
+  }
+  device_attach();
+  if (!provider->new_error || !provider->set_error || !report(provider, check_version()) ||
+      !report(provider, open_log(provider)) ||
+      !(provider->library = OSSL_LIB_CTX_new_child(handle, in))) {
+    teardown(provider);
+    return 0;
+  }
+  *out = PROVIDER_FUNCTIONS;
+  *context = provider;
+  return 1;
+}
