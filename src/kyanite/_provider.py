@@ -34,12 +34,12 @@ _FLAGS = (
 _CONFIGURATION = """\
 # Runs ML-KEM and ML-DSA on Kyanite. Name this file in OPENSSL_CONF.
 openssl_conf = initialisation
-# Without this, OpenSSL goes on in software if the module cannot be loaded.
 config_diagnostics = 1
 
 [initialisation]
 providers = providers
 alg_section = algorithms
+kyanite_required = kyanite_required
 
 [providers]
 default = default_provider
@@ -53,6 +53,11 @@ ml-dsa.output_formats = seed-only, priv-only
 [kyanite_provider]
 module = "{module}"
 activate = 1
+
+# OpenSSL skips a provider that does not load, and would go on in software. This section, with
+# config_diagnostics, makes that an error.
+[kyanite_required]
+path = "{module}"
 
 [algorithms]
 # Unlike -propquery, this also reaches the ML-KEM inside a hybrid group.
@@ -85,14 +90,13 @@ def build(profile: Profile, *, platform: Path = _SIMULATED, flags: Sequence[str]
 
     `platform` is the C file that implements sw/provider/platform.h.
     """
-    openssl = _toolchain.find(_toolchain.OPENSSL)
-    includes, libcrypto = development_files(openssl)
+    includes, libcrypto = development_files(_toolchain.find(_toolchain.OPENSSL))
     model = _model.build_profile(profile)
     sources = [*sorted(set(_SOURCES.glob("*.c")) - {_SIMULATED}), platform]
     texts = [path.read_text("utf-8") for path in sorted({*_SOURCES.glob("*.[ch]"), platform})]
     options = [*_FLAGS, *flags, *includes, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
     # The model's name stands for the driver and the headers too.
-    key = [model.parent.name, texts, options, _toolchain.run(openssl, "version")]
+    key = [model.parent.name, texts, options, str(libcrypto.resolve())]
 
     def fill(folder: Path) -> None:
         shutil.copyfile(model, folder / MODEL)

@@ -1,12 +1,13 @@
-/* OpenSSL's key management interface. Stock encoders and decoders work through import and export. */
+/* OpenSSL's key management. Stock encoders and decoders work through import and export. */
 #include "key.h"
 
 /* OpenSSL has a name for this only from 3.6. */
 #define SECURITY_CATEGORY "security-category"
 
 #define BYTES(name) OSSL_PARAM_octet_string(name, NULL, 0)
-#define PARTS \
-  BYTES(OSSL_PKEY_PARAM_PUB_KEY), BYTES(OSSL_PKEY_PARAM_PRIV_KEY), BYTES(OSSL_PKEY_PARAM_ML_KEM_SEED)
+#define PARTS                                                      \
+  BYTES(OSSL_PKEY_PARAM_PUB_KEY), BYTES(OSSL_PKEY_PARAM_PRIV_KEY), \
+      BYTES(OSSL_PKEY_PARAM_ML_KEM_SEED)
 
 typedef struct {
   const provider_context *provider;
@@ -169,7 +170,8 @@ static void *generate(void *object, OSSL_CALLBACK *progress, void *argument) {
 }
 
 /* OpenSSL does not tell a constructor which algorithm it was fetched for, so each has its own. */
-#define EACH_SET(X) X(ML_KEM_512) X(ML_KEM_768) X(ML_KEM_1024) X(ML_DSA_44) X(ML_DSA_65) X(ML_DSA_87)
+#define EACH_SET(X) \
+  X(ML_KEM_512) X(ML_KEM_768) X(ML_KEM_1024) X(ML_DSA_44) X(ML_DSA_65) X(ML_DSA_87)
 
 #define CONSTRUCTORS(set)                                                                      \
   static void *new_key_##set(void *provider) { return key_new(provider, &SETS[set]); }         \

@@ -158,6 +158,8 @@ static void teardown(void *context) {
   OPENSSL_free(provider);
 }
 
+_Thread_local outcome last_start;
+
 static outcome open_log(provider_context *provider) {
   const char *path = secure_getenv(LOG_VARIABLE);
   if (!path || !*path) return SUCCESS;
@@ -198,8 +200,9 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     }
   }
   device_attach();
-  if (!provider->new_error || !provider->set_error || !report(provider, check_version()) ||
-      !report(provider, open_log(provider)) ||
+  last_start = check_version();
+  if (last_start.reason == KYANITE_OK) last_start = open_log(provider);
+  if (!provider->new_error || !provider->set_error || !report(provider, last_start) ||
       !(provider->library = OSSL_LIB_CTX_new_child(handle, in))) {
     teardown(provider);
     return 0;

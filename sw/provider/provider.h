@@ -65,6 +65,9 @@ outcome random_bytes(const provider_context *provider, uint8_t *bytes, size_t le
 int read_exactly(const provider_context *provider, const OSSL_PARAM params[], const char *name,
                  uint8_t *bytes, size_t length, bool *given);
 
+/* How this thread's last start of the provider went. OpenSSL drops the errors of a failed start. */
+extern _Thread_local outcome last_start;
+
 OSSL_FUNC_provider_get_capabilities_fn get_capabilities;
 
 #define KEYMGMT_FUNCTION_COUNT 20

@@ -67,8 +67,7 @@ def _install(args: argparse.Namespace) -> int:
 
     openssl = shlex.quote(str(_toolchain.find(_toolchain.OPENSSL)))
     print(f"Built the provider for profile {args.profile}. To use it:")
-    print(printable(f"  export OPENSSL_CONF={shlex.quote(settings.path)}"))
-    print(printable(f"  {openssl} list -providers"))
+    print(printable(f"OPENSSL_CONF={shlex.quote(settings.path)} {openssl} list -providers"))
     return ExitStatus.SUCCESS
 
 
