@@ -18,6 +18,14 @@ static bool faulty_map(void *context, const void *data, size_t length, kyanite_d
 
 static void show(kyanite_status status) { console_print("status %u\n", status); }
 
+static unsigned sum(void) {
+  unsigned total = 0;
+  for (size_t i = 0; i < KYANITE_POLY_COEFFICIENTS; i++) {
+    total += (unsigned)((volatile int16_t *)a)[i];
+  }
+  return total;
+}
+
 int main(void) {
   uint8_t ending;
   if (!console_receive(OUTPUT(ending))) return 2;
@@ -46,8 +54,8 @@ int main(void) {
 
   /* The refusal cleared `a`. The NTT of 1 is 1 in every pair, which a stale cache would hide. */
   a[0] = 1;
-  const unsigned before = (unsigned)*(volatile int16_t *)&a[200];
+  const unsigned before = sum();
   show(kyanite_poly_ntt(&core, a, a));
-  console_print("%u became %u\n", before, (unsigned)a[200]);
+  console_print("%u became %u\n", before, sum());
   return 0;
 }

@@ -148,7 +148,7 @@ def test_the_platform_times_out_passes_on_errors_and_sees_the_dma():
     raised, waited = figures(lines[0], "raised")
     assert not raised and 500 <= waited < 900
     statuses = Status.MAP, Status.BUS_READ, Status.BUS_WRITE, Status.MODULUS, Status.OK
-    assert lines[1:] == [*(f"status {status:d}" for status in statuses), "0 became 1"]
+    assert lines[1:] == [*(f"status {status:d}" for status in statuses), "1 became 128"]
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,10 @@
 #define MCAUSE_INTERRUPT (1u << 31)
 #define MCAUSE_EXTERNAL (MCAUSE_INTERRUPT | 11)
 
-/* VexRiscv's own: the mask of its external lines, and an instruction to empty its data cache. */
+/* VexRiscv's own: the mask of its external lines, and an instruction to empty its data cache.
+ * That acts even straight after a branch that skips it, hence the nop. */
 #define CSR_LINE_MASK 0xBC0
-#define INVALIDATE_DATA_CACHE ".word 0x500F"
+#define INVALIDATE_DATA_CACHE "nop\n .word 0x500F"
 
 #define TEXT(name) #name
 #define CSR_READ(csr, variable) __asm__ volatile("csrr %0, " TEXT(csr) : "=r"(variable))
