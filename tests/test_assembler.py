@@ -7,20 +7,27 @@ from pathlib import Path
 import pytest
 
 from kyanite._profiles import PROFILES
-from kyanite.isa.formats import DecodeFormat, EncodeFormat
-from kyanite.isa.ir import AssemblyError
-from kyanite.isa.rom import assemble
-from kyanite.isa.table import Buffer, Error, Function
+from kyanite.errors import UnsupportedAlgorithm
+from kyanite.isa import loadable
+from kyanite.microcode import (
+    MESSAGE,
+    AssemblyError,
+    Buffer,
+    DecodeFormat,
+    EncodeFormat,
+    Error,
+    Function,
+    assemble,
+)
 
-PROFILE = PROFILES["mid"]
 HERE = Path(__file__).name
 H = Function.SHAKE256
 FAULTY = {}
 
 
-def refused_with(message):
+def refused_with(message, profile="mid"):
     """Register a program that must be refused at its line that ends in `# here`."""
-    return lambda program: FAULTY.setdefault(program.__name__, (program, message))[0]
+    return lambda program: FAULTY.setdefault(program.__name__, (program, message, profile))[0]
 
 
 def line_of(program, mark):
@@ -31,6 +38,14 @@ def line_of(program, mark):
 
 def small(p, buffer):
     return p.unpack(DecodeFormat.ETA2, p.buffer(buffer, 96))
+
+
+def noise(p, buffer=Buffer.DATA):
+    return p.unpack(DecodeFormat.CBD2, p.buffer(buffer, 128))
+
+
+def stashed_seed(p, length=32):
+    return p.copy(p.buffer(Buffer.SEED, length))
 
 
 def norm(p, poly):
@@ -57,7 +72,7 @@ def branch_after_arithmetic(p):
 
 @refused_with("branches on the secret")
 def branch_after_an_addition(p):
-    total = p.intt(small(p, Buffer.PUBLIC_KEY), plus=small(p, Buffer.SEED))
+    total = p.add(small(p, Buffer.PUBLIC_KEY), small(p, Buffer.SEED))
     p.require(Error.KEY_RANGE, norm(p, total))  # here
 
 
@@ -83,7 +98,7 @@ def branch_on_a_secret_that_replaced_public_bytes(p):
 
 @refused_with("branches on the secret")
 def branch_on_bytes_that_are_only_partly_public(p):
-    p.publish(p.buffer(Buffer.PRIVATE_KEY, 64))
+    p.publish(p.buffer(Buffer.PRIVATE_KEY, 96)[:64])
     p.require(Error.KEY_RANGE, norm(p, small(p, Buffer.PRIVATE_KEY)))  # here
 
 
@@ -104,7 +119,7 @@ def read_an_input_twice(p):
 @refused_with("reads DATA twice")
 def read_overlapping_parts(p):
     data = p.buffer(Buffer.DATA, 96)
-    p.copy(data[:33])
+    p.copy(data[:40])
     p.copy(data[32:])  # here
 
 
@@ -167,18 +182,172 @@ def keep_more_polynomials_than_fit(p):
         p.pack(EncodeFormat.T1, poly, p.buffer(Buffer.OUTPUT, 320))
 
 
+@refused_with("ZeroDivisionError")
+def raise_in_python(p):
+    p.stash(1 // 0)  # here
+
+
+@refused_with("words on mid, and 512 fit")
+def outgrow_the_program_ram(p):
+    for n in range(300):
+        p.hash(H, n.to_bytes(2), into=16)  # here
+
+
+@refused_with("far longer than 512 words")
+def never_stop_adding_steps(p):
+    poly = noise(p)
+    while True:
+        poly = p.ntt(poly)  # here
+
+
+@refused_with("profile mid-kem has no ML-DSA, which ETA2 belongs to", "mid-kem")
+def use_ml_dsa_where_it_is_left_out(p):
+    p.unpack(DecodeFormat.ETA2, p.buffer(Buffer.DATA, 96))  # here
+
+
+@refused_with("profile fast-dsa has no ML-KEM", "fast-dsa")
+def use_ml_kem_where_it_is_left_out(p):
+    p.sample(DecodeFormat.CBD2, H, stashed_seed(p))  # here
+
+
+@refused_with("reads MESSAGE twice")
+def hash_the_message_twice(p):
+    p.hash(H, MESSAGE, into=32)
+    p.hash(H, MESSAGE, into=32)  # here
+
+
+@refused_with("reads the host's memory after writing it")
+def read_the_message_after_an_output(p):
+    p.hash(H, b"", into=p.buffer(Buffer.OUTPUT, 32))
+    p.hash(H, MESSAGE, into=32)  # here
+
+
+@refused_with("reads DATA in every attempt")
+def read_the_host_in_the_loop(p):
+    p.begin_attempts(1)
+    p.copy(p.buffer(Buffer.DATA, 32))  # here
+
+
+@refused_with("from before the first attempt")
+def hand_bytes_to_the_next_attempt(p):
+    seed = stashed_seed(p)
+    p.begin_attempts(1)
+    p.hash(H, seed, into=seed)  # here
+
+
+@refused_with("only one loop")
+def nest_two_loops(p):
+    p.begin_attempts(1)
+    p.begin_attempts(1)  # here
+
+
+@refused_with("every secret comparison")
+def select_on_one_comparison_of_two(p):
+    poly, parts = noise(p), p.buffer(Buffer.PUBLIC_KEY, 64).pieces(2)
+    first, _ = (p.compare_secretly(part, EncodeFormat.COMPRESS1, poly) for part in parts)
+    p.select([first], stashed_seed(p, 64), p.buffer(Buffer.OUTPUT, 32))  # here
+
+
+@refused_with("writes to DATA, which is an input")
+def write_to_an_input(p):
+    data = p.buffer(Buffer.DATA, 32)
+    p.hash(H, data, into=data)  # here
+
+
+@refused_with("nothing writes byte 32 of OUTPUT")
+def leave_part_of_an_output(p):
+    output = p.buffer(Buffer.OUTPUT, 64)  # here
+    p.hash(H, b"", into=output[:32])
+
+
+@refused_with("DATA has 32 bytes at")
+def give_a_buffer_two_lengths(p):
+    p.copy(p.buffer(Buffer.DATA, 32))
+    p.buffer(Buffer.DATA, 64)  # here
+
+
+# Each is a step after `seed`, `kem` and `dsa` have been made.
+BAD_STEPS = {
+    "p.unpack(DecodeFormat.WORDS16, p.buffer(Buffer.OUTPUT, 512))": "mid has no format WORDS16",
+    "p.pack(EncodeFormat.WORDS16, kem, p.stash(512))": "mid has no format WORDS16",
+    "p.unpack(EncodeFormat.PLAIN12, seed)": "format must be DecodeFormat, not EncodeFormat",
+    "p.hash(H, 'text', into=32)": "or bytes, not str",
+    "p.hash(H, seed)": "missing a required",
+    "p.ntts([seed])": "must be a list of Poly",
+    "p.ntt(None)": "poly must be Poly, not NoneType",
+    "p.multiply(kem, kem)": "AttributeError",
+    "p.hash(Function.SHA3_256, seed, into=64)": "gives only 32 bytes",
+    "p.hash(H, bytes(129), into=32)": "a constant has at most 128 bytes",
+    "p.hash(H, seed, into=20)": "multiple of 8 bytes long",
+    "p.hash(H, seed, into=4096)": "at most 4064 bytes",
+    "p.hash(H, p.stash(32), into=32)": "nothing has written",
+    "p.compare_hash(seed[:20], H, seed)": "multiple of 8 bytes long",
+    "p.copy(seed[:24], seed[16:40])": "beyond these 32 bytes",
+    "p.copy(seed, seed)": "onto themselves",
+    "p.stash(0)": "positive length",
+    "p.buffer(Buffer.STASH, 32)": "not one of the host's",
+    "p.buffer(Buffer.OUTPUT, 8193)": "1 to 8192 bytes",
+    "p.buffer(Buffer.OUTPUT)": "needs a length",
+    "p.buffer(Buffer.CONTEXT, 8)": "no fixed length",
+    "seed[3]": "only be cut as",
+    "seed[16:16]": "empty",
+    "seed.split(16, 8)": "parts of 24 in all",
+    "seed.pieces(3)": "equal pieces",
+    "p.sample(DecodeFormat.CBD2, H, seed, bytes([64]))": "each below 64",
+    "p.sample(DecodeFormat.CBD2, H, seed, bytes(3))": "at most two bytes",
+    "p.sample(DecodeFormat.CBD2, H, seed, add_counter=True)": "nonce of two bytes",
+    "p.sample(DecodeFormat.CBD2, H, seed[:20])": "multiple of 8 bytes long",
+    "p.sample(DecodeFormat.CBD2, H, p.hash(H, seed, into=160))": "at most 128 bytes",
+    "p.sample(DecodeFormat.CBD2, Function.SHA3_256, seed)": "not SHA3_256",
+    "p.sample(DecodeFormat.PLAIN12, H, seed)": "a format of `unpack`",
+    "p.unpack(DecodeFormat.BALL39, p.hash(H, seed, into=256))": "a format of `sample`",
+    "p.unpack(DecodeFormat.CHECKED12, p.hash(H, seed, into=384))": "unpack_checked",
+    "p.pack(EncodeFormat.T1, kem, p.stash(320))": "not a format of ML-KEM",
+    "p.pack(EncodeFormat.NORM_ETA2, dsa, seed)": "not an encoding",
+    "p.pack(EncodeFormat.T1, p.mac(None, dsa, dsa), p.stash(320))": "through `intt` first",
+    "p.check(EncodeFormat.T1, dsa)": "not a norm",
+    "p.compare(seed, EncodeFormat.T1, dsa)": "gives 320 bytes",
+    "p.add(kem, dsa)": "but an operand is",
+    "p.mac(None, kem, kem)": "this step is ML-DSA's",
+    "p.times_x(dsa)": "this step is ML-KEM's",
+    "p.ntt(p.ntt(kem))": "already a result of `ntt`",
+    "p.intt(p.ntt(dsa))": "only a result of `mac`",
+    "p.mac(dsa, dsa, dsa)": "the total must be a result of `mac`",
+    "p.retry_unless()": "must come first",
+    "p.begin_attempts(0)": "step is 1 to",
+}
+
+
+@pytest.mark.parametrize("step", BAD_STEPS)
+def test_a_bad_argument_is_refused_at_its_line(step):
+    opening = "seed, kem, dsa = stashed_seed(p), noise(p), small(p, Buffer.PUBLIC_KEY)"
+    names = dict(globals())
+    exec(compile(f"def program(p):\n  {opening}\n  {step}\n", "mine.py", "exec"), names)
+    with pytest.raises(AssemblyError, match=f"^mine.py:3: .*{re.escape(BAD_STEPS[step])}"):
+        assemble(names["program"])
+
+
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_faulty_program_is_refused_at_its_line(name):
-    program, message = FAULTY[name]
-    with pytest.raises(AssemblyError, match=message) as caught:
-        assemble(PROFILE, program)
+    program, message, profile = FAULTY[name]
+    with pytest.raises(AssemblyError, match=re.escape(message)) as caught:
+        assemble(program, profile=profile)
     assert str(caught.value).startswith(f"{line_of(program, 'here')}: ")
 
 
 @pytest.mark.parametrize("program", [branch_on_a_private_key, act_on_one_check_of_two])
 def test_the_refusal_of_a_branch_also_names_the_check(program):
     with pytest.raises(AssemblyError, match=f"from {re.escape(line_of(norm, 'check'))}$"):
-        assemble(PROFILE, program)
+        assemble(program)
+
+
+def test_what_is_no_program_is_refused():
+    with pytest.raises(TypeError, match="must be a function, not str"):
+        assemble("program")
+    with pytest.raises(AssemblyError, match=f"{HERE}:.*no steps"):
+        assemble(lambda p: None)
+    with pytest.raises(UnsupportedAlgorithm, match="poly has no program RAM"):
+        assemble(noise, profile="poly")
 
 
 def branch_on_public_input(p):
@@ -212,5 +381,5 @@ def read_a_copy_twice(p):
     ],
 )
 def test_a_safe_program_branches_after_its_check(program):
-    sources = [line.source for line in assemble(PROFILE, program)]
+    sources = [line.source for line in loadable.assemble(PROFILES["mid"], program)[1]]
     assert sources.index(line_of(norm, "check")) < sources.index(line_of(program, "here"))

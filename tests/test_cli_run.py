@@ -76,6 +76,8 @@ BAD_LINES = {
     "m: 31 bytes": line(ENCAPS, m="5e" * 31),
     "d: length is 31 bytes": line(ENCAPS, op="keygen", d="5e" * 31, z="5e" * 33),
     "sk: 9 bytes": line(SIGN),
+    "sk: length is 9 bytes, not 2528": line(SIGN, alg="Dilithium2"),
+    "z: length is 31 bytes": line(ENCAPS, alg="Kyber512", op="keygen", d="5e" * 32, z="5e" * 31),
     "interface: 'raw'": line(SIGN, interface="raw"),
     "unknown pre-hash 'MD5'": line(SIGN, interface="prehash", hash_alg="MD5"),
     "SHA3-256 gives 32 bytes": line(HASH, out_len=31),
@@ -93,9 +95,10 @@ def test_a_bad_line_is_named_and_the_run_goes_on(run, cause):
     assert good["out"] == DIGEST
 
 
-def test_a_scheme_that_the_profile_lacks(run):
-    (answer,) = run(line(SIGN), "--profile", "mid-kem")
-    assert answer["error"] == "profile mid-kem does not include ML-DSA-44"
+@pytest.mark.parametrize("algorithm", ["ML-DSA-44", "Dilithium2"])
+def test_a_scheme_that_the_profile_lacks(run, algorithm):
+    (answer,) = run(line(SIGN, alg=algorithm), "--profile", "mid-kem")
+    assert answer["error"] == f"profile mid-kem does not include {algorithm} sign"
 
 
 def test_the_line_limit(run):

@@ -12,7 +12,8 @@ _FAMILIES = (
     ml_dsa.FAMILY,
     sha3.FAMILY,
     poly.FAMILY,
-    round3.FAMILY,
+    round3.KYBER,
+    round3.DILITHIUM,
     k163.FAMILY,
 )
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from kyanite._cases import PROFILE_NAMES, acvp
+from kyanite._cases import PROFILE_NAMES, acvp, rsp
 from kyanite._cases.case import MALFORMED, Case
 from kyanite._cases.known_answer import KnownAnswerTest, find_difference
 from kyanite._cases.reader import explaining_json_errors, numbered_lines, open_text, parse_line
@@ -34,7 +34,9 @@ def register(subparsers: Subparsers) -> None:
     summary = "check the RTL against known answers"
     parser = subparsers.add_parser("kat", help=summary, description=summary)
     add_profile_option(parser, PROFILE_NAMES)
-    parser.add_argument("file", metavar="FILE", help="NIST ACVP JSON or JSON Lines, plain or gzip")
+    parser.add_argument(
+        "file", metavar="FILE", help="NIST ACVP JSON, NIST .rsp or JSON Lines, plain or gzip"
+    )
     parser.add_argument(
         "--expected",
         metavar="FILE",
@@ -77,11 +79,13 @@ def _kat(args: argparse.Namespace) -> int:
 
 def _read_tests(args: argparse.Namespace) -> list[KnownAnswerTest]:
     text = _read_text(args.file)
-    vector_set = _parse_vector_set(text)
+    is_rsp = rsp.is_rsp(text)
+    vector_set = None if is_rsp else _parse_vector_set(text)
     if vector_set is None:
         if args.expected is not None:
             raise InputError("--expected goes only with an ACVP prompt", MALFORMED)
-        return [_line_test(number, line) for number, line in numbered_lines(io.StringIO(text))]
+        lines = numbered_lines(io.StringIO(text))
+        return rsp.read_tests(lines) if is_rsp else [_line_test(*line) for line in lines]
     expected = None
     if args.expected is not None or not acvp.has_answers(vector_set):
         expected = _read_expected(args.expected or _expected_beside(args.file))

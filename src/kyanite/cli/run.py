@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import argparse
 import json
+from functools import partial
 
+from kyanite import _loader
 from kyanite._cases import PROFILE_NAMES, run_case
-from kyanite._cases.case import MALFORMED, Case
+from kyanite._cases.case import MALFORMED, Answer, Case, Handler
 from kyanite._cases.reader import numbered_lines, open_text, parse_line
+from kyanite._device import get_device
 from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, blaming, open_input
 from kyanite.errors import InputError, InvalidSignature, UnsupportedAlgorithm
+from kyanite.isa.image import MAX_BYTES, Image
 
 
 def register(subparsers: Subparsers) -> None:
@@ -20,24 +24,44 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "file", nargs="?", default="-", metavar="FILE", help="plain or gzip (default: stdin)"
     )
+    parser.add_argument(
+        "--program", metavar="FILE", help="run every case on this output of `kyanite assemble`"
+    )
     parser.set_defaults(func=_run)
 
 
 def _run(args: argparse.Namespace) -> int:
+    handler: Handler = run_case
+    if args.program is not None:
+        handler = partial(_run_program, _read_program(args.program, args.profile))
     source = "standard input" if args.file == "-" else args.file
     with blaming(source), open_input(args.file) as file, open_text(file) as text:
         for number, line in numbered_lines(text):
             # Flushed, so that a script can wait for one answer before it sends the next case.
-            print(json.dumps(_answer(number, line, args.profile)), flush=True)
+            print(json.dumps(_answer(number, line, handler, args.profile)), flush=True)
     return ExitStatus.SUCCESS
 
 
-def _answer(number: int, line: str, profile: str) -> dict[str, object]:
+def _read_program(path: str, profile: str) -> Image:
+    with blaming(path), open_input(path) as file:
+        image = Image.from_bytes(file.read(MAX_BYTES + 1))
+        _loader.require_profile(image, profile)
+    return image
+
+
+def _run_program(image: Image, case: Case, profile: str) -> Answer:
+    inputs = {name: case.hex(name) for name in image.inputs}
+    message = case.hex("msg") if image.takes_message else None
+    result = _loader.run(get_device(profile), image, inputs, message)
+    return Answer(result.cycles, result.value)
+
+
+def _answer(number: int, line: str, handler: Handler, profile: str) -> dict[str, object]:
     case_id = None
     try:
         case = parse_line(line)
         case_id = _case_id(case)
-        answer = run_case(case, profile)
+        answer = handler(case, profile)
     except (InputError, InvalidSignature, UnsupportedAlgorithm) as error:
         where = f"line {number}: " if case_id is None else ""
         return {"id": case_id, "valid": False, "error": f"{where}{error}"}

@@ -1,1 +1,4 @@
-"""The instruction set, its assembler and the generators. Private: any release may change it."""
+"""The instruction set, its assembler and the generators.
+
+Private, but for what `kyanite.microcode` exports: any release may change the rest.
+"""

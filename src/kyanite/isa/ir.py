@@ -5,11 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from kyanite.isa.errors import refuse
 from kyanite.isa.table import Buffer, Instruction, Unit
-
-
-class AssemblyError(Exception):
-    """A program that cannot be assembled. The message starts with its source line."""
 
 
 @dataclass(eq=False)
@@ -18,6 +15,8 @@ class Poly:
 
     dsa: bool
     secret: bool
+    product: bool = False  # ML-DSA: it carries the factor that `mac` leaves and `intt` takes off
+    transformed: bool = False  # it comes straight from a forward transform
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,26 @@ class Bytes:
         return self.length or 0
 
     def __getitem__(self, part: slice) -> Bytes:
+        if not isinstance(part, slice) or part.step is not None:
+            raise refuse("bytes can only be cut as [start:stop]")
+        if any(abs(edge or 0) > len(self) for edge in (part.start, part.stop)):
+            raise refuse(f"the slice reaches beyond these {len(self)} bytes")
         start, stop, _ = part.indices(len(self))
+        if start >= stop:
+            raise refuse("the slice is empty")
         return Bytes(self.buffer, self.offset + start, stop - start)
 
     def split(self, *lengths: int) -> list[Bytes]:
         """Consecutive parts of these lengths, which must add up."""
-        assert sum(lengths) == len(self)
+        if sum(lengths) != len(self):
+            raise refuse(f"splits {len(self)} bytes into parts of {sum(lengths)} in all")
         starts = [sum(lengths[:i]) for i in range(len(lengths))]
         return [self[start : start + size] for start, size in zip(starts, lengths, strict=True)]
 
     def pieces(self, count: int) -> list[Bytes]:
         """Consecutive parts of equal length."""
+        if not 0 < count <= len(self) or len(self) % count:
+            raise refuse(f"{len(self)} bytes do not make {count} equal pieces")
         return self.split(*[len(self) // count] * count)
 
     def overlaps(self, other: Bytes) -> bool:
@@ -98,6 +106,45 @@ class Op:
     checks: list[Op] = field(default_factory=list)  # whose flag it reads
 
 
+@dataclass(frozen=True)
+class Check:
+    """The outcome of a test. A program may act on it only if it is public."""
+
+    op: Op
+    secret: bool
+
+
+@dataclass(frozen=True)
+class Keep:
+    """A part of a hash's input that is also copied, so that it is read only once."""
+
+    source: Bytes
+    copy: Bytes
+
+
+@dataclass(frozen=True)
+class Message:
+    """The host's MESSAGE with all its fragments, and for ML-DSA the prefix of its format."""
+
+    formatted: bool
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A part of a hash's input that is also unpacked. `poly` exists once the hash is written."""
+
+    op: Op
+    poly: Poly
+
+    @property
+    def reduced(self) -> Check:
+        """For CHECKED12 and WORDS16: fails if a coefficient is out of range."""
+        return Check(self.op, self.poly.secret)
+
+
+Part = Bytes | Keep | Decoded | Message | bytes
+
+
 @dataclass(eq=False)
 class Task:
     """Operations that the scheduler places as one, because they need the same sponge."""
@@ -115,4 +162,9 @@ class Listing:
     carried: dict[Poly, Poly] = field(default_factory=dict)  # next attempt's value -> this one's
     counter_step: int = 0
     stash_bytes: int = 0
+    buffers: list[tuple[Bytes, str]] = field(default_factory=list)  # the host's, and source lines
     declassified: list[tuple[str, str]] = field(default_factory=list)  # source line, reason
+
+    @property
+    def ops(self) -> list[Op]:
+        return [op for task in self.tasks for op in task.ops]

@@ -14,10 +14,11 @@ _INTRODUCTION = f"""\
 <!-- Generated from src/kyanite/isa by `make generate`. Do not edit. -->
 # Instruction set
 
-The instruction set is internal: the assembler and the RTL are generated from one table,
-`src/kyanite/isa/table.py`, and a release may change it. The [architecture](architecture.md) page
-describes the units and the assembler. `rtl/core/kyanite_microcode_rom.sv` holds a listing of every
-program, with the Python line behind each word.
+The assembler and the RTL are generated from one table, `src/kyanite/isa/table.py`. Write
+[programs](programs.md) in Python, not in these words: only what the assembler puts into a stored
+program keeps its meaning in later releases. The [architecture](architecture.md) page describes the
+units and the assembler. `rtl/core/kyanite_microcode_rom.sv` holds a listing of every program in
+ROM, with the Python line behind each word.
 
 ## Word
 

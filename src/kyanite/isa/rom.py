@@ -84,6 +84,13 @@ class _Linker:
             line.operands["target"] = moved[line.operands["target"]]
 
 
+def fold(program: list[Line]) -> list[Line]:
+    """A shorter and slightly slower program, which calls the runs of words that it repeats."""
+    alone = Rom(lines=[])
+    _Linker(alone).add((0, 0), program)
+    return alone.lines
+
+
 def link(profile: Profile, schemes: Iterable[Mapping[Command, Source]]) -> Rom:
     """Assembles the programs and lays them one after another.
 

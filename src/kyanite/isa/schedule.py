@@ -9,11 +9,12 @@ the list of accesses that each word must follow, from which `emit` works out the
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from kyanite._profiles import Profile
 from kyanite.isa import table as isa
-from kyanite.isa.ir import AssemblyError, Bytes, Listing, Op, Role, Task, Word
+from kyanite.isa.errors import AssemblyError
+from kyanite.isa.ir import Bytes, Listing, Op, Role, Task, Word
 from kyanite.isa.slots import Access, Slot, Slots
 from kyanite.isa.table import Unit
 from kyanite.isa.timeline import Run, Sponge, Timeline, first_common_gap
@@ -45,8 +46,12 @@ class Placed:
         return self.start + self.cost.done
 
     def unit(self, word: Word) -> Unit:
-        name = word.instruction.unit
-        return Unit(Unit.SAMPLER0 + self.sampler) if name == "sampler" else _UNITS[name]
+        return _unit(word, self.sampler)
+
+
+def _unit(word: Word, sampler: int) -> Unit:
+    name = word.instruction.unit
+    return Unit(Unit.SAMPLER0 + sampler) if name == "sampler" else _UNITS[name]
 
 
 def _word_on(op: Op, unit: str) -> Word:
@@ -89,9 +94,14 @@ class Schedule:
                 self._place(task)
         self._end_block()
 
+    @property
+    def cycles(self) -> int:
+        """The estimate of when everything that has been placed is done."""
+        return max((place.done for place in self.placed.values()), default=0)
+
     def _begin_block(self) -> None:
         self.blocks.append([])
-        self._floor = max((place.done for place in self.placed.values()), default=0)
+        self._floor = self.cycles
         self._units: dict[Unit, Timeline] = defaultdict(Timeline)
         self._sponges = [Sponge() for _ in range(self.profile.sponges)]
         self._loads: list[tuple[Bytes, Access]] = []
@@ -163,7 +173,8 @@ class Schedule:
         """
         written = [*op.stores, *(data for data, _ in self._stores)]
         if _on_host(op.loads) and _on_host(written):
-            raise AssemblyError(f"{op.source}: reads the host's memory after writing to it")
+            advice = "copy inputs into the stash before the first output"
+            raise AssemblyError(f"{op.source}: reads the host's memory after writing it; {advice}")
         if _on_host(op.stores):
             reads = [access for data, access in self._loads if _on_host([data])]
             self.placed[op].follows += [(_word_on(op, "store"), access) for access in reads]
@@ -190,9 +201,9 @@ class Schedule:
         return max([self._floor, *times])
 
     def _gap(self, op: Op, sampler: int, earliest: int) -> int:
-        place = replace(self.placed[op], sampler=sampler)
-        units = {place.unit(word) for word in op.words} - {Unit.NONE}
-        return first_common_gap((self._units[unit] for unit in units), earliest, place.cost.busy)
+        units = {_unit(word, sampler) for word in op.words} - {Unit.NONE}
+        busy = self.placed[op].cost.busy
+        return first_common_gap((self._units[unit] for unit in units), earliest, busy)
 
     def _commit(self, op: Op, sampler: int, start: int) -> None:
         place = self.placed[op]
@@ -220,11 +231,11 @@ class Schedule:
             for poly in word.writes:
 
                 def free_at(slot: Slot, word: Word = word) -> int:
-                    users = [access for access in slot.users if access[0] is not op]
+                    users = [access for access in slot.earlier if access[0] is not op]
                     return max([wanted, *(self._after(word, access) for access in users)])
 
                 slot = min(self.slots.candidates(poly, op, word), key=free_at)
-                place.follows += [(word, access) for access in slot.users if access[0] is not op]
+                place.follows += [(word, access) for access in slot.earlier if access[0] is not op]
                 self.slots.write(poly, slot, (op, word))
         for word in op.words:
             for poly in word.writes:
@@ -252,20 +263,21 @@ class Schedule:
 
     def _place_sample(self, op: Op, seeding: Op) -> None:
         place, seed_place = self.placed[op], self._prepare(seeding)
-        seed = (seeding.loads[0], seeding.words[0].operands["hash"])
+        # What the load follows are the writes to the seed, so a rewritten seed is another one.
+        seed = (seeding.loads[0], seeding.words[0].operands["hash"], len(seed_place.follows))
         lead = seed_place.cost.done + _FIRST_BLOCK
 
         def best() -> _SampleOption:
-            ready = self._ready(place)
+            ready, seed_ready = self._ready(place), self._ready(seed_place)
             options: list[_SampleOption] = []
             option: _SampleOption
             for sampler, sponge in enumerate(self._sponges):
-                for run, limit in sponge.gaps():
+                for run, limit in sponge.gaps(ready):
                     if run and run.seed == seed:
                         start = self._gap(op, sampler, max(ready, run.seeded))
                         option = (start, False, sampler, 0, run)
                     else:
-                        earliest = max(self._ready(seed_place), run.end if run else 0, ready - lead)
+                        earliest = max(seed_ready, run.end if run else 0, ready - lead)
                         seed_start = self._gap(seeding, sampler, earliest)
                         start = self._gap(op, sampler, max(ready, seed_start + lead))
                         option = (start, True, sampler, seed_start, None)
@@ -290,16 +302,17 @@ class Schedule:
         places[0].issued_after += [op for op in self._branches if op.role is Role.RETRY][-1:]
         for op, place in zip(task.ops, places, strict=True):
             self._take_slots(op, self._ready(place))
-        options = []
+        options, ready = [], [self._ready(place) for place in places]
         for sampler, sponge in enumerate(self._sponges):
-            for run, limit in sponge.gaps():
+            for run, limit in sponge.gaps(max(ready)):
                 time, starts = run.end if run else 0, []
-                for op, place in zip(task.ops, places, strict=True):
+                for op, place, earliest in zip(task.ops, places, ready, strict=True):
                     time += _FIRST_BLOCK if op is task.ops[-1] else 0
-                    starts.append(self._gap(op, sampler, max(time, self._ready(place))))
+                    starts.append(self._gap(op, sampler, max(time, earliest)))
                     time = starts[-1] + place.cost.busy
                 if time + HANDOVER <= limit:
                     options.append((time + HANDOVER, sampler, starts))
+                    break  # a later gap of this sponge cannot end sooner
         end, sampler, starts = min(options)
         for op, start in zip(task.ops, starts, strict=True):
             self._commit(op, sampler, start)

@@ -3,6 +3,8 @@
 Slots fall into four classes, by memory and parity. The operands of one pointwise instruction must
 lie in different classes, and the samplers and the packer reach only the shared memory. Roles settle
 most of this: a multiplicand goes to the even work slots and an accumulator to the odd ones.
+
+The two schemes share each memory: ML-KEM's slots 2n and 2n + 1 are the halves of ML-DSA's slot n.
 """
 
 from __future__ import annotations
@@ -12,12 +14,14 @@ from dataclasses import dataclass, field
 
 from kyanite._profiles import Profile
 from kyanite.isa import table as isa
-from kyanite.isa.ir import AssemblyError, Listing, Op, Poly, Role, Word
+from kyanite.isa.errors import AssemblyError
+from kyanite.isa.ir import Listing, Op, Poly, Role, Word
 
 WORK_EVEN, WORK_ODD, SHARED_EVEN, SHARED_ODD = range(4)
 _WORK = frozenset({WORK_EVEN, WORK_ODD})
 _SHARED = frozenset({SHARED_EVEN, SHARED_ODD})
 _MACS = (isa.MAC, isa.MAC_EVEN, isa.MAC_ODD)
+_SLOT_NUMBERS = 1 << isa.SLOT_BITS
 
 Access = tuple[Op, Word]
 
@@ -26,10 +30,32 @@ Access = tuple[Op, Word]
 class Slot:
     """A place for one polynomial."""
 
+    dsa: bool
     shared: bool
     index: int
     holds: Poly | None = None
     users: list[Access] = field(default_factory=list)  # of the latest value, its writer first
+    aliases: list[Slot] = field(default_factory=list)  # the other scheme's, in the same rows
+
+    @property
+    def free(self) -> bool:
+        return self.holds is None and all(alias.holds is None for alias in self.aliases)
+
+    @property
+    def earlier(self) -> list[Access]:
+        """What a new value must not overtake."""
+        return self.users + [access for alias in self.aliases for access in alias.users]
+
+    @property
+    def trails_a_pass(self) -> bool:
+        """Whether this is the upper half of a slot that a pointwise pass used last.
+
+        Such a pass retires with its first row, so a sampler that waited for it could start here
+        before the pass has come this far.
+        """
+        words = (word for alias in self.aliases for _, word in alias.users)
+        upper_half = not self.dsa and self.index % 2 == 1
+        return upper_half and any(word.instruction in (*_MACS, isa.SCALE) for word in words)
 
     @property
     def kind(self) -> int:
@@ -40,47 +66,43 @@ class Slot:
         return self.index + (isa.SHARED_MEMORY if self.shared else 0)
 
 
+def _lay_out(profile: Profile, schemes: set[bool]) -> list[Slot]:
+    """The slots of the schemes that a program uses."""
+    counts = {dsa: profile.slots(dsa) for dsa in schemes}
+    if len(schemes) == 2:
+        work, shared = (min(2 * count, _SLOT_NUMBERS) for count in counts[True])
+        counts[False] = work, shared
+    slots = {
+        (dsa, shared, index): Slot(dsa, shared, index)
+        for dsa in counts
+        for shared in (False, True)
+        for index in range(counts[dsa][shared])
+    }
+    for half in slots.values():
+        if not half.dsa and (whole := slots.get((True, half.shared, half.index // 2))):
+            half.aliases.append(whole)
+            whole.aliases.append(half)
+    return list(slots.values())
+
+
 class Slots:
     """The slots of one program, handed out in program order."""
 
     def __init__(self, profile: Profile, listing: Listing) -> None:
-        accesses = [(op, word) for task in listing.tasks for op in task.ops for word in op.words]
-        dsa = any(poly.dsa for _, word in accesses for poly in word.writes)
-        self._words = 256 if dsa else 128
+        words = [word for op in listing.ops for word in op.words]
+        schemes = {poly.dsa for word in words for poly in word.writes}
         self._lanes = profile.lanes
-        work, shared = profile.slots(dsa)
-        self._slots = [Slot(False, i) for i in range(work)] + [Slot(True, i) for i in range(shared)]
+        self._slots = _lay_out(profile, schemes)
         self._carried = listing.carried
         self._of: dict[Poly, Slot] = {}
-        self._kept = _loop_invariants(listing) | set(listing.carried)
-        words = [word for _, word in accesses]
-        self._add_copies(words, work)
+        _add_copies(words, _lasting(listing), profile.slots(True in schemes)[0])
+        self._kept = _lasting(listing)
         self._reads_left = Counter(poly for word in words for poly in word.reads)
         self._classes = _allowed_classes(words)
         self._beside: dict[Poly, list[Poly]] = defaultdict(list)
         for word in words:
             for poly in word.reads:
                 self._beside[poly] += [other for other in word.reads if other is not poly]
-
-    def _add_copies(self, words: list[Word], work_slots: int) -> None:
-        """Lets a transform also write to the shared memory where its readers need that."""
-        room = work_slots // 2 - 2  # odd work slots that long-lived multipliers may take
-        for word in words:
-            if word.instruction is not isa.TRANSFORM:
-                continue
-            result = word.writes[0]
-            roles = ["src"]
-            if result in self._kept and any(other.operands.get("w") is result for other in words):
-                room -= 1
-                roles += ["w"] if room < 0 else []
-            copy = Poly(result.dsa, result.secret)
-            for other in words:
-                for role in roles:
-                    if other.operands.get(role) is result:
-                        other.operands[role] = copy
-                        word.operands |= {"copy": copy, "has_copy": 1}
-            if "w" in roles:
-                self._kept = self._kept - {result} | {copy}
 
     def of(self, poly: Poly) -> Slot:
         return self._of[poly]
@@ -99,19 +121,34 @@ class Slots:
         """The free slots that a result may take, lowest first: a wipe then has less to do."""
         if poly in self._carried:
             return [self._of[self._carried[poly]]]
-        classes = self._classes[poly] - {
-            self._of[p].kind for p in self._beside[poly] if p in self._of
-        }
+        free = [slot for slot in self._slots if slot.dsa == poly.dsa and slot.free]
+        if word.instruction.unit == "sampler":
+            free = [slot for slot in free if not slot.trails_a_pass]
+        taken = {self._of[other].kind for other in self._beside[poly] if other in self._of}
         if poly is word.operands.get("copy"):
             # One set of write multiplexers serves both memories.
-            classes &= {SHARED_EVEN + self._of[word.writes[0]].index % 2}
-        elif "copy" in word.operands and len(classes) > 1:
-            free = Counter(slot.kind for slot in self._slots if slot.holds is None)
-            classes = {WORK_ODD if free[SHARED_ODD] > free[SHARED_EVEN] else WORK_EVEN}
-        slots = [slot for slot in self._slots if slot.holds is None and slot.kind in classes]
-        if not slots:
+            taken.add(SHARED_ODD - self._of[word.writes[0]].index % 2)
+        choices = [classes - taken for classes in self._choices(poly, word, free)]
+        for classes in choices:
+            if slots := [slot for slot in free if slot.kind in classes]:
+                # ML-DSA keeps to the slots that ML-KEM cannot reach for as long as there are any.
+                return [slot for slot in slots if not slot.aliases] or slots
+        if any(choices):
             raise AssemblyError(f"{op.source}: no free slot that this result may take")
-        return slots
+        cause = "no slot lets this result be read together with all that it is combined with"
+        raise AssemblyError(f"{op.source}: {cause}; make a second one for some of its uses")
+
+    def _choices(self, poly: Poly, word: Word, free: list[Slot]) -> list[frozenset[int]]:
+        """The sets of classes that a result may take, the best first."""
+        best = self._classes[poly]
+        if best == _SHARED:
+            return [best]
+        if "copy" not in word.operands:
+            return [best, _WORK, _SHARED]
+        if len(best) > 1:
+            room = Counter(slot.kind for slot in free)
+            best = frozenset({WORK_ODD if room[SHARED_ODD] > room[SHARED_EVEN] else WORK_EVEN})
+        return [best, _WORK]
 
     def write(self, poly: Poly, slot: Slot, access: Access) -> None:
         slot.holds, slot.users = poly, [access]
@@ -120,19 +157,39 @@ class Slots:
     @property
     def rows_used(self) -> int:
         """How many rows of each bank a wipe must cover."""
-        slots = max((slot.index + 1 for slot in self._of.values()), default=0)
-        return slots * self._words // (2 * self._lanes)
+        ends = ((slot.index + 1) * (256 if slot.dsa else 128) for slot in self._of.values())
+        return max(ends, default=0) // (2 * self._lanes)
 
 
-def _loop_invariants(listing: Listing) -> set[Poly]:
-    """The polynomials that every attempt needs."""
-    ops = [op for task in listing.tasks for op in task.ops]
+def _lasting(listing: Listing) -> set[Poly]:
+    """The polynomials that every attempt needs, or hands to the next."""
+    ops = listing.ops
     top = next((i for i, op in enumerate(ops) if op.role is Role.ATTEMPT), len(ops))
     before = {poly for op in ops[:top] for word in op.words for poly in word.writes}
-    return before & {poly for op in ops[top:] for word in op.words for poly in word.reads}
+    read = {poly for op in ops[top:] for word in op.words for poly in word.reads}
+    return before & read | set(listing.carried)
 
 
-def _allowed_classes(words: list[Word]) -> dict[Poly, set[int]]:
+def _add_copies(words: list[Word], lasting: set[Poly], work_slots: int) -> None:
+    """Lets a transform also write to the shared memory where its readers need that."""
+    room = work_slots // 2 - 2  # odd work slots that long-lived multipliers may take
+    for word in words:
+        if word.instruction is not isa.TRANSFORM:
+            continue
+        result = word.writes[0]
+        roles = ["src"]
+        if result in lasting and any(other.operands.get("w") is result for other in words):
+            room -= 1
+            roles += ["w"] if room < 0 else []
+        copy = Poly(result.dsa, result.secret)
+        for other in words:
+            for role in roles:
+                if other.operands.get(role) is result:
+                    other.operands[role] = copy
+                    word.operands |= {"copy": copy, "has_copy": 1}
+
+
+def _allowed_classes(words: list[Word]) -> dict[Poly, frozenset[int]]:
     shared: set[Poly] = set()
     role: dict[Poly, int] = {}
     for word in words:
@@ -143,7 +200,7 @@ def _allowed_classes(words: list[Word]) -> dict[Poly, set[int]]:
             role |= dict.fromkeys(word.polys("u", "w"), WORK_ODD)
             role |= dict.fromkeys(word.polys("v"), WORK_EVEN)
     return {
-        poly: set(_SHARED) if poly in shared else {role[poly]} if poly in role else set(_WORK)
+        poly: _SHARED if poly in shared else frozenset({role[poly]}) if poly in role else _WORK
         for word in words
         for poly in word.writes
     }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import insort
+from bisect import bisect_right, insort
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from operator import itemgetter
 
 from kyanite.isa.ir import Op
 
@@ -18,7 +20,8 @@ class Timeline:
         self._busy: list[tuple[int, int]] = []
 
     def first_gap(self, earliest: int, length: int) -> int:
-        for start, end in self._busy:
+        past = bisect_right(self._busy, earliest, key=itemgetter(1))
+        for start, end in islice(self._busy, past, None):
             if earliest + length <= start:
                 break
             earliest = max(earliest, end)
@@ -55,10 +58,10 @@ class Sponge:
     def __init__(self) -> None:
         self.runs: list[Run] = []
 
-    def gaps(self) -> Iterator[tuple[Run | None, int]]:
-        """Each run, or None for the beginning, with the start of the next."""
+    def gaps(self, after: int) -> Iterator[tuple[Run | None, int]]:
+        """Each run, or None for the beginning, with the start of the next, from `after` on."""
         starts = [run.start for run in self.runs] + [FOREVER]
-        yield from zip([None, *self.runs], starts, strict=True)
+        return (gap for gap in zip([None, *self.runs], starts, strict=True) if gap[1] >= after)
 
     def add(self, run: Run) -> None:
         insort(self.runs, run, key=lambda other: other.start)
