@@ -262,8 +262,8 @@ LOAD_SELECT = Instruction(
 )  # fmt: skip
 LITERAL = Instruction(
     "LITERAL", 10, "load", _LITERAL,
-    "Absorbs `count` bytes of `low`, `high` at a word boundary, or none anywhere. With `prefix`, "
-    "the bytes are ML-DSA's domain separator and context length.",
+    "Absorbs `count` bytes of `low`, `high`. With `prefix`, the bytes are ML-DSA's domain "
+    "separator and context length.",
 )  # fmt: skip
 STORE = Instruction("STORE", 11, "store", _STORE, "Moves bytes from `source` to `sink`.")
 PACK = Instruction(
