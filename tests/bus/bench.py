@@ -18,6 +18,10 @@ ALL_ONES = 0xFFFF_FFFF
 PAGE = 4096
 HANG_CYCLES = 500_000
 SHORTEST_RESET = 2
+SIDE_INPUTS = (
+    *("zeroize_i", "entropy_valid_i", "entropy_data_i"),
+    *("sideload_in_valid_i", "sideload_in_data_i", "sideload_out_ready_i"),
+)
 
 #: Declares a cocotb test, which fails if a register access is never answered.
 test = cocotb.test(timeout_time=100 * HANG_CYCLES * PERIOD_NS, timeout_unit="ns")
@@ -29,6 +33,9 @@ def address_of(buffer):
 
 def length_of(buffer):
     return Register.BUFFERS_LENGTH + 8 * buffer
+
+
+DESCRIPTORS = [word(buffer) for buffer in Buffer for word in (address_of, length_of)]
 
 
 class Bench:
@@ -55,7 +62,8 @@ class Bench:
     @classmethod
     async def power_up(cls, dut):
         """A bench whose core is idle, with its interrupt enabled."""
-        dut.rst_ni.value = 0
+        for name in ("rst_ni", *SIDE_INPUTS):
+            dut[name].value = 0
         Clock(dut.clk_i, PERIOD_NS, "ns", impl="gpi").start(start_high=False)
         for _ in range(SHORTEST_RESET):
             await RisingEdge(dut.clk_i)
@@ -97,6 +105,16 @@ class Bench:
         for task in tasks:
             await task
 
+    async def snapshot(self, offsets):
+        """The value at each address, with the reads overlapping."""
+        reads = {offset: cocotb.start_soon(self.read(offset)) for offset in offsets}
+        return {offset: await read for offset, read in reads.items()}
+
+    async def slot_kind(self, index):
+        await self.idle()
+        await self.write(Register.SLOT, index)
+        return await self.read(Register.SLOT_STATE) & 3
+
     async def idle(self):
         deadline = now() + HANG_CYCLES
         while await self.read(Register.STATUS) & StatusBit.BUSY:
@@ -137,6 +155,7 @@ class Bench:
         await self.posted(
             *((address_of(b), address) for b, address in self.addresses.items()),
             *((length_of(b), length) for b, length in lengths.items()),
+            (Register.SLOT, job.slot),
             (Register.ERROR, ALL_ONES),
             (Register.STATUS, StatusBit.DONE),
         )

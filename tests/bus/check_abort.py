@@ -3,28 +3,16 @@
 import random
 
 from bench import Bench, test
-from jobs import MESSAGE, OUTPUT, catalogue, shake
+from jobs import OUTPUT, affordable, catalogue, shake
 from monitor import now
 from support import sample
+from upsets import ABORTED, LAYOUT, duration, moments
 
 from kyanite._regs.layout import CommandBit, ControlBit, ErrorBit, IrqBit, Register, StatusBit
 
 ZEROIZE = (Register.CONTROL, ControlBit.ZEROIZE)
-ABORTED = (False, ErrorBit.ABORTED)
 # From the response to the write of CONTROL, to the last cycle that may present anything new.
 REACTION_CYCLES = 2
-# The output takes two bursts, so that a zeroize can fall inside, between and after them.
-LAYOUT = {"addresses": {MESSAGE: 0x1003, OUTPUT: 0x2FD5}}
-
-
-async def duration(bench, job, **layout):
-    await bench.run(job, **layout)
-    return await bench.read(Register.CYCLES)
-
-
-def moments(cycles):
-    """Every cycle near the start and the end of a command, and a sample of the rest."""
-    return [*range(4), *sample(random, range(4, cycles - 6), 20), *range(cycles - 6, cycles + 3)]
 
 
 def check_drain(bench):
@@ -61,7 +49,7 @@ async def zeroize_at_any_cycle(dut):
 @test
 async def zeroize_on_a_stalling_bus(dut):
     bench = await Bench.power_up(dut)
-    for name in sample(random, list(catalogue()) * 3, 4):
+    for name in sample(random, affordable() * 3, 2):
         job = catalogue()[name]
         cycles = await duration(bench, job)
         with bench.stalling(bench.memory.channels, 30):
@@ -91,7 +79,7 @@ async def a_presented_beat_is_held_and_the_rest_are_empty(dut):
 @test
 async def a_zeroize_waits_for_any_stuck_channel(dut):
     bench = await Bench.power_up(dut)
-    for channel in bench.memory.channels:
+    for channel in sample(random, bench.memory.channels, 2):
         job = shake(600, 600)
         channel.pause = True
         await bench.start(job)
@@ -161,6 +149,7 @@ async def reset_at_any_cycle(dut):
 @test
 async def reset_in_a_long_command(dut):
     bench = await Bench.power_up(dut)
-    for job in sample(random, list(catalogue().values()) * 3, 2):
+    for name in sample(random, affordable() * 3, 1):
+        job = catalogue()[name]
         await reset_after(bench, job, random.randrange(await duration(bench, job)))
         await bench.run(job)

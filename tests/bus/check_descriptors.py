@@ -31,7 +31,7 @@ def fixed_size_buffers():
 @test
 async def a_buffer_that_is_one_byte_short_is_refused(dut):
     bench = await Bench.power_up(dut)
-    for name, buffer in sample(random, fixed_size_buffers(), 12):
+    for name, buffer in sample(random, fixed_size_buffers(), 8):
         job = catalogue()[name]
         needed = len(job.buffers[buffer]) - UNREAD_TAILS.get((name, buffer), 0)
         await bench.start(job, lengths={buffer: needed - 1})

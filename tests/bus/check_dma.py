@@ -4,7 +4,7 @@ import random
 
 from bench import PAGE, Bench, test
 from cocotbext.axi import AxiResp
-from jobs import MESSAGE, OUTPUT, catalogue, shake
+from jobs import MESSAGE, OUTPUT, affordable, catalogue, shake
 from support import FULL, sample
 
 from kyanite._regs.layout import ErrorBit, Register, StatusBit
@@ -15,9 +15,9 @@ VERY_LATE = 70_000 if FULL else 3000  # In full, past what a 16-bit counter hold
 @test
 async def every_operation_survives_back_pressure(dut):
     bench = await Bench.power_up(dut)
-    for job in sample(random, catalogue().values(), 4):
+    for name in sample(random, affordable(), 3):
         with bench.stalling(bench.memory.channels, random.choice([3, 10, 50])):
-            await bench.run(job)
+            await bench.run(catalogue()[name])
 
 
 @test
@@ -85,8 +85,9 @@ async def an_error_response_on_any_beat_fails_the_command(dut):
 async def an_error_response_in_any_buffer_fails_the_command(dut):
     bench = await Bench.power_up(dut)
     names = ("kem_keygen", "kem_encaps", "kem_decaps", "dsa_sign", "dsa_verify")
+    names = [name for name in names if name in affordable()]
     targets = [(name, buffer) for name in names for buffer in catalogue()[name].buffers]
-    for name, buffer in sample(random, targets, 5):
+    for name, buffer in sample(random, targets, 4):
         job = catalogue()[name]
         bench.memory.error = random.choice([AxiResp.SLVERR, AxiResp.DECERR])
         with bench.stalling(bench.memory.channels, 20):

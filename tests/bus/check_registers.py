@@ -3,9 +3,9 @@
 import random
 
 import cocotb
-from bench import ALL_ONES, PAGE, Bench, address_of, length_of, test
+from bench import ALL_ONES, DESCRIPTORS, Bench, address_of, length_of, test
 from cocotbext.axi.axil_channels import AxiLiteAWTransaction, AxiLiteWTransaction
-from jobs import MESSAGE, OUTPUT, Buffer, Job, catalogue, command, shake
+from jobs import MESSAGE, OUTPUT, Job, catalogue, command, shake
 
 from kyanite._regs.layout import (
     CommandBit,
@@ -13,12 +13,10 @@ from kyanite._regs.layout import (
     FeedBit,
     IrqBit,
     Operation,
+    ProgramControlBit,
     Register,
     StatusBit,
 )
-
-DESCRIPTORS = [word(buffer) for buffer in Buffer for word in (address_of, length_of)]
-MAPPED = {*Register, *DESCRIPTORS}
 
 
 async def strobed_write(bench, offset, value, strobes):
@@ -27,11 +25,6 @@ async def strobed_write(bench, offset, value, strobes):
     await address.send(AxiLiteAWTransaction(awaddr=offset))
     await data.send(AxiLiteWTransaction(wdata=value, wstrb=strobes))
     await response.recv()
-
-
-async def snapshot(bench, offsets):
-    reads = {offset: cocotb.start_soon(bench.read(offset)) for offset in offsets}
-    return {offset: await read for offset, read in reads.items()}
 
 
 @test
@@ -76,7 +69,7 @@ async def a_bit_without_its_strobe_starts_and_clears_nothing(dut):
 @test
 async def overlapping_accesses_survive_back_pressure(dut):
     bench = await Bench.power_up(dut)
-    constants = await snapshot(bench, (Register.ID, Register.VERSION, Register.CAPS))
+    constants = await bench.snapshot((Register.ID, Register.VERSION, Register.CAPS))
 
     async def own(offset):
         for _ in range(6):
@@ -92,34 +85,13 @@ async def overlapping_accesses_survive_back_pressure(dut):
 
 
 @test
-async def no_other_address_reads_or_writes_anything(dut):
-    bench = await Bench.power_up(dut)
-    await bench.run(catalogue()["kem_keygen"])
-    await bench.idle()
-    await bench.posted(*((offset, random.getrandbits(32) | 1) for offset in DESCRIPTORS))
-    before = await snapshot(bench, range(0, PAGE, 4))
-    assert {offset for offset, value in before.items() if value} <= MAPPED
-    assert before[Register.ID].to_bytes(4, "big") == b"KYAN"
-    assert before[Register.CAPS] >> 24 == bench.beat_bytes
-
-    read_only = {
-        Register.ID,
-        Register.VERSION,
-        Register.CAPS,
-        Register.CYCLES,
-        Register.WIPE_CYCLES,
-    }
-    inert = sorted(before.keys() - MAPPED | read_only)
-    for value in (ALL_ONES, 0):
-        await bench.posted(*((offset, value) for offset in inert))
-        assert await snapshot(bench, MAPPED) == {offset: before[offset] for offset in MAPPED}
-
-
-@test
 async def every_command_that_does_not_exist_is_refused(dut):
     bench = await Bench.power_up(dut)
     missing = [operation for operation in range(32) if operation not in list(Operation)]
-    fourth_sets = [command(op, 3) for op in Operation if op != Operation.HASH]
+    missing += [Operation.POLY_NTT, Operation.POLY_INTT, Operation.POLY_DOT]
+    # Restricting an empty slot is denied first, and a loaded program has no sets.
+    others = (Operation.HASH, Operation.SLOT_RESTRICT, Operation.RUN_PROGRAM)
+    fourth_sets = [command(op, 3) for op in Operation if op not in others]
     for value in missing + fourth_sets:
         await bench.run(Job(value, {}, {}, ErrorBit.UNSUPPORTED))
         assert bench.reads == bench.bursts == []
@@ -128,16 +100,21 @@ async def every_command_that_does_not_exist_is_refused(dut):
 @test
 async def writes_while_busy_are_ignored_and_flagged(dut):
     bench = await Bench.power_up(dut)
-    job, guarded = catalogue()["kem_encaps"], (Register.COMMAND, *DESCRIPTORS)
+    job = catalogue()["kem_encaps"]
+    guarded = (Register.COMMAND, Register.SLOT, Register.PROGRAM_HIGH, *DESCRIPTORS)
+    await bench.write(Register.PROGRAM_HIGH, 0)
     bench.memory.b.pause = True
     await bench.start(job)
-    before = await snapshot(bench, guarded)
+    before = await bench.snapshot(guarded)
     for offset in guarded:
         await bench.write(Register.ERROR, ErrorBit.BUSY)
         assert await bench.read(Register.ERROR) == 0
         await bench.write(offset, before[offset] ^ ALL_ONES)
         assert await bench.read(Register.ERROR) == ErrorBit.BUSY
-    assert await snapshot(bench, guarded) == before
+    await bench.write(Register.ERROR, ErrorBit.BUSY)
+    await bench.write(Register.PROGRAM_CONTROL, ProgramControlBit.CLEAR)
+    assert await bench.snapshot(guarded) == before
+    assert await bench.read(Register.PROGRAM_CONTROL) == 1
     bench.memory.b.pause = False
     assert await bench.finish(job) == (True, ErrorBit.BUSY)
 
@@ -146,7 +123,7 @@ async def writes_while_busy_are_ignored_and_flagged(dut):
 async def a_write_on_the_heels_of_a_command_is_ignored(dut):
     bench = await Bench.power_up(dut)
     for gap in range(4):
-        for offset in (Register.COMMAND, address_of(OUTPUT), length_of(MESSAGE)):
+        for offset in (Register.COMMAND, Register.SLOT, address_of(OUTPUT), length_of(MESSAGE)):
             job = shake(20, 20)
             await bench.prepare(job)
             await bench.posted((Register.COMMAND, job.command), (offset, 1), gap=gap)

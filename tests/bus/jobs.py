@@ -5,9 +5,20 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from support import DSA_ORACLES, KEM_ORACLES, flip, hash_oracle
+from support import DSA_ORACLES, FULL, KEM_ORACLES, flip, hash_oracle
 
-from kyanite._regs.layout import ErrorBit, MessageFormat, Operation, ParameterSet
+from kyanite._regs.layout import (
+    CommandBit,
+    ErrorBit,
+    MessageFormat,
+    Operation,
+    ParameterSet,
+    SecretSink,
+    SlotBit,
+    SlotKind,
+)
+
+ALL_RIGHTS = SlotBit.MAY_USE | SlotBit.MAY_EXPORT | SlotBit.MAY_SIDELOAD
 
 
 class Buffer(IntEnum):
@@ -31,6 +42,7 @@ class Job(NamedTuple):
     inputs: dict
     outputs: dict
     error: int = 0
+    slot: int = 0  # the value for SLOT
 
     @property
     def buffers(self):
@@ -46,6 +58,39 @@ def shake(message_bytes, output_bytes):
     message = random.randbytes(message_bytes)
     output = hash_oracle(ParameterSet.SET2, message, output_bytes)
     return Job(command(Operation.HASH, ParameterSet.SET2), {MESSAGE: message}, {OUTPUT: output})
+
+
+def slot_jobs(index, kind=SlotKind.SECRET, rights=ALL_RIGHTS):
+    """A job that fills a slot at random, and one whose output depends on all that it then holds."""
+    seed, target, hash_ = random.randbytes(64), index << 8 | rights, ParameterSet.SET3
+    if kind == SlotKind.KEM_SEED:
+        # Implicit rejection needs z as well as d.
+        ciphertext = random.randbytes(768)
+        key = KEM_ORACLES[0].decaps(KEM_ORACLES[0].key_derive(seed)[1], ciphertext)
+        store, use = (
+            Operation.KEM_STORE,
+            Job(Operation.KEM_DECAPS, {DATA: ciphertext}, {OUTPUT: key}),
+        )
+    elif kind == SlotKind.DSA_SEED:
+        seed = seed[:32]
+        public_key, _ = DSA_ORACLES[0].key_derive(seed)
+        store, use = Operation.DSA_STORE, Job(Operation.DSA_KEYGEN, {}, {PUBLIC_KEY: public_key})
+    else:
+        seed, label = seed[:32], seed[32:]
+        derived = hash_oracle(hash_, hash_oracle(hash_, seed + label, 32) + label, 32)
+        fill = Operation.DERIVE | SecretSink.SLOT << 22
+        use = Operation.DERIVE | CommandBit.FROM_SLOT
+        return (
+            Job(fill, {SEED: seed, MESSAGE: label}, {}, slot=target),
+            Job(use, {MESSAGE: label}, {OUTPUT: derived}, slot=index),
+        )
+    use = use._replace(command=use.command | CommandBit.FROM_SLOT, slot=index)
+    return Job(store, {SEED: seed}, {}, slot=target), use
+
+
+def affordable():
+    """The names of the jobs to run many times: without KYANITE_FULL, not the longest."""
+    return [name for name in catalogue() if FULL or name not in ("dsa_sign", "dsa_check_sk")]
 
 
 @cache
@@ -73,4 +118,7 @@ def catalogue():
         "forgery": Job(Operation.DSA_VERIFY, signed | {DATA: flip(sig, 0)}, {}, ErrorBit.SIGNATURE),
         "dsa_check_sk": Job(Operation.DSA_CHECK_SK, {PRIVATE_KEY: sk}, {PUBLIC_KEY: pk}),
         "sha3": Job(Operation.HASH, {MESSAGE: seed}, {OUTPUT: hash_oracle(0, seed, 32)}),
+        "hash_check": Job(
+            Operation.HASH_CHECK, {MESSAGE: seed, DATA: hash_oracle(0, seed, 32)}, {}
+        ),
     }

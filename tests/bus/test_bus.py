@@ -1,6 +1,7 @@
-"""Runs the cocotb tests in this folder on the exported top, which they reach only by its ports."""
+"""Runs the cocotb tests in this folder on the exported top, which they drive only by its ports."""
 
 import os
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -52,6 +53,11 @@ def build(profile):
     return _cache.ensure(_cache.entry("models", f"cocotb-{profile.name}", content), fill)
 
 
+def all_rows(profile):
+    package = _model.profile_rtl(profile)["rtl/pkg/kyanite_profile_pkg.sv"]
+    return re.search(r"AllRows = (\d+)", package)[1]
+
+
 @pytest.mark.parametrize("module", MODULES)
 @pytest.mark.parametrize("profile", ["mid", "light"][: 1 + FULL])
 def test_bus(rng, monkeypatch, tmp_path, profile, module):
@@ -68,6 +74,7 @@ def test_bus(rng, monkeypatch, tmp_path, profile, module):
         seed=seed,
         plusargs=["+verilator+rand+reset+2", f"+verilator+seed+{seed}"],
         extra_env={
+            "ALL_ROWS": all_rows(PROFILES[profile]),
             "PYTHONWARNINGS": "ignore::DeprecationWarning",
             "COCOTB_REWRITE_ASSERTION_FILES": "check_*.py bench.py monitor.py",
         },
