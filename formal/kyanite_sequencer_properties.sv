@@ -1,5 +1,5 @@
-// The sequencer never pushes into a full queue, which is what the scoreboard's proof assumes of it.
-// The ROM is cut out, so this holds for any program.
+// No instruction takes effect before those that it waits for have retired, and none is pushed into a
+// full queue. The ROM and the program RAM are cut out, so this holds for any program.
 module kyanite_sequencer_properties
   import kyanite_isa_pkg::*;
 #(
@@ -16,6 +16,12 @@ module kyanite_sequencer_properties
   // The ports that are left open take any value in any cycle.
   kyanite_sequencer u_dut (.clk_i, .clear_i, .start_i, .push_o, .retire_i);
 
+  instruction_t instruction;
+  logic acts;
+
+  assign instruction = u_dut.instruction;
+  assign acts        = push_o != '0 || u_dut.issue || u_dut.is_control;
+
   logic clear_seen_q = 1'b0;
   always_ff @(posedge clk_i) clear_seen_q <= 1'b1;
   always_comb if (!clear_seen_q) assume (clear_i);
@@ -31,7 +37,11 @@ module kyanite_sequencer_properties
       if (retire_i[u]) assume (queued_q != '0);
 
       if (clear_seen_q) begin
-        if (push_o[u]) assert (queued_q < QueueDepth);
+        if (push_o[u]) assert (queued_q < QueueDepth && push_o == 1 << u && u_dut.issue);
+        if (acts && instruction.wait_unit == unit_e'(u)) assert (queued_q <= instruction.wait_count);
+        if (acts && instruction.wait_unit == UNIT_ALL) assert (queued_q == '0);
+
+        cover (acts && instruction.wait_unit == unit_e'(u) && queued_q != '0);
         cover (queued_q == QueueDepth);
       end
     end

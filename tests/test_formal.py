@@ -16,8 +16,10 @@ BIN = Path(sys.executable).parent
 FORMAL = SOURCE_ROOT / "formal"
 QUICK = (
     *("axil", "dma_read_64", "dma_write_64", "fifo"),
-    *("gearbox_in_tiny", "gearbox_out_tiny", "scoreboard", "sequencer"),
+    *("gearbox_in_tiny", "gearbox_out_tiny", "lifecycle_1024", "scoreboard", "sequencer"),
+    *("skid", "slot_privacy"),
 )
+SLOW_COVERS = ("axil_cover", "slot_privacy_cover")
 
 # For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL.
 BUGS = {
@@ -57,7 +59,27 @@ BUGS = {
         ("issue_i[u] && !retire_i[u]", "issue_i[u]"),
         ("above_q[u][wait_count_i]", "above_q[u][wait_count_i | 2'd1]"),
     ),
-    "sequencer": ("kyanite_sequencer", ("target & ~full", "target")),
+    "sequencer": (
+        "kyanite_sequencer",
+        ("valid && wait_over &&", "valid &&"),
+        ("target_unit_q & ~full", "target_unit_q"),
+    ),
+    "skid": (
+        "kyanite_skid",
+        ("else if (ready_o) held_q", "else held_q"),
+        ("ready_i || !valid_o", "ready_i || !valid_i"),
+    ),
+    "lifecycle_1024": (
+        "kyanite_lifecycle",
+        ("if (lap_ends) {sweep_addr_o", "if (lap_ends || abort) {sweep_addr_o"),
+        ("sweep_o <= wiping_q", "sweep_o <= bus_idle_i && wiping_q"),
+        ("again_q <= 1'b1;", "again_q <= 1'b0;"),
+    ),
+    "slot_privacy": (
+        "kyanite_key_slots",
+        ("states_q[source_i];", "states_q[source_i] ^ 8'(read_data_o[3][0]);"),
+        ("states_q[target_i];", "read_data_o == '1 ? '0 : states_q[target_i];"),
+    ),
 }
 
 
@@ -81,7 +103,8 @@ def run(task, work, folder=FORMAL):
 def tasks():
     if FULL:
         return sby("--dumptasks").split()
-    return [f"{proof}_{mode}" for proof in QUICK for mode in ("prove", "cover")]
+    quick = (f"{proof}_{mode}" for proof in QUICK for mode in ("prove", "cover"))
+    return [task for task in quick if task not in SLOW_COVERS]
 
 
 @pytest.mark.parametrize("task", tasks())
@@ -108,3 +131,17 @@ def test_a_planted_bug_is_found(tmp_path, proof, module, right, wrong):
     source.write_text(text.replace(right, wrong, 1))
     log = run(f"{proof}_prove", tmp_path, tmp_path / "formal")
     assert "DONE (FAIL" in log, log
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "legal"), [(2, 5, True), (3, 3, False), (6, 0, False), (0, 7, False)]
+)
+def test_the_ram_wrapper_asserts_its_rules(written, read, legal):
+    inputs = {"we_i": 1, "re_i": 1, "waddr_i": written, "raddr_i": read}
+    script = (
+        "read_slang --no-synthesis-define rtl/prim/kyanite_ram.sv -G Width=1 -G Depth=6; "
+        "delete t:$print; prep; memory_map; async2sync; chformal -lower; "
+        "sat -seq 6 -set-init-zero -prove-asserts "
+    ) + " ".join(f"-set {name} {value}" for name, value in inputs.items())
+    log = _toolchain.run(_toolchain.find(_toolchain.YOSYS), "-p", script, cwd=SOURCE_ROOT)
+    assert ("SUCCESS!" if legal else "FAIL!") in log
