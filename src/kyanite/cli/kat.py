@@ -7,6 +7,7 @@ import io
 import json
 from collections import Counter
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from rich.console import Console
@@ -68,7 +69,7 @@ def _kat(args: argparse.Namespace) -> int:
             else:
                 failures.append(f"{test.label}: {difference}")
         if not passed and not failures:
-            raise InputError("; ".join(["there is no case to run", *skipped]), MALFORMED)
+            raise InputError("; ".join(["there is no case to run", *islice(skipped, 3)]), MALFORMED)
     for failure in failures:
         print(f"FAILED {printable(failure)}")
     for cause, count in skipped.items():
