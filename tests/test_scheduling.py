@@ -63,8 +63,8 @@ class Twin:
         poly = self.p.sample(format, Function.SHAKE128, self.seed, nonce)
         self.keep(dsa, poly, uniform(dsa, self.seed_value + nonce))
 
-    def reseed(self, dsa):
-        poly, values = self.take(dsa)
+    def reseed(self, dsa, chosen=None):
+        poly, values = chosen or self.take(dsa)
         packed = self.p.stash(416 if dsa else 384)
         self.p.pack(EncodeFormat.T0 if dsa else EncodeFormat.PLAIN12, poly, packed)
         label = self.rng.randbytes(self.rng.randrange(12))
@@ -103,8 +103,7 @@ class Twin:
             while len(self.live[dsa]) > 1:
                 (a, x), (b, y) = self.live[dsa].pop(), self.live[dsa].pop()
                 self.keep(dsa, self.p.add(a, b), x, y)
-            self.rng.random = lambda: 0.5
-            self.reseed(dsa)
+            self.reseed(dsa, self.live[dsa].pop() if self.live[dsa] else None)
         self.p.copy(self.seed, self.p.buffer(Buffer.OUTPUT, 32))
         return self.seed_value
 
@@ -112,9 +111,16 @@ class Twin:
 def random_program(rng, expected, p):
     twin, dsa = Twin(p, rng), False
     steps = [twin.sample, twin.ntt, twin.add, twin.multiply] * 3 + [twin.reseed]
-    for _ in range(30):
+    # These wait until the end, and crowd ML-DSA into the rows that ML-KEM uses too.
+    for _ in range(rng.randrange(12, 20)):
+        twin.sample(True)
+    for _ in range(rng.randrange(6)):
+        twin.ntt(True)
+    waiting, twin.live[True] = twin.live[True], []
+    for _ in range(24):
         dsa ^= rng.random() < 0.4
         rng.choice(steps)(dsa)
+    twin.live[True] += waiting
     expected.append(twin.finish())
 
 
@@ -135,25 +141,25 @@ def test_random_programs_that_mix_the_schemes(rng, profile):
 
 
 @pytest.mark.parametrize("profile", SIZES)
-def test_a_sampler_does_not_overtake_the_other_schemes_pass(profile):
-    """With all other rows taken, ML-KEM samples into slots that ML-DSA is still adding up."""
+def test_a_sampler_does_not_overtake_the_other_schemes_pass(rng, profile):
+    """The first odd ML-KEM slot to come free is half of one that ML-DSA is still adding up."""
 
     def program(p):
-        seed = p.copy(p.buffer(Buffer.SEED, 32))
-        sample = partial(p.sample, function=Function.SHAKE128, seed=seed)
-        held = [sample(DecodeFormat.DSA_UNIFORM, nonce=bytes([n])) for n in range(31)]
-        noise = p.hash(H, seed, into=384)
-        total = p.ntt(held[0])
-        for poly in reversed(held[1:]):
-            total = p.add(total, poly)
-            for _ in range(2):
-                p.unpack(DecodeFormat.DECOMPRESS1, noise[:32])
-        p.pack(EncodeFormat.T0, p.add(total, held[0]), p.buffer(Buffer.OUTPUT, 416))
+        twin = Twin(p, rng)
+        for dsa in [False] * 2 + [True] * 31:  # the shared memory is now full
+            twin.sample(dsa)
+        even, odd = twin.live[False]
+        (first, x), *rest, (last_but_one, y), (last, z) = twin.live[True]
+        twin.live = {False: [odd], True: rest}
+        twin.keep(True, p.add(p.ntt(first), last), transform(True, x), z)
+        twin.keep(True, p.ntt(last_but_one), transform(True, y))
+        bits = p.unpack(DecodeFormat.DECOMPRESS1, twin.seed)
+        twin.keep(False, p.add(even[0], bits), even[1], [1665 * bit for bit in fields(SEED, 1)])
+        expected.append(twin.finish())
 
-    values = [uniform(True, SEED + bytes([n])) for n in range(31)]
-    total = [sum(x) % Q[True] for x in zip(transform(True, values[0]), *values, strict=True)]
+    expected = []
     image = microcode.assemble(program, profile=profile)
-    assert microcode.run(image, seed=SEED)["output"] == encode(True, total)
+    assert microcode.run(image, seed=SEED)["output"] == expected[0]
 
 
 @pytest.mark.parametrize("profile", ["light", "mid"])
