@@ -1,6 +1,7 @@
 """Finding tools, and building models once: concurrently, after an interruption, or not at all."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -31,6 +32,13 @@ def verilator_on_path(monkeypatch):
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
 
+@pytest.fixture(scope="module")
+def runtimes():
+    """Verilator's compiled library, from the usual cache: it is most of a small model's build."""
+    library = _model.build("puppet", {PUPPET.name: PUPPET.read_text()}, [], optimisation="-O0")
+    return list(library.parents[1].glob("runtime-*/"))
+
+
 @pytest.fixture
 def offer(monkeypatch, tmp_path):
     """Make PATH hold nothing but a program that prints a version."""
@@ -49,11 +57,14 @@ def python(code):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def test_concurrent_runs_build_a_model_once(verilator_on_path, cache):
+def test_concurrent_runs_build_a_model_once(runtimes, verilator_on_path, cache):
+    for runtime in runtimes:
+        shutil.copytree(runtime, cache / "models" / runtime.name, dirs_exist_ok=True)
     code = f"""
         from pathlib import Path
         from kyanite import _model
-        print(_model.build("puppet", {{"top.sv": Path({str(PUPPET)!r}).read_text()}}, []))
+        rtl = {{"top.sv": Path({str(PUPPET)!r}).read_text()}}
+        print(_model.build("puppet", rtl, [], optimisation="-O0"))
     """
     runs = [python(code) for _ in range(3)]
     outputs = [run.communicate() for run in runs]

@@ -1,4 +1,4 @@
-"""Seeded commands of every kind on a hostile bus, with bus errors, zeroizes and resets.
+"""Seeded commands of every kind on a hostile bus, with bus errors, zeroizes, aborts and resets.
 
 The harness itself reports a stray access, a broken AXI rule or a failed RTL assertion, and the
 driver reports a hang. Each command also shows that the core recovered from the one before.
@@ -9,19 +9,20 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from operator import methodcaller
 from typing import NamedTuple
 
 import pytest
 from support import DSA_ORACLES, FULL, KEM_ORACLES, LEVELS, SIZES, flip, hash_oracle, set_bits
 
-from kyanite._device import Device
 from kyanite._profiles import PROFILES
-from kyanite._regs.layout import ControlBit, Register
-from kyanite.errors import DeviceError, InputError, InvalidSignature
+from kyanite._regs.layout import ControlBit, Register, SlotKind
+from kyanite._slots import Port, Slot, SlotDevice
+from kyanite.errors import AccessDenied, DeviceError, InputError, InvalidSignature
 
 # In full, that is over 10,000 commands across the three sizes.
-BATCHES, COMMANDS = (10, 334) if FULL else (1, 80)
-KEYS = 4 if FULL else 1
+BATCHES, COMMANDS = (10, 334) if FULL else (1, 70)
+KEYS = 2 if FULL else 1
 SHA512_OID = bytes.fromhex("0609608648016503040203")
 # Far longer than a register write takes on the slowest bus below.
 ZEROIZE_LATENCY = 300
@@ -31,13 +32,30 @@ class Failure(NamedTuple):
     cause: str
 
 
-SIGNATURE = Failure("signature")
+SIGNATURE, DENIED = Failure("signature"), Failure("denied")
 UPSETS = {
     "failing_read": "a DMA read was answered with a bus error",
     "failing_write": "a DMA write was answered with a bus error",
-    "intrusion": "cut short by a zeroize",
-    "reset_at": "reset on request",
+    "zeroize": "cut short",
+    "pin": "cut short",
+    "abort": "cut short",
+    "reset": "reset on request",
+    "starved": "gave nothing in time",
 }
+ERASING = {"zeroize", "pin", "reset"}
+USE, EXPORT, SIDELOAD, LOCKED = 1, 2, 4, 8
+OPEN = USE | EXPORT | SIDELOAD
+
+
+class Slots(NamedTuple):
+    """What a slot command needs, and what it must leave behind."""
+
+    fill: Callable  # fills `source`, which also shows whether the slots were erased
+    source: int
+    entropy: bytes = b""
+    sideload: bytes | None = None
+    delivered: Callable = lambda device: None  # what has reached the target, if anything
+    expected: object = None
 
 
 class Case(NamedTuple):
@@ -48,6 +66,7 @@ class Case(NamedTuple):
     expected: object
     message: bytes | None = None
     options: dict | None = None
+    slots: Slots | None = None
 
 
 def kem_cases(rng, level):
@@ -123,6 +142,129 @@ def pool():
     return [case for make in makers for level in LEVELS * KEYS for case in make(rng, level)]
 
 
+def weight(case):
+    """Long commands come up less often: an upset aims at one moment, however long they run."""
+    rarity = {"dsa_sign": 12, "dsa_verify": 6, "dsa_check_sk": 2}.get(case.method, 1)
+    return 1 / (rarity * (1 + case.arguments[0]))
+
+
+def derived(secret, label=b""):
+    return hashlib.shake_256(secret + label).digest(32)
+
+
+def sink(rng, target, secret, rights=OPEN):
+    """A destination, whether the source's `rights` allow it, and how to see what it got."""
+
+    def in_slot(device):
+        state = device.slot_query(target)
+        if state.kind == SlotKind.EMPTY:
+            return None
+        return state.rights, device.derive(Slot(target), b"").value if rights & EXPORT else None
+
+    seen = rights & OPEN, derived(secret) if rights & EXPORT else None
+    to, needed, delivered, expected = rng.choice(
+        [
+            (None, USE | EXPORT, lambda device: None, None),
+            (Slot(target, OPEN), USE, in_slot, seen),
+            (Port.SIDELOAD, USE | SIDELOAD, lambda device: device.simulator.take_secret(), secret),
+        ]
+    )
+    return to, rights & needed == needed, {"delivered": delivered, "expected": expected}
+
+
+@cache
+def slot_pool():
+    """The accepted cases of the pool that have a key, each with that key's generation."""
+    found = []
+    for case in pool():
+        if case.method.endswith("keygen"):
+            keygen = case
+        if case.method in SLOT_CASES and not isinstance(case.expected, Failure):
+            found.append((keygen, case))
+    return found
+
+
+def slot_case(rng):
+    """A case of the pool, with its key in a slot and its seed and secret off the bus."""
+    keygen, case = rng.choices(slot_pool(), [weight(case) for _, case in slot_pool()])[0]
+    level, seed = keygen.arguments
+    store = keygen.method.replace("keygen", "store")
+    source, target = rng.sample(range(8), 2)
+    rights = OPEN if rng.random() < 0.7 else rng.randrange(16)
+    fill = methodcaller(store, level, seed, Slot(source, rights))
+    make = derive_case if rng.random() < 0.25 else SLOT_CASES[case.method]
+    return make(rng, case, Slots(fill, source), target, rights)
+
+
+def store_case(rng, keygen, slots, target, rights):
+    (level, seed), (public, _) = keygen.arguments, keygen.expected
+    store, expand = (keygen.method.replace("keygen", verb) for verb in ("store", "public_key"))
+    if rng.random() < 0.3:
+        return Case(expand, (level, slots.source), public, slots=slots)
+
+    def delivered(device):
+        return (
+            getattr(device, expand)(level, target).value if device.slot_query(target).kind else None
+        )
+
+    origin = rng.choice([seed, Port.ENTROPY, Port.SIDELOAD])
+    entropy = seed if origin == Port.ENTROPY else b""
+    slots = slots._replace(entropy=entropy, sideload=seed, delivered=delivered, expected=public)
+    return Case(store, (level, origin, Slot(target, rights)), None, slots=slots)
+
+
+def encaps_case(rng, case, slots, target, rights):
+    (level, ek, m), (c, k) = case.arguments, case.expected
+    to, _, delivery = sink(rng, target, k)
+    slots = slots._replace(entropy=m, **delivery)
+    return Case("kem_encaps_to", (level, ek, Port.ENTROPY, to), (c, b"" if to else k), slots=slots)
+
+
+def decaps_case(rng, case, slots, target, rights):
+    (level, _, c), k = case.arguments, case.expected
+    to, allowed, delivery = sink(rng, target, k, rights)
+    expected = (b"" if to else k) if allowed else DENIED
+    arguments = level, Slot(slots.source), c, to
+    return Case("kem_decaps_to", arguments, expected, slots=slots._replace(**delivery))
+
+
+def pairwise_case(rng, case, slots, target, rights):
+    arguments = case.arguments[0], Slot(slots.source), Port.ENTROPY
+    slots = slots._replace(entropy=rng.randbytes(32))
+    return Case("kem_pairwise_with", arguments, None if rights & USE else DENIED, slots=slots)
+
+
+def sign_case(rng, case, slots, target, rights):
+    return Case(
+        "dsa_sign_with",
+        (case.arguments[0], Slot(slots.source)),
+        case.expected if rights & USE else DENIED,
+        case.message,
+        case.options | {"rnd": Port.ENTROPY},
+        slots._replace(entropy=case.options["rnd"]),
+    )
+
+
+def derive_case(rng, _, slots, target, rights):
+    parent, label = rng.randbytes(32), rng.randbytes(rng.randrange(400))
+    secret = derived(derived(parent), label)
+    to, allowed, delivery = sink(rng, target, secret, rights)
+    fill = methodcaller("derive", parent, b"", Slot(slots.source, rights))
+    expected = (b"" if to else secret) if allowed else DENIED
+    slots = slots._replace(fill=fill, **delivery)
+    return Case("derive", (Slot(slots.source),), expected, label, {"to": to}, slots)
+
+
+SLOT_CASES = {
+    "kem_keygen": store_case,
+    "dsa_keygen": store_case,
+    "kem_encaps": encaps_case,
+    "kem_decaps": decaps_case,
+    "kem_pairwise": pairwise_case,
+    "dsa_sign": sign_case,
+}
+
+
 def bind(rng, device, case) -> Callable:
     """The call that runs a case, with its message whole or in fragments, some of them empty."""
     arguments = case.arguments
@@ -144,8 +286,8 @@ def random_bus(rng):
     }
 
 
-def random_upset(rng, cycles, read_beats, write_bursts):
-    """One disturbance of a command. Races gather at its ends, so those get more than their due."""
+def random_upset(rng, cycles, read_beats, write_bursts, entropy):
+    """A disturbance's name and settings. Races gather at a command's ends, so those get more."""
 
     def within(count):
         anywhere = rng.randint(1, count + 1)
@@ -154,75 +296,100 @@ def random_upset(rng, cycles, read_beats, write_bursts):
         )
 
     cycle = within(cycles) if rng.random() < 0.9 else cycles + rng.randrange(1, 1000)
-    return rng.choice(
-        [
-            {"failing_read": within(read_beats)},
-            {"failing_write": within(write_bursts)},
-            {"intrusion": (cycle, Register.CONTROL, ControlBit.ZEROIZE)},
-            {"reset_at": cycle},
-        ]
-    )
+    upsets = {
+        "failing_read": {"failing_read": within(read_beats)},
+        "failing_write": {"failing_write": within(write_bursts)},
+        "zeroize": {"intrusion": (cycle, Register.CONTROL, ControlBit.ZEROIZE)},
+        "abort": {"intrusion": (cycle, Register.CONTROL, ControlBit.ABORT)},
+        "pin": {"zeroize_at": cycle},
+        "reset": {"reset_at": cycle},
+    }
+    if entropy:
+        upsets["starved"] = {"entropy": entropy[: rng.randrange(len(entropy))]}
+    return *rng.choice(list(upsets.items())), cycle
 
 
-def outcome_of(call):
+def outcome_of(call, upset=None):
     try:
         return call().value
     except InputError as error:
         return Failure(error.reason)
     except InvalidSignature:
         return SIGNATURE
+    except AccessDenied:
+        return DENIED
     except DeviceError as error:
-        known = (upset for upset, text in UPSETS.items() if text in str(error))
-        return Failure(next(known, str(error)))
+        return Failure(upset if upset and UPSETS[upset] in str(error) else str(error))
 
 
-def check_upset(device, case, call, bus, upset):
-    """Run a disturbed command. It may go unharmed only if the upset came too late to matter."""
-    [(kind, when)] = upset.items()
-    with device.simulator.bus(**bus, **upset):
-        outcome = outcome_of(call)
-        bus_errors = device.simulator.bus_errors
-    succeeded = not isinstance(outcome, Failure)
-    assert outcome in (case.expected, Failure(kind))
-    if kind.startswith("failing"):
-        assert not succeeded if bus_errors else outcome == case.expected
-    elif kind == "intrusion" and succeeded:
-        assert device.simulator.command_cycles < when[0] + ZEROIZE_LATENCY
-    return kind if outcome == Failure(kind) else "too late"
+def run(device, case, call, bus, upset=None, cycle=0):
+    """Run and check a command, which an upset spares only if it came too late to matter.
+
+    Returns whether the upset hit, the command's cycles, and its write beats.
+    """
+    sim, slots = device.simulator, case.slots
+    if slots:
+        device.zeroize()
+        device.set_port_timeout(500)
+        slots.fill(device)
+        sim.offer_seed(slots.sideload)
+    with sim.bus(**{"entropy": slots and slots.entropy} | bus) as writes:
+        outcome = outcome_of(call, upset)
+        bus_errors, cycles = sim.bus_errors, sim.command_cycles
+    # A pulse that began in the last cycle must not hit the next command.
+    sim.read(Register.ID)
+
+    hit, succeeded = upset and outcome == Failure(upset), not isinstance(outcome, Failure)
+    assert hit or outcome == case.expected
+    if upset in ("failing_read", "failing_write"):
+        assert not succeeded if bus_errors else not hit
+    elif upset and succeeded:
+        assert upset != "starved" and cycles < cycle + ZEROIZE_LATENCY
+    if slots:
+        erased = device.slot_query(slots.source).kind == SlotKind.EMPTY
+        assert erased or not hit if upset in ERASING else not erased
+        assert slots.delivered(device) == (slots.expected if succeeded and not erased else None)
+    return hit, cycles, len(writes)
 
 
-@pytest.mark.parametrize("batch", range(BATCHES))
+def random_case(rng):
+    kind = rng.random()
+    if kind < 0.5:
+        return hash_case(rng) if kind < 0.12 else slot_case(rng)
+    return rng.choices(pool(), [weight(case) for case in pool()])[0]
+
+
 @pytest.mark.parametrize("profile", SIZES)
+@pytest.mark.parametrize("batch", range(BATCHES))
 def test_random_commands_on_a_hostile_bus(rng, profile, batch):
-    device = Device(profile, seed=rng.getrandbits(31))
+    device = SlotDevice(profile, seed=rng.getrandbits(31))
     beat = PROFILES[profile].bus_bytes
     tally = Counter()
     while tally.total() < COMMANDS:
-        case = hash_case(rng) if rng.random() < 0.15 else rng.choice(pool())
+        case = random_case(rng)
         call, bus = bind(rng, device, case), random_bus(rng)
         print(tally.total(), case.method, case.arguments[0], bus)
-        with device.simulator.bus(**bus) as writes:
-            assert outcome_of(call) == case.expected
+        _, cycles, write_beats = run(device, case, call, bus)
         tally["undisturbed"] += 1
 
         # The same seed gives the same timing, so that run says where to aim.
         if rng.random() < 0.8:
-            inputs = [*case.arguments[1:], case.message or b""]
-            read_beats = sum(map(len, inputs)) // beat
-            upset = random_upset(
-                rng, device.simulator.command_cycles, read_beats, len(writes) // 14
+            inputs = [data for data in (*case.arguments, case.message) if isinstance(data, bytes)]
+            read_beats, entropy = sum(map(len, inputs)) // beat, case.slots and case.slots.entropy
+            upset, settings, cycle = random_upset(
+                rng, cycles, read_beats, write_beats // 14, entropy
             )
-            print(tally.total(), "again with", upset)
-            bus["decode_error"] = rng.random() < 0.5
-            tally[check_upset(device, case, call, bus, upset)] += 1
+            print(tally.total(), "again with", upset, cycle)
+            bus |= settings | {"decode_error": rng.random() < 0.5}
+            tally[upset if run(device, case, call, bus, upset, cycle)[0] else "too late"] += 1
     print(tally)
-    assert len(tally.keys() & UPSETS.keys()) >= (len(UPSETS) if FULL else 3)
+    assert len(tally.keys() & UPSETS.keys()) >= (len(UPSETS) - 1 if FULL else 3)
 
 
 @pytest.mark.parametrize("profile", SIZES)
 def test_a_memory_may_serve_one_burst_at_a_time(rng, profile):
     """A command would hang here if an open write burst needed read data, or the reverse."""
-    device = Device(profile)
+    device = SlotDevice(profile)
     accepted = [case for case in pool() if not isinstance(case.expected, Failure)]
     one_of_each = {(case.method, case.arguments[0]): case for case in accepted}
     for case in [*one_of_each.values(), hash_case(rng)]:

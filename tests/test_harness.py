@@ -20,7 +20,7 @@ Quirk = IntEnum("Quirk", "EARLY_LAST RESTLESS_DATA RESTLESS_ADDRESS NARROW EARLY
 
 @pytest.fixture(scope="module")
 def library():
-    return _model.build("puppet", PUPPET, [])
+    return _model.build("puppet", PUPPET, [], optimisation="-O0")
 
 
 @pytest.fixture

@@ -172,9 +172,13 @@ class Simulator:
 
     def state(self) -> bytes:
         """Every register and memory, to compare with another state of this simulator."""
+        return ctypes.string_at(*self.state_place())
+
+    def state_place(self) -> tuple[int, int]:
+        """The address and the size of that state."""
         start = c_void_p()
         size = self.library.kyanite_sim_state(self._sim, ctypes.byref(start))
-        return ctypes.string_at(start, size)
+        return start.value or 0, size
 
     def check(self) -> None:
         """Raise any failed RTL assertion or broken bus rule, and reset the core if so."""

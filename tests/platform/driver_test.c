@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kyanite.h"
 #include "kyanite_regs.h"
+#include "kyanite_self_test.h"
 #include "kyanite_sim.h"
 
 #define CHECK(condition)                                                          \
@@ -25,6 +25,7 @@ static struct {
   uint32_t offset, clear, set; /* Bits to change in what a register reads as. */
   bool no_interrupt, polled;
   int failing_map; /* Counts down. */
+  int corrupt_at;  /* The command whose inputs change in memory just before it starts. */
 } lie;
 static int loans, commands;
 
@@ -45,6 +46,7 @@ static bool spy_wait(void *context, uint32_t cycles) {
 static bool spy_map(void *context, const void *data, size_t length, kyanite_direction direction,
                     uint32_t *address) {
   if (--lie.failing_map == 0) return false;
+  if (commands + 1 == lie.corrupt_at) ((uint8_t *)data)[length - 1] ^= 1;
   loans++;
   return real->map(context, data, length, direction, address);
 }
@@ -225,6 +227,58 @@ static void test_a_buffer_out_of_reach(void) {
   CHECK(hash_into(block(32, 1)) == KYANITE_ERR_MAP && commands == 0);
 }
 
+static void test_slots(void) {
+  const kyanite_kem set = KYANITE_ML_KEM_512;
+  const kyanite_kem_sizes *sizes = kyanite_kem_sizes_of(set);
+  const kyanite_rights rights = KYANITE_MAY_USE | KYANITE_MAY_EXPORT;
+  const kyanite_source random = kyanite_from_entropy(), key = kyanite_from_slot(7);
+  kyanite_output ek = block(sizes->ek, 1), c = block(sizes->c, 1);
+  kyanite_output sent = block(32, 1), received = block(32, 2);
+  kyanite_slot_state state;
+  CHECK(kyanite_kem_store(&device, set, random, 7, rights) == KYANITE_OK);
+  CHECK(kyanite_slot_query(&device, 7, &state) == KYANITE_OK);
+  CHECK(state.contents == KYANITE_HOLDS_KEM_SEED && state.set == set && state.rights == rights);
+  CHECK(kyanite_kem_public_key(&device, set, 7, ek) == KYANITE_OK);
+  CHECK(kyanite_kem_encaps_to(&device, set, in(ek), random, c, kyanite_to_memory(sent)) ==
+        KYANITE_OK);
+  const kyanite_sink sink = kyanite_to_memory(received);
+  CHECK(kyanite_kem_decaps_to(&device, set, key, in(c), sink) == KYANITE_OK);
+  CHECK(same(sent, received));
+  CHECK(kyanite_slot_restrict(&device, 7, KYANITE_MAY_USE) == KYANITE_OK);
+  CHECK(kyanite_kem_decaps_to(&device, set, key, in(c), sink) == KYANITE_ERR_DENIED);
+  CHECK(is_zero(received) && kyanite_slot_erase(&device, 7) == KYANITE_OK);
+
+  commands = 0;
+  const kyanite_source unset = {0}, wild = {(kyanite_place)77, 0, {NULL, 0}};
+  CHECK(kyanite_kem_encaps_to(&device, set, in(ek), random, c, (kyanite_sink){0}) ==
+        KYANITE_ERR_ARGUMENT);
+  CHECK(blames("k") && is_zero(c));
+  CHECK(kyanite_kem_store(&device, set, unset, 0, 0) == KYANITE_ERR_ARGUMENT && blames("seed"));
+  CHECK(kyanite_kem_store(&device, set, wild, 0, 0) == KYANITE_ERR_ARGUMENT);
+  CHECK(kyanite_kem_store(&device, (kyanite_kem)3, random, 0, 0) == KYANITE_ERR_UNSUPPORTED);
+  device.caps &= ~KYANITE_CAPS_KEY_SLOTS_MASK;
+  CHECK(kyanite_slot_erase(&device, 0) == KYANITE_ERR_UNSUPPORTED && commands == 0);
+}
+
+static void test_self_tests(void) {
+  kyanite_output work = block(KYANITE_SELF_TEST_BYTES, 1);
+  CHECK(kyanite_self_test(&device, block(work.length - 1, 1)) == KYANITE_ERR_LENGTH);
+  CHECK(kyanite_self_test(&device, (kyanite_output){NULL, work.length}) == KYANITE_ERR_LENGTH);
+  CHECK(blames("work") && commands == 0);
+  CHECK(kyanite_self_test(&device, work) == KYANITE_OK && is_zero(work));
+
+  /* A core without ML-DSA is asked for 6 commands on hashes and 5 on ML-KEM. */
+  commands = 0;
+  device.caps &= ~KYANITE_CAPS_DSA_MASK;
+  CHECK(kyanite_self_test(&device, work) == KYANITE_OK && commands == 11);
+  CHECK(!kyanite_alerted(&device));
+
+  lie.corrupt_at = commands + 11;
+  CHECK(kyanite_self_test(&device, work) == KYANITE_ERR_ALERT && is_zero(work));
+  CHECK(kyanite_alerted(&device) && hash_into(block(32, 1)) == KYANITE_ERR_ALERT);
+  kyanite_sim_reset(sim);
+}
+
 int main(void) {
   static void (*const tests[])(void) = {
       test_refusals_never_reach_the_core,
@@ -236,6 +290,8 @@ int main(void) {
       test_a_buffer_out_of_reach,
       test_kem,
       test_dsa,
+      test_slots,
+      test_self_tests,
   };
   sim = kyanite_sim_create(KYANITE_REG_COMMAND, 1, NULL);
   const kyanite_sim_bus bus = {.offset = KYANITE_SIM_RANDOM_OFFSET, .stall_percent = 10};
