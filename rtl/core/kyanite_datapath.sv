@@ -151,7 +151,7 @@ module kyanite_datapath
     logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
     function_e block_hash;
     logic [15:0] nonce;
-    logic [5:0] block_last_word;
+    logic [4:0] block_last_lane;
     logic [2:0] blocks, block_outputs;
     logic [1:0] nonce_bytes;
     logic block_valid, block_taken, block_final, launch, flush, dry, sampler_squeezes, sampler_releases;
@@ -174,7 +174,7 @@ module kyanite_datapath
       .block_valid_o    (block_valid),
       .block_taken_i    (block_taken),
       .block_o          (block),
-      .block_last_word_o(block_last_word),
+      .block_last_lane_o(block_last_lane),
       .block_final_o    (block_final),
       .block_hash_o     (block_hash),
       .block_outputs_o  (block_outputs)
@@ -187,7 +187,7 @@ module kyanite_datapath
       .block_valid_i    (block_valid),
       .block_taken_o    (block_taken),
       .block_i          (block),
-      .block_last_word_i(block_last_word),
+      .block_last_lane_i(block_last_lane),
       .block_final_i    (block_final),
       .block_hash_i     (block_hash),
       .block_outputs_i  (block_outputs),

@@ -40,7 +40,11 @@ module kyanite_keccak_round (
   localparam logic [24:0][5:0] Rho = rho_offsets();
   localparam logic [6:0][31:0] Iota = iota_bits();
 
-  lane_t parity[5], effect[5], moved[25], round_constant;
+  lane_t parity[5], effect[5], round_constant;
+
+  // Rho sends each of these bits across the whole sponge. Left free, synthesis moves theta's last
+  // gate to the far end, which takes two long wires for each bit and congests an FPGA.
+  (* keep *) logic [24:0][63:0] moved;
 
   always_comb begin
     round_constant = '0;

@@ -12,7 +12,8 @@ module kyanite_sponge
   import kyanite_keccak_pkg::*;
 #(
   parameter int unsigned WordBytes = 8,
-  localparam int unsigned Words = MaxRateBytes / WordBytes
+  localparam int unsigned Words = MaxRateBytes / WordBytes,
+  localparam int unsigned Lanes = MaxRateBytes / 8
 ) (
   input  logic                              clk_i,
   input  logic                              clear_i,
@@ -20,8 +21,8 @@ module kyanite_sponge
 
   input  logic                              block_valid_i,
   output logic                              block_taken_o,
-  input  logic [Words-1:0][8*WordBytes-1:0] block_i,
-  input  logic [5:0]                        block_last_word_i,  // those after it count as zero
+  input  logic [Lanes-1:0][63:0]            block_i,
+  input  logic [4:0]                        block_last_lane_i,  // those after it count as zero
   input  logic                              block_final_i,
   input  function_e                         block_hash_i,
   input  logic [2:0]                        block_outputs_i,
@@ -76,7 +77,7 @@ module kyanite_sponge
 
   logic [1599:0] state_q, permuted, added;
   logic [Words-1:0][8*WordBytes-1:0] buffer_q;
-  logic [Words-1:0] adds_word_q;
+  logic [Lanes-1:0] adds_lane_q;
   logic [3:0] pads_q;  // the padding's last bit, for each function's rate
   logic [4:0] round_q;
   logic running_q, step_q, copy_q;
@@ -90,15 +91,13 @@ module kyanite_sponge
   // Gates, where a choice of zero would be made a reset.
   always_comb begin
     added = '0;
-    for (int w = 0; w < Words; w++) begin
-      added[8*WordBytes*w+:8*WordBytes] = block_i[w] & {8 * WordBytes{adds_word_q[w]}};
-    end
+    for (int l = 0; l < Lanes; l++) added[64*l+:64] = block_i[l] & {64{adds_lane_q[l]}};
     for (int f = 0; f < 4; f++) added[8*rate_bytes(function_e'(f))-1] ^= pads_q[f];
   end
 
   // A wipe steps with neither a round nor a block, and copies the zero into the buffer.
   always_ff @(posedge clk_i) begin
-    for (int w = 0; w < Words; w++) adds_word_q[w] <= absorb && !clear_i && block_last_word_i >= 6'(w);
+    for (int l = 0; l < Lanes; l++) adds_lane_q[l] <= absorb && !clear_i && block_last_lane_i >= 5'(l);
     pads_q    <= absorb && !clear_i && block_final_i ? 4'b1 << block_hash_i : '0;
     round_q   <= next_round_q;
     running_q <= run && !clear_i;

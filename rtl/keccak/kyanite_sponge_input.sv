@@ -31,27 +31,31 @@ module kyanite_sponge_input
   output logic                      block_valid_o,    // block_o is complete from the next cycle
   input  logic                      block_taken_i,
   output logic [8*MaxRateBytes-1:0] block_o,
-  output logic [5:0]                block_last_word_o,  // the words after it are stale
+  output logic [4:0]                block_last_lane_o,  // the lanes after it are stale
   output logic                      block_final_o,
   output function_e                 block_hash_o,
   output logic [2:0]                block_outputs_o   // blocks to squeeze; 0 is open-ended
 );
 
-  localparam int unsigned Words = MaxRateBytes / WordBytes;
+  localparam int unsigned Lanes = MaxRateBytes / 8;
+  localparam int unsigned LaneWords = 8 / WordBytes;
 
-  logic [Words-1:0][8*WordBytes-1:0] block_q;
-  logic [WordBytes-1:0][7:0] stage_q, padding;
-  logic [5:0] word_q, seed_end_q;
+  logic [Lanes-1:0][63:0] block_q;
+  logic [LaneWords-1:0][WordBytes-1:0][7:0] stage_q;
+  logic [WordBytes-1:0][7:0] padding;
+  logic [5:0] word_q, seed_end_q, target;
   logic stage_valid_q, wiping_q, pad_due_q, full_q;
-  logic beat, launch, pad, word_done, block_done;
+  logic beat, launch, pad, stages, word_done, block_done;
   logic [PhaseBits-1:0] suffix_at;
 
   assign ready_o       = !full_q && !pad_due_q;
   assign beat          = valid_i && ready_o;
   assign launch        = launch_i && ready_o;
   assign pad           = pad_due_q && !full_q;
+  assign stages        = beat || launch || pad;
   assign word_done     = beat && fill_i[PhaseBits];
   assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q, 0);
+  assign target        = launch_i && !pad_due_q ? seed_end_q : word_q;
   assign block_valid_o = full_q;
   assign block_o       = block_q;
 
@@ -65,23 +69,26 @@ module kyanite_sponge_input
     end
   end
 
-  // The stage holds the word being filled, and is copied whole into the block after every beat.
+  // The stage holds the lane being filled, and is copied whole into the block after every beat.
   always_ff @(posedge clk_i) begin
-    for (int b = 0; b < WordBytes; b++) begin
-      if (clear_i) stage_q[b] <= '0;
-      else if ((beat || launch || pad) && PhaseBits'(b) >= phase_o) begin
-        stage_q[b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
+    for (int w = 0; w < LaneWords; w++) begin
+      for (int b = 0; b < WordBytes; b++) begin
+        if (clear_i || (stages && w > 32'(target) % LaneWords)) begin
+          stage_q[w][b] <= '0;
+        end else if (stages && w == 32'(target) % LaneWords && PhaseBits'(b) >= phase_o) begin
+          stage_q[w][b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
+        end
       end
     end
     wiping_q <= clear_i;
-    for (int w = 0; w < Words; w++) begin
-      if (wiping_q || (stage_valid_q && block_last_word_o == 6'(w))) block_q[w] <= stage_q;
+    for (int l = 0; l < Lanes; l++) begin
+      if (wiping_q || (stage_valid_q && block_last_lane_o == 5'(l))) block_q[l] <= stage_q;
     end
   end
 
   always_ff @(posedge clk_i) begin
-    stage_valid_q <= beat || launch || pad;
-    if (!full_q) block_last_word_o <= launch_i && !pad_due_q ? seed_end_q : word_q;
+    stage_valid_q <= stages;
+    if (!full_q) block_last_lane_o <= 5'(target / LaneWords);
     if (block_taken_i) full_q <= 1'b0;
     if (beat) begin
       phase_o       <= fill_i[PhaseBits-1:0];
@@ -100,7 +107,7 @@ module kyanite_sponge_input
     end
     if (flush_i) full_q <= 1'b0;
     if (clear_i) begin
-      {word_q, block_last_word_o, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
+      {word_q, block_last_lane_o, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
       {block_final_o, block_outputs_o} <= '0;
       block_hash_o <= FUNCTION_SHA3_256;
     end
