@@ -1,6 +1,7 @@
 """`kyanite export`. Its RTL is linted in test_lint.py."""
 
 import hashlib
+import json
 import os
 import re
 import sys
@@ -36,7 +37,9 @@ def test_the_exported_driver_compiles_alone(cli, tmp_path):
     flags = ("-ffreestanding", "-fPIC", "-shared", "-Wl,--no-undefined")
     sources = _toolchain.as_c(*tmp_path.glob("sw/driver/*.c"))
     _toolchain.run(compiler, *flags, *sources, cwd=tmp_path)
-    assert b"kyanite_dsa_verify" in (tmp_path / "a.out").read_bytes()
+    library = (tmp_path / "a.out").read_bytes()
+    for function in ("dsa_verify", "kem_store", "self_test", "poly_dot"):
+        assert f"kyanite_{function}".encode() in library
 
 
 @pytest.mark.parametrize("synthesize", [False, True][: 1 + FULL])
@@ -48,12 +51,21 @@ def test_yosys_takes_the_export(cli, tmp_path, synthesize):
     assert "=== kyanite_top ===" in log
 
 
-def test_the_exported_manual_has_no_dead_links(cli, tmp_path):
-    assert cli("export", ".").status == 0
-    assert (tmp_path / "docs" / "integration.md").exists()
-    for page in tmp_path.rglob("*.md"):
-        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+@pytest.mark.parametrize("profile", ["poly", "k163"])
+def test_the_exported_manual_has_no_dead_links(cli, tmp_path, profile):
+    assert cli("export", "--profile", profile, ".").status == 0
+    links = [
+        (page, *link)
+        for page in tmp_path.rglob("*.md")
+        for link in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())
+    ]
+    assert links
+    for page, name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), f"{page.name} links to {name}"
+        headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+        anchors = {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+        assert not anchor or anchor in anchors, f"{page.name} links to {name}#{anchor}"
 
 
 def test_the_integration_guide_names_every_port(cli, tmp_path):
@@ -67,19 +79,27 @@ def test_the_integration_guide_names_every_port(cli, tmp_path):
         assert f"`{name}`" in guide
 
 
-def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch):
-    assert cli("export", "--profile", "light", "ip").status == 0
+@pytest.mark.parametrize("profile", ["mid", "poly", "light"][: 1 + 2 * FULL])
+def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch, profile):
+    assert cli("export", "--profile", profile, "ip").status == 0
     verilator = _toolchain.find(_toolchain.VERILATOR).resolve()
     monkeypatch.setenv("PATH", str(verilator.parent), prepend=os.pathsep)
     (tmp_path / "fusesoc.conf").write_text("[main]\ncache_root = cache\n")
-    fusesoc = Path(sys.executable).with_name("fusesoc")
-    lint = ("--cores-root", "ip", "run", "--clean", "--target", "lint", "kyanite:ip:light")
-    assert "%Warning" not in _toolchain.run(fusesoc, *lint, cwd=tmp_path)
 
-    ram = next((tmp_path / "ip").rglob("kyanite_ram.sv"))
-    ram.write_text(ram.read_text().replace("endmodule", "logic idle;\nendmodule"))
-    with pytest.raises(ToolchainError, match="UNUSEDSIGNAL"):
-        _toolchain.run(fusesoc, *lint, cwd=tmp_path)
+    def lint(*parameters):
+        fusesoc = Path(sys.executable).with_name("fusesoc")
+        run = ("--cores-root", "ip", "run", "--clean", "--target", "lint", f"kyanite:ip:{profile}")
+        return _toolchain.run(fusesoc, *run, *parameters, cwd=tmp_path)
+
+    assert "%Warning" not in lint()
+
+    # A fault that only a build with the program RAM has shows that the parameter arrives.
+    fetch = next((tmp_path / "ip").rglob("kyanite_fetch.sv"))
+    fetch.write_text(fetch.read_text().replace(": gen_ram", ": gen_ram\nlogic idle;"))
+    assert "%Warning" not in lint("--LoadablePrograms", "0")
+    if FULL and profile != "poly":
+        with pytest.raises(ToolchainError, match="UNUSEDSIGNAL"):
+            lint()
 
 
 def test_the_ip_xact_agrees_with_the_register_map(cli, tmp_path):
@@ -97,8 +117,10 @@ def test_the_ip_xact_agrees_with_the_register_map(cli, tmp_path):
     assert component.findtext("{*}name") == "light"
     block = component.find(".//{*}addressBlock")
     offsets = numbers(block, "register", "addressOffset")
-    buffers = block.find("{*}registerFile")
-    base = numbers(block, "registerFile", "addressOffset")["BUFFERS"]
+    descriptors = block.find("{*}registerFile")
+    buffers = descriptors.find("{*}registerFile")
+    base = numbers(block, "registerFile", "addressOffset")["DESCRIPTORS"]
+    base += numbers(descriptors, "registerFile", "addressOffset")["BUFFERS"]
     for name, offset in numbers(buffers, "register", "addressOffset").items():
         offsets[f"BUFFERS_{name}"] = base + offset
     assert offsets == {register.name: register for register in Register}
@@ -106,17 +128,53 @@ def test_the_ip_xact_agrees_with_the_register_map(cli, tmp_path):
     assert {name: 1 << bit for name, bit in bits.items()} == ErrorBit.__members__
 
 
-def test_the_flat_file_is_one_verilog_2005_module(cli, tmp_path):
-    assert cli("export", "--profile", "light-kem", "--verilog", ".").status == 0
-    text = (tmp_path / "kyanite_top.v").read_text()
-    assert re.findall(r"^module (\w+)", text, re.MULTILINE) == ["kyanite_top"]
-    # With no -sv, Yosys reads Verilog-2005 only.
-    script = "read_verilog kyanite_top.v; hierarchy -check -top kyanite_top; stat"
-    log = _toolchain.run(_toolchain.find(_toolchain.YOSYS), "-p", script, cwd=tmp_path)
-    assert re.search(r"\d+ memory bits", log)
+def read_flat_file(folder):
+    """Yosys's view of the flattened top. With no -sv, it reads Verilog-2005 only."""
+    script = (
+        "read_verilog -noopt kyanite_top.v; hierarchy -check -top kyanite_top; "
+        "delete p:* c:*; write_json top.json"
+    )
+    _toolchain.run(_toolchain.find(_toolchain.YOSYS), "-q", "-p", script, cwd=folder)
+    modules = json.loads((folder / "top.json").read_text())["modules"]
+    assert list(modules) == ["kyanite_top"]
+    return modules["kyanite_top"]
 
-    assert cli("export", "--profile", "light-kem", ".").status == 0
+
+@pytest.mark.parametrize("profile", ["poly", "mid", "k163"][: 1 + 2 * FULL])
+def test_the_flat_file_and_the_ip_xact_have_the_same_ports(cli, tmp_path, profile):
+    assert cli("export", "--profile", profile, "--verilog", ".").status == 0
+    top, component = read_flat_file(tmp_path), ElementTree.parse(tmp_path / "kyanite.xml")
+    ports = {
+        port.findtext("{*}name"): (
+            port.findtext(".//{*}direction") + "put",
+            int(port.findtext(".//{*}left", "0")) + 1,
+        )
+        for port in component.iterfind(".//{*}port")
+    }
+    assert ports == {name: (p["direction"], len(p["bits"])) for name, p in top["ports"].items()}
+    assert top["memories"]
+
+    mapped = {name.text for name in component.iterfind(".//{*}physicalPort/{*}name")}
+    assert mapped == {name for name in ports if "_axi" in name} | {"clk_i", "rst_ni"}
+    sources = [name.text for name in component.iterfind(".//{*}file/{*}name")]
+    assert sources == (tmp_path / "files.f").read_text().split()
+
+    assert cli("export", "--profile", profile, ".").status == 0
     assert not (tmp_path / "kyanite_top.v").exists()
+
+
+@pytest.mark.parametrize("flat", [False, True][: 1 + FULL])
+@pytest.mark.parametrize("wanted", [True, False])
+def test_the_program_ram_can_be_left_out(cli, tmp_path, wanted, flat):
+    options = ["--no-program-ram"] * (not wanted) + ["--verilog"] * flat
+    assert cli("export", "--profile", "light", *options, ".").status == 0
+    top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
+    assert f"LoadablePrograms = 1'b{wanted:d}" in top
+    [parameter] = ElementTree.parse(tmp_path / "kyanite.xml").iterfind(".//{*}moduleParameter")
+    assert [part.text for part in parameter] == ["LoadablePrograms", f"{wanted:d}"]
+    if flat:
+        memories = read_flat_file(tmp_path)["memories"]
+        assert any("u_fetch.gen_ram" in name for name in memories) == wanted
 
 
 @pytest.mark.skipif(not FULL, reason="its model takes long to build; set KYANITE_FULL=1")

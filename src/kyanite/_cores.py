@@ -17,9 +17,11 @@ def rtl(profile: str) -> dict[str, str]:
     return _model.profile_rtl(_profiles.PROFILES[profile])
 
 
-def export(profile: str, folder: Path, *, verilog: bool = False) -> None:
+def export(profile: str, folder: Path, *, verilog: bool = False, program_ram: bool = True) -> None:
     """Write a profile's RTL, driver and manual."""
     if profile in k163.PROFILES:
         _export.write_export(profile, rtl(profile), k163.EXPORTED, folder, verilog=verilog)
     else:
-        _export.export(_profiles.PROFILES[profile], folder, verilog=verilog)
+        _export.export(
+            _profiles.PROFILES[profile], folder, verilog=verilog, program_ram=program_ram
+        )

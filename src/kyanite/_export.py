@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,9 +19,10 @@ _FLAT = f"{_model.TOP}.v"
 
 _COPIED = (
     "LICENSE",
-    "docs/driver.md",
-    "docs/integration.md",
-    "docs/registers.md",
+    *(
+        f"docs/{page}.md"
+        for page in ("assurance", "driver", "integration", "keys", "poly", "programs", "registers")
+    ),
     "rtl/bus/kyanite.rdl",
     *sorted(
         f"sw/driver/{path.name}"
@@ -28,6 +30,8 @@ _COPIED = (
         if "k163" not in path.name
     ),
 )
+
+_LINK = re.compile(r"\[([^][]+)\]\(([\w./-]+)(?:#[\w-]+)?\)")
 
 _README = """\
 # Kyanite, profile `{name}`
@@ -38,7 +42,7 @@ The top module is `{top}`, and its parameters default to this profile.
 | --- | --- |
 | `files.f` | The RTL sources in compile order, relative to this folder |
 | `kyanite.core` | The same sources as a FuseSoC core |
-| `kyanite.xml` | The registers in IP-XACT |
+| `kyanite.xml` | The ports, buses and registers in IP-XACT |
 | `{flat}` | If `--verilog` was given, the design as one Verilog-2005 module |
 | `sw/driver/` | The C driver |
 | `docs/` | The manual |
@@ -53,9 +57,14 @@ yosys -p "read_slang -f files.f --top {top}; synth_xilinx -family xc7 -flatten -
 """
 
 
-def export(profile: Profile, folder: Path, *, verilog: bool = False) -> None:
+def export(
+    profile: Profile, folder: Path, *, verilog: bool = False, program_ram: bool = True
+) -> None:
     """Export one profile of the coprocessor."""
-    write_export(profile.name, _model.profile_rtl(profile), _COPIED, folder, verilog=verilog)
+    rtl = _model.profile_rtl(profile)
+    if not program_ram:
+        rtl = _packaging.without_program_ram(rtl)
+    write_export(profile.name, rtl, _COPIED, folder, verilog=verilog)
 
 
 def write_export(
@@ -77,12 +86,12 @@ def write_export(
         "files.f": _model.file_list(rtl),
         "README.md": _README.format(name=name, top=_model.TOP, flat=_FLAT, manifest=_MANIFEST),
         "kyanite.core": _packaging.fusesoc_core(name, rtl),
-        "kyanite.xml": _packaging.ip_xact(name, register_map),
+        "kyanite.xml": _packaging.ip_xact(name, rtl, register_map),
     }
     if verilog:
         texts[_FLAT] = _packaging.flat_verilog(name, rtl)
+    texts |= {path: _copy(path, copied) for path in copied}
     files = {path: text.encode() for path, text in texts.items()}
-    files |= {path: (SOURCE_ROOT / path).read_bytes() for path in copied}
 
     for path in files:
         if path not in earlier and os.path.lexists(folder / path):
@@ -98,6 +107,17 @@ def write_export(
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
+
+
+def _copy(path: str, copied: tuple[str, ...]) -> str:
+    """A packaged file's text. A link to what the export lacks becomes a mention of it."""
+
+    def keep_or_mention(link: re.Match[str]) -> str:
+        target = os.path.normpath(Path(path).parent / link[2])
+        return link[0] if target in copied else f"{link[1]} (`{target}` in Kyanite's repository)"
+
+    text = (SOURCE_ROOT / path).read_text(encoding="utf-8")
+    return _LINK.sub(keep_or_mention, text) if path.endswith(".md") else text
 
 
 def _unchanged_files(folder: Path) -> set[str]:

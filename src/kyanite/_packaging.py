@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from kyanite import _model, _toolchain
+from kyanite import _ip_xact, _model, _toolchain
 
 _VENDOR, _LIBRARY = "kyanite", "ip"
 
@@ -35,6 +36,21 @@ targets:
       verilator_options: [-Wall]
 """
 
+# Only the lint target takes it: FuseSoC would hand a default target's parameter to the top of the
+# design that depends on this core.
+_CORE_PARAMETER = """\
+    parameters: [{name}]
+
+parameters:
+  {name}:
+    description: Zero leaves the program RAM out
+    datatype: int
+    paramtype: vlogparam
+"""
+
+_LOADABLE = "LoadablePrograms"
+_LOADABLE_DEFAULT = re.compile(rf"(?<=parameter bit {_LOADABLE} = 1'b)[01]")
+
 # Memories stay whole, with their read registers, so that the next tool can infer block RAM.
 _FLATTEN = (
     "read_slang -f files.f --top {top}; proc; opt -purge; wreduce; memory -nomap; "
@@ -42,9 +58,19 @@ _FLATTEN = (
 )
 
 
+def without_program_ram(rtl: Mapping[str, str]) -> dict[str, str]:
+    """The same sources, with a top whose parameter leaves the program RAM out by default."""
+    return {path: _LOADABLE_DEFAULT.sub("0", text) for path, text in rtl.items()}
+
+
+def _parameters(rtl: Mapping[str, str]) -> dict[str, int]:
+    default = _LOADABLE_DEFAULT.search("".join(rtl.values()))
+    return {_LOADABLE: int(default[0])} if default else {}
+
+
 def fusesoc_core(name: str, rtl: Mapping[str, str]) -> str:
     """A core file for the folder that holds `rtl`."""
-    return _CORE.format(
+    core = _CORE.format(
         vendor=_VENDOR,
         library=_LIBRARY,
         name=name,
@@ -52,21 +78,13 @@ def fusesoc_core(name: str, rtl: Mapping[str, str]) -> str:
         files="".join(f"      - {path}\n" for path in rtl),
         top=_model.TOP,
     )
+    return core + "".join(_CORE_PARAMETER.format(name=name) for name in _parameters(rtl))
 
 
-def ip_xact(name: str, register_map: Path) -> str:
-    """An IEEE 1685-2014 component that holds the registers of a SystemRDL file."""
-    # Imported here, as they would slow the start of every other command.
-    from peakrdl_ipxact import IPXACTExporter
-    from systemrdl.compiler import RDLCompiler
-
-    compiler = RDLCompiler()
-    compiler.compile_file(str(register_map))
-    exporter = IPXACTExporter(vendor=_VENDOR, library=_LIBRARY, version=version("kyanite"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "component.xml"
-        exporter.export(compiler.elaborate(), str(path), component_name=name)
-        return path.read_text(encoding="utf-8")
+def ip_xact(name: str, rtl: Mapping[str, str], register_map: Path) -> str:
+    """A component for the folder that holds `rtl`, with the registers of a SystemRDL file."""
+    identity = {"vendor": _VENDOR, "library": _LIBRARY, "name": name, "version": version("kyanite")}
+    return _ip_xact.component(identity, register_map, rtl, _parameters(rtl))
 
 
 def flat_verilog(name: str, rtl: Mapping[str, str]) -> str:
