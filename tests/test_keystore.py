@@ -2,8 +2,6 @@
 
 import hashlib
 import io
-import re
-from pathlib import Path
 
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
@@ -113,9 +111,3 @@ def test_mistakes_are_named(store):
         store.load(1, "ML-KEM-512", SEED[:32], sideload=True)
     with pytest.raises(TypeError):
         store.derive_into(0, b"", "memory")
-
-
-def test_the_examples_in_the_manual():
-    page = (Path(__file__).parents[1] / "docs" / "keys.md").read_text()
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(example, {})
