@@ -78,7 +78,7 @@ def test_one_run_makes_both_key_pairs_sooner_than_two_commands(rng, profile, kem
         keys = microcode.run(image, seed=seed)
     assert keys["public_key"] == first.value[0] + second.value[0]
     assert keys["private_key"] == first.value[1] + second.value[1]
-    # The least gain that there is; back to back in one program, the two would gain 0.2 %.
+    # Without any overlap, one program would still save the second start: about ten cycles.
     assert measured.cycles < 0.99 * (first.cycles + second.cycles)
 
 
