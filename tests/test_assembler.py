@@ -197,7 +197,7 @@ def outgrow_the_program_ram(p):
 def never_stop_adding_steps(p):
     poly = noise(p)
     while True:
-        poly = p.ntt(poly)  # here
+        poly = p.times_x(poly)  # here
 
 
 @refused_with("profile mid-kem has no ML-DSA, which ETA2 belongs to", "mid-kem")
