@@ -1,14 +1,16 @@
 """`kyanite synth`: its reports, and each flow on a design small enough to count by hand."""
 
+import codecs
 import gzip
 import json
+import re
 
 import pytest
 from support import FULL
 
 from kyanite import _model, _toolchain
 from kyanite._paths import SOURCE_ROOT
-from kyanite.errors import InputError, ToolchainError
+from kyanite.errors import ToolchainError
 from kyanite.flow import ecp5, liberty, xilinx
 from kyanite.flow.runner import Design
 
@@ -51,7 +53,7 @@ Arrival histogram:
 """
 
 LIBRARY = """library (toy) {
-  cell (big) { area : 9; pin (A) { } pin (Y) { function : "A"; } }
+  cell (big) { area : 1.2e1; pin (A) { } pin (Y) { function : "A"; } }
   cell ("small") { area : 2.5; pin ("A") { } pin ("Y") { function : "(A)"; } }
   cell (inverter) { area : 1; pin (A) { } pin (Y) { function : "!A"; } }
 }
@@ -104,7 +106,11 @@ def test_the_routed_frequency_is_that_of_the_slowest_clock(tmp_path):
         ecp5.parse_report(report | {"fmax": {}}, tmp_path)
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def as_on_windows(data):
+    return codecs.BOM_UTF8 + data.replace(b"\n", b"\r\n")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, as_on_windows])
 def test_a_library_is_driven_by_its_smallest_buffer(pack, tmp_path):
     (tmp_path / "cells").write_bytes(pack(LIBRARY.encode()))
     assert liberty.read_library(tmp_path / "cells") == liberty.Library("toy", LIBRARY, "small")
@@ -114,14 +120,19 @@ def test_a_library_is_driven_by_its_smallest_buffer(pack, tmp_path):
     ("content", "cause"),
     [
         (b"module m; endmodule", "not a Liberty file"),
-        (b"library (empty) { }", "no buffer cell"),
-        (gzip.compress(LIBRARY.encode(), mtime=0)[:-20], "damaged gzip"),
+        (b"\n" * 1_000_000, "not a Liberty file"),
+        (b"library (empty) { }", "the library has no buffer cell"),
+        (re.sub(r"area : [^;]+", "area : .", LIBRARY).encode(), "the library has no buffer cell"),
+        (gzip.compress(LIBRARY.encode())[:-20], "the gzip data is damaged"),
+        (gzip.compress(bytes(1 << 20)) * 4096, "larger than the limit of 256 MiB"),
     ],
+    ids=["Verilog", "blank", "no cell", "no area", "cut", "bomb"],
 )
-def test_a_bad_library_is_refused_by_cause(content, cause, tmp_path):
+def test_a_bad_library_is_refused_by_cause(synth, content, cause, tmp_path):
     (tmp_path / "cells").write_bytes(content)
-    with pytest.raises(InputError, match=cause):
-        liberty.read_library(tmp_path / "cells")
+    outcome = synth("--liberty", "cells")
+    assert outcome.status == 2
+    assert f"cells: {cause}" in outcome.err
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from rich.text import Text
 
 from kyanite import _cores
 from kyanite._paths import shared_root
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, blaming, printable
 from kyanite.errors import InputError
 from kyanite.flow import ecp5, liberty, xilinx
 from kyanite.flow.budgets import read_budget
@@ -46,7 +46,10 @@ def register(subparsers: Subparsers) -> None:
     )
     parser.add_argument("--ecp5", action="store_true", help="also place and route on an ECP5")
     parser.add_argument(
-        "--liberty", type=Path, metavar="FILE", help="also map to these cells (plain or gzip)"
+        "--liberty",
+        type=Path,
+        metavar="FILE",
+        help="also map to these cells (plain or gzip, up to 256 MiB)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     parser.add_argument("--check", action="store_true", help="exit with 1 if a budget is missed")
@@ -65,7 +68,8 @@ def _run(args: argparse.Namespace) -> int:
     if args.check and not budget:
         message = f"--check needs a row for {args.profile} in {shared_root()}/targets/area.csv"
         raise InputError(message, "missing")
-    library = liberty.read_library(args.liberty) if args.liberty else None
+    with blaming(str(args.liberty)):
+        library = liberty.read_library(args.liberty) if args.liberty else None
     if args.ecp5:
         ecp5.router_version()
 

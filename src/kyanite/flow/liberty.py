@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import gzip
 import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from kyanite._cases.reader import open_text
 from kyanite.errors import InputError, ToolchainError
 from kyanite.flow.runner import READ_DESIGN, Design, read_json, search, yosys
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_MAX_CHARACTERS = 256 << 20
 _TARGET_PS = 2000
 _LOAD_FF = 10
 
@@ -38,19 +37,16 @@ class Mapped:
 
 def read_library(path: Path) -> Library:
     """Read a Liberty file, plain or gzip."""
-    data = path.read_bytes()
-    if data.startswith(_GZIP_MAGIC):
-        try:
-            data = gzip.decompress(data)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{path}: damaged gzip file: {error}", "malformed") from None
-    text = data.decode(errors="replace")
-    name = re.search(r'^\s*library\s*\(\s*"?([^")\s]+)', text, re.MULTILINE)
+    with path.open("rb") as file, open_text(file) as stream:
+        text = stream.read(_MAX_CHARACTERS + 1)
+    if len(text) > _MAX_CHARACTERS:
+        raise InputError(f"larger than the limit of {_MAX_CHARACTERS >> 20} MiB", "size")
+    name = re.search(r'^[ \t]*library\s*\(\s*"?([^")\s]+)', text, re.MULTILINE)
     if name is None:
-        raise InputError(f"{path}: not a Liberty file: it has no library group", "malformed")
+        raise InputError("not a Liberty file: it has no library group", "malformed")
     buffers = _buffers(text)
     if not buffers:
-        raise InputError(f"{path}: the library has no buffer cell", "malformed")
+        raise InputError("the library has no buffer cell with an area", "malformed")
     return Library(name[1], text, min(buffers)[1])
 
 
@@ -61,7 +57,7 @@ def _buffers(text: str) -> list[tuple[float, str]]:
     for name, body in zip(parts[::2], parts[1::2], strict=True):
         pins = re.findall(r'\bpin\s*\(\s*"?(\w+)', body)
         function = re.search(r'\bfunction\s*:\s*"\(?(\w+)\)?"', body)
-        area = re.search(r'\barea\s*:\s*"?([\d.]+)', body)
+        area = re.search(r'\barea\s*:\s*"?(\d*\.?\d+(?:[eE][-+]?\d+)?)', body)
         if len(pins) == 2 and function and function[1] in pins and area:
             found.append((float(area[1]), name))
     return found
