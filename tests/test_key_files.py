@@ -130,6 +130,8 @@ SAVED_AS = {
     "indented": lambda text: b"  " + text.replace(b"\n", b" \n\t"),
     "no last newline": lambda text: text.rstrip(),
     "text around": lambda text: b"0 Bag Attributes: caf\xe9\n" + text + b"Regards,\n-- \n",
+    "a banner before": lambda text: b"---- BEGIN NOTES ----\n" + text,
+    "prose in a block": lambda text: text + b"-----BEGIN NOTE-----\nhello\n-----END NOTE-----\n",
     "both keys": lambda _: PUBLIC_PEM + PRIVATE_PEM,
 }
 
@@ -145,6 +147,8 @@ MALFORMED = {
     "cut DER": (PRIVATE_DER[:-1], "not a key"),
     "DER and more": (PRIVATE_DER + b"\0", "not a key"),
     "cut PEM": (PRIVATE_PEM[:-40], "PEM block"),
+    "cut PEM, then a whole one": (PRIVATE_PEM[:-40] + b"\n" + PRIVATE_PEM, "PEM block"),
+    "commented out": (b"# " + PRIVATE_PEM, "first line"),
     "cut DER in PEM": (pem.armor("PRIVATE KEY", PRIVATE_DER[:-1]), "malformed"),
     "bare seed": (pkcs8(SEED), "malformed"),
     "version": (pkcs8(tagged(0, SEED), version=2), "version"),

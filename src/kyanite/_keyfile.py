@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import codecs
 import enum
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ MAX_KEY_FILE_BYTES = 1 << 20
 
 _SETS_BY_OID = {parameters.oid: parameters for parameters in KEM_SETS + DSA_SETS}
 _PEM_MARKER = b"-----BEGIN "
+# A block's label, and its text up to the next block.
+_PEM_BLOCK = re.compile(rb"(?ms)^-----BEGIN ([A-Z0-9 ]+)-----.*?(?=^-----BEGIN |\Z)")
 
 
 class Encoding(enum.Enum):
@@ -175,8 +178,15 @@ def _objects(data: bytes) -> list[tuple[str, bytes]]:
     if _PEM_MARKER not in data:
         raise InputError("not a key or certificate in DER, or in PEM as UTF-8 text", "format")
     lines = (line.removeprefix(codecs.BOM_UTF8).strip() for line in data.splitlines())
+    blocks = [(block[1].decode(), block[0]) for block in _PEM_BLOCK.finditer(b"\n".join(lines))]
+    if not blocks:
+        raise InputError("the PEM block's first line is malformed", "format")
     with _parsing("PEM block"):
-        return [(label, der) for label, _, der in pem.unarmor(b"\n".join(lines), multiple=True)]
+        # A block of another kind is only text around the key, and need not be base64.
+        return [
+            (label, pem.unarmor(text)[2] if label in _STRUCTURES_BY_LABEL else b"")
+            for label, text in blocks
+        ]
 
 
 def _der_label(data: bytes) -> str | None:
