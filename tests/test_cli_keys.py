@@ -100,6 +100,7 @@ BAD_INPUT = {
     "keygen ML-KEM-512 --out new --pub ./new": "named twice",
     "keygen ML-KEM-512 --out new --pub nowhere/pub": "does not exist",
     "keygen ML-KEM-512 --out new --pub /dev/full": "No space",
+    "keygen ML-KEM-512 --out -": "needs a file name",
     "keygen ML-KEM-512 --out . --force": "directory",
     "encaps dsa.pub --out new --secret new2": "needs an ML-KEM key",
     "encaps kem.pem --out new --secret new2": "found: private key",

@@ -36,6 +36,8 @@ def check_outputs(outputs: Sequence[Output], inputs: Sequence[str], *, force: bo
     """Refuse unusable paths before any work is done."""
     taken = {Path(os.path.realpath(path)) for path in inputs}
     for output in outputs:
+        if output.path in ("", "-"):
+            raise InputError(f"{output.path!r}: an output needs a file name", "output")
         if output.is_stream:
             continue
         if output.target in taken:
