@@ -76,7 +76,7 @@ def test_words_that_programs_share_keep_the_lines_of_the_one_that_runs(cli):
 
 
 def test_the_table_names_units_and_causes(cli):
-    outcome = cli("trace", "SHAKE128", "hash")
+    outcome = cli("trace", "shake128", "hash")
     assert outcome.status == 0
     assert all(text in outcome.out for text in ("keccak0", "wait for", "mid-SHAKE128-hash.png"))
 

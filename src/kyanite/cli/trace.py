@@ -31,7 +31,9 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "show what each unit does in every cycle of an operation"
     parser = subparsers.add_parser("trace", help=summary, description=summary)
-    parser.add_argument("alg", metavar="ALG", help="such as ML-KEM-768, ML-DSA-65 or SHAKE128")
+    parser.add_argument(
+        "alg", metavar="ALG", type=str.upper, help="such as ML-KEM-768, ML-DSA-65 or SHAKE128"
+    )
     parser.add_argument("op", metavar="OP", help="keygen, encaps, decaps, sign, verify or hash")
     add_profile_option(parser)
     parser.add_argument(
