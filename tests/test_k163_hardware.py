@@ -7,11 +7,13 @@ import pytest
 from k163_oracle import GENERATOR, encode, encode_point
 from support import FULL
 
-from kyanite._regs.k163_layout import ControlBit, Operation, Register, StatusBit, Verdict
+from kyanite import _model
+from kyanite._regs.k163_layout import ControlBit, IrqBit, Operation, Register, StatusBit, Verdict
+from kyanite._simulator import Simulator
 from kyanite.errors import DeviceError
 from kyanite.k163._curve import ORDER
 from kyanite.k163._device import Device
-from kyanite.k163._hardware import PROFILES
+from kyanite.k163._hardware import PROFILES, sources
 
 LIMBS, LIMB_BITS = 7, 24
 PATIENCE = 100_000
@@ -126,6 +128,30 @@ def test_writes_change_nothing_while_busy_and_reach_nothing_hidden_while_idle(de
     assert bus.wait(PATIENCE)
     assert bus.read(Register.STATUS) & StatusBit.IGNORED
     assert (verdict(bus), result(bus)) == (Verdict.VALID, oracle.multiply(11))
+
+
+def test_a_limb_is_written_whole_or_not_at_all():
+    # The harness sets every strobe. In this model the top four data bits, unused, turn them off.
+    rtl, top = sources("k163"), "rtl/k163/kyanite_top.sv"
+    rtl[top] = rtl[top].replace(".hwif_in ", ".s_axil_wstrb(~s_axil_wdata[31:28]), .hwif_in ")
+    model = _model.build("k163-strobed", rtl, [], optimisation="-O0")
+    bus = Simulator(model, start_register=Register.COMMAND)
+    bus.wait(1000)  # for the wipe after the reset
+    for register, dropped in itertools.product((Register.OPERAND_X, Register.OPERAND_Y), range(16)):
+        bus.write(register, 0x123456)
+        bus.write(Register.STATUS, StatusBit.IGNORED)
+        bus.write(register, dropped << 28 | 0xABCDEF)
+        partial = dropped & 0b111 != 0
+        assert bus.read(register) == (0x123456 if partial else 0xABCDEF), dropped
+        assert bool(bus.read(Register.STATUS) & StatusBit.IGNORED) == partial, dropped
+
+    # The scalar cannot be read, so its product shows that it was kept.
+    load(bus, Register.OPERAND_SCALAR, 5)
+    bus.write(Register.OPERAND_SCALAR, 0b1110 << 28 | 7)
+    bus.write(Register.IRQ, IrqBit.ENABLE)
+    bus.write(Register.COMMAND, Operation.KEYGEN)
+    assert bus.wait(PATIENCE)
+    assert result(bus) == oracle.multiply(5)
 
 
 def test_every_command_follows_every_other_with_no_zeroize(device):
