@@ -21,7 +21,8 @@ QUICK = (
 )
 SLOW_COVERS = ("axil_cover", "slot_privacy_cover")
 
-# For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL.
+# For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL,
+# and so does the first of slot_privacy, which takes longer to find than the proof takes.
 BUGS = {
     "axil": (
         "kyanite_regs",
@@ -120,6 +121,7 @@ def test_the_task_passes(tmp_path, task):
         pytest.param(proof, module, *bug, id=f"{proof}-{number}")
         for proof, (module, *bugs) in BUGS.items()
         for number, bug in enumerate(bugs if FULL else bugs[:1])
+        if FULL or proof != "slot_privacy"
     ],
 )
 def test_a_planted_bug_is_found(tmp_path, proof, module, right, wrong):

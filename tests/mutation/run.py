@@ -59,7 +59,7 @@ def use_mutable_design(drawn):
     def build_mutable(name, rtl, *arguments, **options):
         if rtl is not profile_rtl(PROFILE):
             pytest.skip("another design")
-        return build(f"{name}-mutants", rtl, *arguments, **options)
+        return build(name, rtl, *arguments, **options)
 
     _model.profile_rtl, _model.build = profile_rtl, build_mutable
 
