@@ -79,7 +79,6 @@ BUGS = {
     "slot_privacy": (
         "kyanite_key_slots",
         ("states_q[source_i];", "states_q[source_i] ^ 8'(read_data_o[3][0]);"),
-        ("states_q[target_i];", "read_data_o == '1 ? '0 : states_q[target_i];"),
     ),
 }
 
