@@ -111,3 +111,29 @@ def test_mistakes_are_named(store):
         store.load(1, "ML-KEM-512", SEED[:32], sideload=True)
     with pytest.raises(TypeError):
         store.derive_into(0, b"", "memory")
+    with pytest.raises(TypeError, match="must be Rights"):
+        store.generate(1, "ML-KEM-512", 3)
+
+
+def test_a_denial_names_its_cause(store):
+    c = bytes(768)
+    store.load(0, "ML-KEM-512", SEED, Rights.USE | Rights.LOCKED)
+    store.load(1, "ML-KEM-512", SEED, Rights.USE | Rights.SIDELOAD)
+    store.load(2, "ML-DSA-44", SEED[:32], Rights.NONE)
+    store.decapsulate_into(1, c, 3)
+    store.decapsulate_into(1, c, "sideload")
+    for cause, method, *arguments in [
+        ("slot 0 lacks the right EXPORT", store.decapsulate, 0, c),
+        ("slot 0 lacks the right SIDELOAD", store.decapsulate_into, 0, c, "sideload"),
+        ("slot 2 lacks the right USE", store.sign, 2, b""),
+        ("slot 3 lacks the right EXPORT", store.derive, 3, b""),
+        ("has not been taken", store.decapsulate_into, 1, c, "sideload"),
+        ("has not been taken", store.encapsulate_into, store.public_key(0), "sideload"),
+        ("slot 2 is not empty", store.derive_into, 3, b"", 2),
+        ("slot 1 is not empty", store.generate, 1, "ML-DSA-44"),
+        ("slot 0 holds no secret", store.derive, 0, b""),
+        ("slot 0 is locked", store.erase, 0),
+        ("slot 4 is empty", store.restrict, 4, Rights.USE),
+    ]:
+        with pytest.raises(AccessDenied, match=cause):
+            method(*arguments)

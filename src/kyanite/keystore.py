@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Flag
 from typing import Literal
@@ -73,10 +75,10 @@ class KeyStore:
         self, slot: int, algorithm: str, rights: Rights = Rights.USE, *, pairwise_test: bool = False
     ) -> None:
         """Fill an empty slot with a key from the entropy port."""
-        parameters = _find(algorithm)
+        parameters, target = _find(algorithm), _slot(slot, rights)
         with self._lock:
             if not pairwise_test:
-                self._store(parameters, Port.ENTROPY, Slot(slot, rights.value))
+                self._store(parameters, Port.ENTROPY, target)
                 return
             # The test uses the key, and a key whose test did not finish must not stay.
             unlocked = (rights | Rights.USE) & ~Rights.LOCKED
@@ -99,7 +101,7 @@ class KeyStore:
         sideload: bool = False,
     ) -> None:
         """Fill an empty slot with a key's seed, over the bus or through the sideload input."""
-        parameters, target = _find(algorithm), Slot(slot, rights.value)
+        parameters, target = _find(algorithm), _slot(slot, rights)
         seed = require_length("seed", as_bytes(seed), 64 if parameters in KEM_SETS else 32)
         with self._lock:
             self._device.simulator.offer_seed(seed if sideload else None)
@@ -118,12 +120,12 @@ class KeyStore:
 
     def restrict(self, slot: int, rights: Rights) -> None:
         """Take away each right that `rights` leaves out. `LOCKED` locks, and nothing unlocks."""
-        with self._lock:
-            record("slot", "restrict", self._device.slot_restrict(Slot(slot, rights.value)))
+        with self._lock, _denied_as(lambda: f"slot {slot} is empty"):
+            record("slot", "restrict", self._device.slot_restrict(_slot(slot, rights)))
 
     def erase(self, slot: int) -> None:
         """Empty a slot that is not locked."""
-        with self._lock:
+        with self._lock, _denied_as(lambda: f"slot {slot} is locked"):
             record("slot", "erase", self._device.slot_erase(slot))
 
     def zeroize(self) -> None:
@@ -159,14 +161,15 @@ class KeyStore:
         message = as_stream(data) if prehash is None else oid_and_digest(prehash, data)
         with self._lock:
             parameters = self._key_in(slot, DSA_SETS, "ML-DSA key")
-            result = self._device.dsa_sign_with(
-                parameters.level,
-                Slot(slot),
-                message,
-                rnd=bytes(_RND_BYTES) if deterministic else Port.ENTROPY,
-                context=b"" if context is None else as_bytes(context),
-                format=format,
-            )
+            with _denied_as(lambda: self._obstacle(slot, None)):
+                result = self._device.dsa_sign_with(
+                    parameters.level,
+                    Slot(slot),
+                    message,
+                    rnd=bytes(_RND_BYTES) if deterministic else Port.ENTROPY,
+                    context=b"" if context is None else as_bytes(context),
+                    format=format,
+                )
         return record(parameters.name, "sign", result)
 
     def encapsulate_into(
@@ -176,8 +179,9 @@ class KeyStore:
         if not isinstance(public_key, mlkem.MLKEMPublicKey):
             raise TypeError("encapsulation needs an ML-KEM public key")
         level, ek = _find(public_key.algorithm).level, public_key.public_bytes_raw()
-        with self._lock:
-            result = self._device.kem_encaps_to(level, ek, Port.ENTROPY, _into(target, rights))
+        to = _into(target, rights)
+        with self._lock, _denied_as(lambda: _occupied(to)):
+            result = self._device.kem_encaps_to(level, ek, Port.ENTROPY, to)
         return record(public_key.algorithm, "encaps", result)[0]
 
     def decapsulate(self, slot: int, ciphertext: Buffer) -> bytes:
@@ -207,7 +211,8 @@ class KeyStore:
 
     def _store(self, parameters: ParameterSet, seed: Origin, slot: Slot) -> None:
         store = self._device.kem_store if parameters in KEM_SETS else self._device.dsa_store
-        record(parameters.name, "store", store(parameters.level, seed, slot))
+        with _denied_as(lambda: _occupied(slot)):
+            record(parameters.name, "store", store(parameters.level, seed, slot))
 
     def _test_new_key(self, parameters: ParameterSet, slot: int) -> None:
         public = self.public_key(slot).public_bytes_raw()
@@ -228,13 +233,42 @@ class KeyStore:
     def _decapsulate(self, slot: int, ciphertext: Buffer, to: Destination) -> bytes:
         with self._lock:
             key = self._key_in(slot, KEM_SETS, "ML-KEM key")
-            result = self._device.kem_decaps_to(key.level, Slot(slot), as_bytes(ciphertext), to)
+            with _denied_as(lambda: self._obstacle(slot, to)):
+                result = self._device.kem_decaps_to(key.level, Slot(slot), as_bytes(ciphertext), to)
         return record(key.name, "decaps", result)
 
     def _derive(self, slot: int, label: Message, to: Destination) -> bytes:
-        with self._lock:
+        def cause() -> str:
+            is_secret = self.state(slot).holds == "secret"
+            return self._obstacle(slot, to) if is_secret else f"slot {slot} holds no secret"
+
+        with self._lock, _denied_as(cause):
             result = self._device.derive(Slot(slot), as_stream(label), to)
         return record("SHAKE256", "derive", result)
+
+    def _obstacle(self, slot: int, to: Destination) -> str:
+        """Why the core denied the use of a slot that holds the right kind of thing."""
+        held = self.state(slot).rights
+        ways_out = {None: Rights.EXPORT, Port.SIDELOAD: Rights.SIDELOAD}
+        for right in Rights.USE, Rights.NONE if isinstance(to, Slot) else ways_out[to]:
+            if right not in held:
+                return f"slot {slot} lacks the right {right.name}"
+        return _occupied(to)
+
+
+@contextmanager
+def _denied_as(cause: Callable[[], str]) -> Iterator[None]:
+    """The core alone decides, but has one error bit for every denial. This names the cause."""
+    try:
+        yield
+    except AccessDenied:
+        raise AccessDenied(cause()) from None
+
+
+def _occupied(to: Destination) -> str:
+    if isinstance(to, Slot):
+        return f"slot {to.number} is not empty"
+    return "the sideload output's last secret has not been taken"
 
 
 def _find(algorithm: str) -> ParameterSet:
@@ -246,4 +280,10 @@ def _find(algorithm: str) -> ParameterSet:
 
 
 def _into(target: _Target, rights: Rights) -> Destination:
-    return Port.SIDELOAD if target == "sideload" else Slot(target, rights.value)
+    return Port.SIDELOAD if target == "sideload" else _slot(target, rights)
+
+
+def _slot(number: int, rights: Rights) -> Slot:
+    if not isinstance(rights, Rights):
+        raise TypeError(f"rights must be Rights, not {type(rights).__name__}")
+    return Slot(number, rights.value)
