@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import hashlib
+import json
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -32,7 +33,7 @@ from kyanite.isa import table as isa
 from kyanite.isa.ir import Bytes
 from kyanite.isa.memory import span
 from kyanite.keystore import KeyStore, Rights
-from kyanite.microcode import MESSAGE, Buffer, Function, Image
+from kyanite.microcode import MESSAGE, Buffer, Error, Function, Image
 
 STORED = Path(__file__).with_name("programs")
 SEED = bytes(range(32))
@@ -135,7 +136,7 @@ def test_only_a_reset_clears_the_lock(device):
 
 def test_locking_an_empty_ram_turns_programs_off(device):
     assert drive(device, "lock") == (Status.OK, None)
-    with pytest.raises(AccessDenied):
+    with pytest.raises(AccessDenied, match="program RAM of mid is locked"):
         assert_hashes(device, b"a")
     settle(device)
     device.simulator.write(Register.COMMAND, Operation.RUN_PROGRAM)
@@ -347,6 +348,25 @@ def test_a_message_is_streamed(device):
     with pytest.raises(OSError, match="gone"):
         assert_hashes(device, b"a", failing())
     assert_hashes(device, b"a")
+
+
+@pytest.mark.parametrize("cause", ["every attempt was rejected", "does not support this input"])
+def test_a_run_goes_on_after_a_case_that_the_program_refuses(cli, cause):
+    def program(p):
+        digest = p.copy(p.buffer(Buffer.DATA, 32))
+        if "attempt" in cause:
+            p.begin_attempts(1000)
+            p.retry_unless(p.compare_hash(digest, Function.SHA3_256, b"m"))
+        else:
+            p.require(Error.UNSUPPORTED, p.compare_hash(digest, Function.SHA3_256, b"m"))
+
+    Path("program").write_bytes(microcode.assemble(program).to_bytes())
+    cases = ({"data": hashlib.sha3_256(text).hexdigest()} for text in (b"n", b"m"))
+    Path("cases").write_text("\n".join(map(json.dumps, cases)))
+    status, out, _ = cli("run", "--program", "program", "cases")
+    first, second = map(json.loads, out.splitlines())
+    assert (status, first["valid"], second["valid"]) == (0, False, True)
+    assert cause in first["error"]
 
 
 def test_wrong_arguments_are_named(device):

@@ -249,6 +249,9 @@ class Device:
             return InputError(f"{field}: {text}", reason="argument")
         if status == Status.DIGEST:
             return InputError(text, reason="digest")
+        if status == Status.ATTEMPTS:
+            # A key with a forged t0 can cause this, and so can any input of a program's loop.
+            return InputError(f"{algorithm}: every attempt was rejected", reason="attempts")
         if status == Status.SIGNATURE:
             return InvalidSignature(text)
         if status == Status.UNSUPPORTED:

@@ -10,8 +10,10 @@ from weakref import WeakKeyDictionary
 
 from kyanite._device import Device, Message, Result
 from kyanite._driver import Input, Output, Source
-from kyanite.errors import InputError, KyaniteError, UnsupportedAlgorithm
+from kyanite.errors import AccessDenied, InputError, KyaniteError, UnsupportedAlgorithm
 from kyanite.isa.image import BUFFERS, Image
+
+_RAM = "program RAM"
 
 
 class _Arguments(ctypes.Structure):
@@ -66,8 +68,12 @@ def run(
 
     ram = _rams.setdefault(device, _ProgramRam())
     with ram.turn:
-        stored = _load(device, ram, image, name)
-        cost = device.call("program_run", name, stored, pointer, source=source)
+        stored = _load(device, ram, image)
+        try:
+            cost = device.call("program_run", name, stored, pointer, source=source)
+        except UnsupportedAlgorithm:
+            # The core took the image, so this is the program's own verdict.
+            raise UnsupportedAlgorithm(f"{name} does not support this input") from None
     return Result({buffer: output.take() for buffer, output in outputs.items()}, *cost)
 
 
@@ -75,22 +81,25 @@ def lock(device: Device, image: Image) -> None:
     """Load a program, and refuse every other until a reset."""
     ram = _rams.setdefault(device, _ProgramRam())
     with ram.turn:
-        _load(device, ram, image, "the program")
-        device.call("program_lock", "the program")
+        _load(device, ram, image)
+        device.call("program_lock", _RAM)
 
 
-def _load(device: Device, ram: _ProgramRam, image: Image, name: str) -> Input:
+def _load(device: Device, ram: _ProgramRam, image: Image) -> Input:
     require_profile(image, device.profile)
     stored = image.to_bytes()
     if ram.holds != stored or _was_reset(device, stored):
-        device.call("program_load", name, Input(stored))
+        try:
+            device.call("program_load", _RAM, Input(stored))
+        except AccessDenied:
+            raise AccessDenied(f"the {_RAM} of {device.profile} is locked until a reset") from None
         ram.holds = stored
     return Input(stored)
 
 
 def _was_reset(device: Device, stored: bytes) -> bool:
     try:
-        device.call("program_check", "the program", Input(stored))
+        device.call("program_check", _RAM, Input(stored))
     except KyaniteError:
         return True
     return False
