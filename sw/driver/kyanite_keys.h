@@ -2,7 +2,8 @@
  *
  * The rules of kyanite.h hold. The core decides what a slot's state and rights allow, and answers
  * KYANITE_ERR_DENIED otherwise. A slot, a right or a place that a call cannot take gives
- * KYANITE_ERR_ARGUMENT. A call that fails leaves its target slot empty, if it was. */
+ * KYANITE_ERR_ARGUMENT. A call that fails leaves its target slot empty, if it was. Only after
+ * KYANITE_ERR_BUSY or KYANITE_ERR_TIMEOUT may the command have ended well: query the slot. */
 #ifndef KYANITE_KEYS_H
 #define KYANITE_KEYS_H
 
