@@ -136,7 +136,9 @@ def test_skipped_tests_are_counted_with_their_reasons(cli):
     assert (status, out.count("skipped 1: ")) == (0, 3)
     assert "1 passed, 0 failed, 3 skipped" in out
     write_set(("SHA3-256", None), skipped)
-    assert cli("kat", "prompt.json").status == 2
+    status, _, err = cli("kat", "prompt.json")
+    assert status == 2
+    assert "every case was skipped" in err and err.endswith(", among 3 reasons\n")
 
 
 @pytest.mark.parametrize("algorithm", ["SHA3-256", "SHAKE-128"])

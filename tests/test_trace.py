@@ -1,5 +1,6 @@
 """`kyanite trace`: its timeline against what the core and the microcode are known to do."""
 
+import inspect
 import json
 from collections import Counter
 from itertools import pairwise
@@ -14,6 +15,7 @@ from kyanite._profiles import PROFILES
 from kyanite._regs.layout import Operation
 from kyanite._trace import commands
 from kyanite.isa.rom import assemble
+from kyanite.programs import ml_kem
 
 ROUNDS = 24
 BUS_BYTES = PROFILES["mid"].bus_bytes
@@ -73,6 +75,14 @@ def test_words_that_programs_share_keep_the_lines_of_the_one_that_runs(cli):
     names = {job["instruction"] for job in jobs}
     expected = Counter(line.source for line in own if line.instruction.name in names)
     assert Counter(job["source"] for job in jobs) == expected
+
+
+def test_a_transform_is_labelled_where_it_is_written_and_not_where_it_is_first_used():
+    text = inspect.getsource(ml_kem).splitlines()
+    mid = PROFILES["mid"]
+    lines = assemble(mid, programs.sources(mid)[Operation.KEM_DECAPS, 1])
+    numbers = {line.source.split(":")[1] for line in lines if line.instruction.name == "TRANSFORM"}
+    assert numbers and all("ntt" in text[int(number) - 1] for number in numbers)
 
 
 def test_the_table_names_units_and_causes(cli):

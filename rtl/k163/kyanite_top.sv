@@ -1,4 +1,4 @@
-// The K-163 processor behind AXI4-Lite registers and an interrupt, on one clock. The ports are the
+// The K-163 processor behind AXI4-Lite registers and an interrupt, on one clock. The bus ports are the
 // coprocessor's, so that one harness and one socket serve both; the AXI4 master stays idle.
 // rst_ni is synchronous; hold it low for at least two cycles.
 module kyanite_top

@@ -39,7 +39,8 @@ its budget is bold."""
 _ECP5 = f"""\
 ### Routed clock
 
-`kyanite synth --ecp5`: nextpnr on the Lattice ECP5 {DEVICE}, out of context."""
+`kyanite synth --ecp5`: nextpnr on the Lattice ECP5 {DEVICE}, out of context, with
+the static placer."""
 
 _CELLS = """\
 ### Standard cells

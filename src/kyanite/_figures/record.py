@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ Record = dict[str, dict[str, Entry]]
 
 
 def fingerprint(profile: Profile) -> str:
-    """Names the RTL and microcode that an entry was measured on."""
-    return hashlib.sha256(json.dumps(_model.profile_rtl(profile)).encode()).hexdigest()[:16]
+    """Names the RTL and microcode that an entry was measured on, whatever their comments say."""
+    code = re.sub(r"//.*", "", "".join(_model.profile_rtl(profile).values()))
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
 def read(folder: Path = DOCS) -> Record:

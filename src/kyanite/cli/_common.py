@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import enum
 import io
+import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -26,6 +27,11 @@ class ExitStatus(enum.IntEnum):
     CHECK_FAILED = 1
     BAD_INPUT = 2
     CANNOT_RUN = 3
+
+
+def print_json(report: Mapping[str, object]) -> None:
+    """Print what `--json` asks for. A later version 1 may add keys, but keeps all that it has."""
+    print(json.dumps({"version": 1, **report}, indent=2))
 
 
 def add_profile_option(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Collection
 from dataclasses import asdict
@@ -17,7 +16,7 @@ from kyanite._cores import PROFILE_NAMES
 from kyanite._device import get_device
 from kyanite._paths import shared_root
 from kyanite._profiles import PROFILES
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, print_json
 from kyanite.errors import InputError, UnsupportedAlgorithm
 from kyanite.k163._bench import bench as bench_k163
 from kyanite.k163._curve import NAME as K163
@@ -49,7 +48,7 @@ def _run(args: argparse.Namespace) -> int:
     report = measure(args)
     if args.json:
         figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
-        print(json.dumps(asdict(report) | {"figures": figures}, indent=2))
+        print_json(asdict(report) | {"figures": figures})
     else:
         _print_table(report)
 
@@ -61,7 +60,7 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _chosen(args: argparse.Namespace, algorithms: Collection[str]) -> list[str]:
-    names = list(dict.fromkeys(args.alg or algorithms))
+    names = list(dict.fromkeys(map(str.upper, args.alg) if args.alg else algorithms))
     for name in names:
         if name not in algorithms:
             raise UnsupportedAlgorithm(

@@ -7,7 +7,6 @@ import io
 import json
 from collections import Counter
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from rich.console import Console
@@ -69,13 +68,20 @@ def _kat(args: argparse.Namespace) -> int:
             else:
                 failures.append(f"{test.label}: {difference}")
         if not passed and not failures:
-            raise InputError("; ".join(["there is no case to run", *islice(skipped, 3)]), MALFORMED)
+            raise InputError(_nothing_to_run(skipped), MALFORMED)
     for failure in failures:
         print(f"FAILED {printable(failure)}")
     for cause, count in skipped.items():
         print(f"skipped {count}: {printable(cause)}")
     print(f"{passed} passed, {len(failures)} failed, {skipped.total()} skipped on {args.profile}")
     return ExitStatus.CHECK_FAILED if failures else ExitStatus.SUCCESS
+
+
+def _nothing_to_run(skipped: Counter[str]) -> str:
+    if not skipped:
+        return "there is no case to run"
+    others = f", among {len(skipped)} reasons" if len(skipped) > 1 else ""
+    return f"every case was skipped: {skipped.most_common(1)[0][0]}{others}"
 
 
 def _read_tests(args: argparse.Namespace) -> list[KnownAnswerTest]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
 import sys
@@ -21,7 +20,14 @@ from rich.text import Text
 
 from kyanite import _cores
 from kyanite._paths import shared_root
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, blaming, printable
+from kyanite.cli._common import (
+    ExitStatus,
+    Subparsers,
+    add_profile_option,
+    blaming,
+    print_json,
+    printable,
+)
 from kyanite.errors import InputError
 from kyanite.flow import ecp5, liberty, xilinx
 from kyanite.flow.budgets import read_budget
@@ -88,7 +94,7 @@ def _run(args: argparse.Namespace) -> int:
             report["ecp5"] = asdict(ecp5.route(design))
 
     if args.json:
-        print(json.dumps(report, indent=2))
+        print_json(report)
     else:
         console = Console(highlight=False, markup=False)
         for table in _tables(report):

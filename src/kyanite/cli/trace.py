@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import re
 import tempfile
 from dataclasses import asdict
@@ -17,7 +16,7 @@ from rich.table import Column, Table
 from kyanite._device import Device
 from kyanite._profiles import PROFILES
 from kyanite._trace import commands, probe
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, printable
+from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, print_json, printable
 from kyanite.cli._outputs import Output, check_outputs, write_outputs
 from kyanite.errors import InputError
 
@@ -87,7 +86,7 @@ def _run(args: argparse.Namespace) -> int:
 
     if args.json:
         heading = {"profile": profile.name, "alg": args.alg, "op": args.op, "seed": args.seed}
-        print(json.dumps(heading | _report(timeline), indent=2))
+        print_json(heading | _report(timeline))
     else:
         console = Console(highlight=False, markup=False)
         console.print(_table(timeline, title))

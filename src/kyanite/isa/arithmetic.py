@@ -48,6 +48,9 @@ class Arithmetic(Recorder):
         if any(poly.transformed for poly in polys):
             # The lanes would read its middle row before the transform before had written it.
             raise refuse("transforms what is already a result of `ntt`")
+        return self._transforms(polys, dsa, source_line())
+
+    def _transforms(self, polys: Sequence[Poly], dsa: bool, line: str) -> Iterator[Poly]:
         size = 2 if pairs_transforms(self.profile, dsa) else 1
         for start in range(0, len(polys), size):
             words = [
@@ -55,7 +58,7 @@ class Arithmetic(Recorder):
                 for poly in polys[start : start + size]
             ]
             words[0].operands["paired"] = len(words) == 2
-            self._add(Op(words, source_line()))
+            self._add(Op(words, line))
             yield from [transform.writes[0] for transform in words]
 
     def intt(self, product: Poly, plus: Poly | None = None) -> Poly:
