@@ -46,7 +46,8 @@ def allowed(call, *arguments, **options):
     return True
 
 
-@pytest.mark.parametrize(("size", "level"), SIZES_AND_LEVELS)
+# The largest key fills the smaller stash of light-kem.
+@pytest.mark.parametrize(("size", "level"), SIZES_AND_LEVELS + [("light-kem", 2)] * FULL)
 def test_ml_kem_from_a_slot(rng, size, level):
     device, oracle = SlotDevice(size), KEM_ORACLES[level]
     seed, m, (key, secret) = rng.randbytes(64), rng.randbytes(32), rng.sample(SLOTS, 2)

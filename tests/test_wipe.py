@@ -14,7 +14,7 @@ import pytest
 from open_core import OpenCore
 from support import DSA_ORACLES, FULL, KEM_ORACLES, flip, sample, set_bits
 
-from kyanite import _model
+from kyanite import _loader, _model, microcode
 from kyanite._profiles import PROFILES
 from kyanite._regs.layout import ControlBit, Operation, Register, StatusBit
 from kyanite._slots import Port, Slot, SlotDevice
@@ -162,20 +162,20 @@ def state(device, first_jobs):
     return found | {f".{at.name.lower()}": device.simulator.read(at).to_bytes(4) for at in Register}
 
 
-def differences(profile, run):
+def differences(profile, run, jobs=frozenset()):
     """The signals that differ once `run(device, secret)` has returned, and their sizes."""
     states = []
     for secret in secrets():
         device = OpenCore(profile)
         first_jobs = {job for queue in device.arrays(QUEUES, ctypes.c_uint32) for job in queue}
         with run(device, secret) or contextlib.nullcontext():
-            states.append(state(device, first_jobs))
+            states.append(state(device, first_jobs | jobs))
     first, second = states
     return {name: len(first[name]) for name in first if first[name] != second[name]}
 
 
-def leaks(profile, run, *, cut_short=False):
-    names = [name for name in differences(profile, run) if not CYCLE_COUNTER.search(name)]
+def leaks(profile, run, *, cut_short=False, jobs=frozenset()):
+    names = [name for name in differences(profile, run, jobs) if not CYCLE_COUNTER.search(name)]
     return [name for name in names if not (cut_short and LAST_BURST.search(name))]
 
 
@@ -221,6 +221,17 @@ def test_a_command_leaves_no_secret(rng, profile, name):
             wait_until_idle(device.simulator)
 
         assert leaks(profile, run) == [], level
+
+
+def test_a_loaded_program_leaves_no_secret():
+    image = microcode.shipped("ML-KEM-1024+ML-DSA-87-keygen")
+    jobs = {word >> 32 << PAYLOAD_BITS | word % (1 << PAYLOAD_BITS) for word in image.words}
+
+    def run(device, secret):
+        _loader.run(device, image, {"seed": secret + secret[:32]}, None)
+        wait_until_idle(device.simulator)
+
+    assert leaks("mid", run, jobs=jobs) == []
 
 
 @profiles

@@ -31,6 +31,15 @@ class Profile:
         return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
 
     @property
+    def stash_bytes(self) -> int:
+        """The smallest ML-KEM core saves half a block RAM here.
+
+        ML-KEM-1024's pairwise test then writes its ciphertext over the end of a slot's expanded
+        key. That end is ek and its hash, which the ciphertext is made from, so they have been read.
+        """
+        return 6144 if self.lanes == 1 and self.kem and not self.dsa else 8192
+
+    @property
     def block_rom_words(self) -> int:
         """How much of the microcode is meant for block RAM. One lane has little to spare."""
         return 8192 if self.lanes > 1 else 2560 if self.dsa else 0

@@ -14,6 +14,7 @@ def generated(profile: Profile) -> dict[str, str]:
     """The files that depend on the profile. The checkout holds those of the default one."""
     microcode = rom(profile)
     return {
+        "rtl/pkg/kyanite_isa_pkg.sv": systemverilog.isa_package(profile),
         "rtl/pkg/kyanite_profile_pkg.sv": systemverilog.profile_package(profile, microcode),
         "rtl/poly/kyanite_twiddle_rom.sv": rom_modules.twiddle_factors(profile),
         "rtl/core/kyanite_microcode_rom.sv": rom_modules.microcode(profile, microcode),

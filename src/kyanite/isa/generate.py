@@ -1,4 +1,4 @@
-"""Generates the instruction package, the instruction set's page and the default profile's RTL."""
+"""Generates the instruction set's page and the default profile's RTL."""
 
 from __future__ import annotations
 
@@ -9,13 +9,12 @@ from kyanite import _rtl
 from kyanite._generated import refresh
 from kyanite._paths import SOURCE_ROOT
 from kyanite._profiles import DEFAULT_PROFILE, PROFILES
-from kyanite.isa import manual, systemverilog
+from kyanite.isa import manual
 
 
 def outputs() -> dict[Path, str]:
     """The text of every generated file."""
     files = {
-        "rtl/pkg/kyanite_isa_pkg.sv": systemverilog.isa_package(),
         "docs/isa.md": manual.page(),
         **_rtl.generated(PROFILES[DEFAULT_PROFILE]),
     }

@@ -27,7 +27,7 @@ class Recorder:
         self.profile = profile
         self.listing = Listing()
         self.checks_types = False  # the ROM is assembled at every start, and mypy has seen it
-        self._stash_limit = stash_bytes
+        self._stash_limit = min(stash_bytes, profile.stash_bytes)
         self._memory = Memory()
         self._made: set[Poly] = set()
         self._words = 0

@@ -15,6 +15,7 @@ from kyanite.isa.rom import Rom
 from kyanite.isa.systemverilog import generated_file
 
 _COLUMN_BITS = 8192
+_PAGE_ROWS = 64
 _FETCH_AHEAD = 3
 
 Rows = list[tuple[int, str]]  # each value with its comment
@@ -45,6 +46,24 @@ def _memory(name: str, bits: int, rows: Rows, enable: str, *, columns: bool) -> 
     return lines
 
 
+def _pages(name: str, bits: int, rows: Rows, enable: str) -> list[str]:
+    """The same in pages. A bit of a page is one LUT, and a register's reset does the choosing."""
+    rows = rows + [(0, "")] * (-len(rows) % _PAGE_ROWS)
+    pages = [f"page{number}" for number in range(len(rows) // _PAGE_ROWS)]
+    row = f"addr_i[{_PAGE_ROWS.bit_length() - 2}:0]"
+    lines = []
+    for number, page in enumerate(pages):
+        read = f"{page}_q <= addr_i / {_PAGE_ROWS} == {number} ? {page}[{row}] : '0;"
+        lines += _table(page, bits, rows[number * _PAGE_ROWS :][:_PAGE_ROWS])
+        lines += [
+            f"  logic [{bits - 1}:0] {page}_q;",
+            f"  always_ff @(posedge clk_i) {enable}{read}",
+            "",
+        ]
+    either = "\n      | ".join(f"{page}_q" for page in pages)
+    return [*lines, f"  logic [{bits - 1}:0] {name}_q;", f"  assign {name}_q = {either};"]
+
+
 def microcode(profile: Profile, rom: Rom) -> str:
     """The programs, with a listing."""
     rows = [(line.encode(), f"{pc}: {describe(line)}") for pc, line in enumerate(rom.lines)]
@@ -54,7 +73,9 @@ def microcode(profile: Profile, rom: Rom) -> str:
     body = []
     if head:
         body += _memory("head", isa.WORD_BITS, head, "if (read_i) ", columns=False)
-    if tail:
+    if tail and not head and len(tail) > 2 * _PAGE_ROWS:
+        body += _pages("tail", isa.WORD_BITS, tail, "if (read_i) ")
+    elif tail:
         assert split % (1 << (len(tail) - 1).bit_length()) == 0, "the tail's addresses overlap"
         body += _memory("tail", isa.WORD_BITS, tail, "if (read_i) ", columns=True)
     if head and tail:

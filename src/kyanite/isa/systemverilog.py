@@ -161,8 +161,8 @@ def _at_least(name: str, first: IntEnum) -> list[str]:
     ]
 
 
-def isa_package() -> str:
-    """The encodings and formats, which all profiles share."""
+def isa_package(profile: Profile) -> str:
+    """The encodings and formats, and how far an instruction's offset may reach."""
     layouts = dict.fromkeys(row.layout for row in isa.INSTRUCTIONS)
     header: list[tuple[str, int | str]] = [("wait_unit", "unit_e"), ("wait_count", 2)]
     opcode, payload = ("opcode", "opcode_e"), ("payload", isa.PAYLOAD_BITS)
@@ -173,7 +173,7 @@ def isa_package() -> str:
         f"  localparam int unsigned QueueDepth = {isa.QUEUE_DEPTH};",
         f"  localparam int unsigned OffsetUnit = {isa.OFFSET_UNIT};",
         f"  localparam int unsigned LongUnit = {isa.LONG_UNIT};",
-        f"  localparam int unsigned StashBytes = {isa.STASH_BYTES};",
+        f"  localparam int unsigned StashBytes = {profile.stash_bytes};",
         f"  localparam int unsigned ProgramWords = {isa.PROGRAM_WORDS};",
         "  typedef logic [$clog2(QueueDepth):0] queue_pos_t;",
         f"  typedef logic [{isa.PC_BITS - 1}:0] pc_t;",
@@ -197,7 +197,7 @@ def profile_package(profile: Profile, rom: Rom) -> str:
     """The profile's parameters, and where its programs and constants start."""
     kem, dsa = (twiddles.layout(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
     work, shared = profile.bank_rows
-    stash_rows = 0 if profile.poly_only else isa.STASH_BYTES // profile.bus_bytes
+    stash_rows = 0 if profile.poly_only else profile.stash_bytes // profile.bus_bytes
     settings = {
         "lanes": profile.lanes,
         "sponges": profile.sponges,
