@@ -14,6 +14,7 @@ package kyanite_profile_pkg;
     poly_only: 0
   };
   localparam int unsigned AllRows = 1024;
+  localparam int unsigned ProgramPages = 1;
 
   // The first row of each kind of twiddle, for ML-KEM and ML-DSA.
   typedef logic [8:0] twiddle_addr_t;

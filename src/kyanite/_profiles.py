@@ -31,18 +31,28 @@ class Profile:
         return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
 
     @property
+    def _is_smallest(self) -> bool:
+        """Whether this is the ML-KEM core on one lane, which has six block RAMs to live in."""
+        return self.lanes == 1 and self.kem and not self.dsa
+
+    @property
+    def program_pages(self) -> int:
+        """Pages fit LUT RAM, where a word takes fewer LUTs than one of the ROM does in logic."""
+        return 8 if self._is_smallest else 1
+
+    @property
     def stash_bytes(self) -> int:
-        """The smallest ML-KEM core saves half a block RAM here.
+        """The smallest core saves half a block RAM here.
 
         ML-KEM-1024's pairwise test then writes its ciphertext over the end of a slot's expanded
         key. That end is ek and its hash, which the ciphertext is made from, so they have been read.
         """
-        return 6144 if self.lanes == 1 and self.kem and not self.dsa else 8192
+        return 6144 if self._is_smallest else 8192
 
     @property
     def block_rom_words(self) -> int:
         """How much of the microcode is meant for block RAM. One lane has little to spare."""
-        return 8192 if self.lanes > 1 else 2560 if self.dsa else 0
+        return 8192 if self.lanes > 1 else 2560 if self.dsa else 512 if self.kem else 0
 
     @property
     def bank_rows(self) -> tuple[int, int]:

@@ -46,14 +46,14 @@ def _memory(name: str, bits: int, rows: Rows, enable: str, *, columns: bool) -> 
     return lines
 
 
-def _pages(name: str, bits: int, rows: Rows, enable: str) -> list[str]:
-    """The same in pages. A bit of a page is one LUT, and a register's reset does the choosing."""
+def _pages(name: str, bits: int, rows: Rows, enable: str, first: int) -> list[str]:
+    """The same from address `first` on, in pages that a register's reset chooses between."""
     rows = rows + [(0, "")] * (-len(rows) % _PAGE_ROWS)
     pages = [f"page{number}" for number in range(len(rows) // _PAGE_ROWS)]
     row = f"addr_i[{_PAGE_ROWS.bit_length() - 2}:0]"
     lines = []
     for number, page in enumerate(pages):
-        read = f"{page}_q <= addr_i / {_PAGE_ROWS} == {number} ? {page}[{row}] : '0;"
+        read = f"{page}_q <= addr_i / {_PAGE_ROWS} == {first // _PAGE_ROWS + number} ? {page}[{row}] : '0;"
         lines += _table(page, bits, rows[number * _PAGE_ROWS :][:_PAGE_ROWS])
         lines += [
             f"  logic [{bits - 1}:0] {page}_q;",
@@ -73,10 +73,10 @@ def microcode(profile: Profile, rom: Rom) -> str:
     body = []
     if head:
         body += _memory("head", isa.WORD_BITS, head, "if (read_i) ", columns=False)
-    if tail and not head and len(tail) > 2 * _PAGE_ROWS:
-        body += _pages("tail", isa.WORD_BITS, tail, "if (read_i) ")
+    if split % (1 << (len(tail) - 1).bit_length()) and tail:
+        # The address's low bits alone would not find a row.
+        body += _pages("tail", isa.WORD_BITS, tail, "if (read_i) ", split)
     elif tail:
-        assert split % (1 << (len(tail) - 1).bit_length()) == 0, "the tail's addresses overlap"
         body += _memory("tail", isa.WORD_BITS, tail, "if (read_i) ", columns=True)
     if head and tail:
         body += [

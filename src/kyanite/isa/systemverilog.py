@@ -217,6 +217,7 @@ def profile_package(profile: Profile, rom: Rom) -> str:
         ",\n".join(f"    {name}: {value}" for name, value in settings.items()),
         "  };",
         f"  localparam int unsigned AllRows = {max(shared, stash_rows)};",
+        f"  localparam int unsigned ProgramPages = {profile.program_pages};",
         "",
         "  // The first row of each kind of twiddle, for ML-KEM and ML-DSA.",
         f"  typedef logic [{twiddles.address_bits(profile.lanes) - 1}:0] twiddle_addr_t;",
