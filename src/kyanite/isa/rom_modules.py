@@ -53,7 +53,8 @@ def _pages(name: str, bits: int, rows: Rows, enable: str, first: int) -> list[st
     row = f"addr_i[{_PAGE_ROWS.bit_length() - 2}:0]"
     lines = []
     for number, page in enumerate(pages):
-        read = f"{page}_q <= addr_i / {_PAGE_ROWS} == {first // _PAGE_ROWS + number} ? {page}[{row}] : '0;"
+        chosen = f"addr_i / {_PAGE_ROWS} == {first // _PAGE_ROWS + number}"
+        read = f"{page}_q <= {chosen} ? {page}[{row}] : '0;"
         lines += _table(page, bits, rows[number * _PAGE_ROWS :][:_PAGE_ROWS])
         lines += [
             f"  logic [{bits - 1}:0] {page}_q;",
