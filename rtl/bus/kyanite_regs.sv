@@ -248,6 +248,7 @@ module kyanite_regs (
         logic slot;
         logic slot_state;
         logic port_timeout;
+        logic evaluation;
         logic program_control;
         logic program_low;
         logic program_high;
@@ -284,6 +285,7 @@ module kyanite_regs (
         decoded_reg_strb.slot = cpuif_req_masked & (cpuif_addr == 12'h30);
         decoded_reg_strb.slot_state = cpuif_req_masked & (cpuif_addr == 12'h34) & !cpuif_req_is_wr;
         decoded_reg_strb.port_timeout = cpuif_req_masked & (cpuif_addr == 12'h38);
+        decoded_reg_strb.evaluation = cpuif_req_masked & (cpuif_addr == 12'h3c) & cpuif_req_is_wr;
         decoded_reg_strb.program_control = cpuif_req_masked & (cpuif_addr == 12'h40);
         decoded_reg_strb.program_low = cpuif_req_masked & (cpuif_addr == 12'h44) & cpuif_req_is_wr;
         decoded_reg_strb.program_high = cpuif_req_masked & (cpuif_addr == 12'h48) & cpuif_req_is_wr;
@@ -497,6 +499,16 @@ module kyanite_regs (
             struct {
                 logic next;
                 logic load_next;
+            } masks_off;
+            struct {
+                logic next;
+                logic load_next;
+            } shuffling_off;
+        } evaluation;
+        struct {
+            struct {
+                logic next;
+                logic load_next;
             } clear;
             struct {
                 logic next;
@@ -652,6 +664,14 @@ module kyanite_regs (
                 logic [19:0] value;
             } cycles;
         } port_timeout;
+        struct {
+            struct {
+                logic value;
+            } masks_off;
+            struct {
+                logic value;
+            } shuffling_off;
+        } evaluation;
         struct {
             struct {
                 logic value;
@@ -1623,6 +1643,52 @@ module kyanite_regs (
         end
     end
     assign hwif_out.port_timeout.cycles.value = field_storage.port_timeout.cycles.value;
+    // Field: kyanite_regs.evaluation.masks_off
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.evaluation.masks_off.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.evaluation && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.evaluation.masks_off.value & ~decoded_wr_biten[0:0]) | (decoded_wr_data[0:0] & decoded_wr_biten[0:0]);
+            load_next_c = '1;
+        end
+        field_combo.evaluation.masks_off.next = next_c;
+        field_combo.evaluation.masks_off.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.evaluation.masks_off.value <= 1'h0;
+        end else begin
+            if(field_combo.evaluation.masks_off.load_next) begin
+                field_storage.evaluation.masks_off.value <= field_combo.evaluation.masks_off.next;
+            end
+        end
+    end
+    assign hwif_out.evaluation.masks_off.value = field_storage.evaluation.masks_off.value;
+    // Field: kyanite_regs.evaluation.shuffling_off
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.evaluation.shuffling_off.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.evaluation && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.evaluation.shuffling_off.value & ~decoded_wr_biten[1:1]) | (decoded_wr_data[1:1] & decoded_wr_biten[1:1]);
+            load_next_c = '1;
+        end
+        field_combo.evaluation.shuffling_off.next = next_c;
+        field_combo.evaluation.shuffling_off.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.evaluation.shuffling_off.value <= 1'h0;
+        end else begin
+            if(field_combo.evaluation.shuffling_off.load_next) begin
+                field_storage.evaluation.shuffling_off.value <= field_combo.evaluation.shuffling_off.next;
+            end
+        end
+    end
+    assign hwif_out.evaluation.shuffling_off.value = field_storage.evaluation.shuffling_off.value;
     // Field: kyanite_regs.program_control.clear
     always_comb begin
         automatic logic [0:0] next_c;
@@ -1776,7 +1842,7 @@ module kyanite_regs (
             readback_data_var[31:0] = 32'h4b59414e;
         end
         if(rd_mux_addr == 12'h4) begin
-            readback_data_var[15:0] = 16'h0;
+            readback_data_var[15:0] = 16'h1;
             readback_data_var[31:16] = 16'h1;
         end
         if(rd_mux_addr == 12'h8) begin
@@ -1785,6 +1851,9 @@ module kyanite_regs (
             readback_data_var[2] = hwif_in.caps.hash.next;
             readback_data_var[3] = hwif_in.caps.poly.next;
             readback_data_var[4] = hwif_in.caps.programs.next;
+            readback_data_var[5] = hwif_in.caps.masked.next;
+            readback_data_var[6] = hwif_in.caps.saber.next;
+            readback_data_var[7] = hwif_in.caps.evaluation.next;
             readback_data_var[15:8] = hwif_in.caps.key_slots.next;
             readback_data_var[19:16] = hwif_in.caps.lanes.next;
             readback_data_var[23:20] = hwif_in.caps.sponges.next;

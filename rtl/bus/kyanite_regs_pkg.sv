@@ -35,6 +35,18 @@ package kyanite_regs_pkg;
     } kyanite_regs__caps__programs__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__caps__masked__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__caps__saber__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__caps__evaluation__in_t;
+
+    typedef struct {
         logic [7:0] next;
     } kyanite_regs__caps__key_slots__in_t;
 
@@ -56,6 +68,9 @@ package kyanite_regs_pkg;
         kyanite_regs__caps__hash__in_t hash;
         kyanite_regs__caps__poly__in_t poly;
         kyanite_regs__caps__programs__in_t programs;
+        kyanite_regs__caps__masked__in_t masked;
+        kyanite_regs__caps__saber__in_t saber;
+        kyanite_regs__caps__evaluation__in_t evaluation;
         kyanite_regs__caps__key_slots__in_t key_slots;
         kyanite_regs__caps__lanes__in_t lanes;
         kyanite_regs__caps__sponges__in_t sponges;
@@ -466,6 +481,19 @@ package kyanite_regs_pkg;
 
     typedef struct {
         logic value;
+    } kyanite_regs__evaluation__masks_off__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__evaluation__shuffling_off__out_t;
+
+    typedef struct {
+        kyanite_regs__evaluation__masks_off__out_t masks_off;
+        kyanite_regs__evaluation__shuffling_off__out_t shuffling_off;
+    } kyanite_regs__evaluation__out_t;
+
+    typedef struct {
+        logic value;
     } kyanite_regs__program_control__clear__out_t;
 
     typedef struct {
@@ -510,6 +538,7 @@ package kyanite_regs_pkg;
         kyanite_regs__control__out_t control;
         kyanite_regs__slot__out_t slot;
         kyanite_regs__port_timeout__out_t port_timeout;
+        kyanite_regs__evaluation__out_t evaluation;
         kyanite_regs__program_control__out_t program_control;
         kyanite_regs__program_low__out_t program_low;
         kyanite_regs__program_high__out_t program_high;
@@ -535,6 +564,7 @@ package kyanite_regs_pkg;
         operation__slot_erase = 'h10,
         operation__slot_restrict = 'h11,
         operation__run_program = 'h12,
+        operation__make_masks = 'h13,
         operation__poly_ntt = 'h14,
         operation__poly_intt = 'h15,
         operation__poly_dot = 'h16

@@ -120,10 +120,13 @@ module kyanite_host
     regs_o.caps.hash.next      = !Cfg.poly_only;
     regs_o.caps.poly.next      = Cfg.poly_only;
     regs_o.caps.programs.next  = Loadable;
+    regs_o.caps.masked.next    = Cfg.masked;
+    regs_o.caps.saber.next     = Cfg.saber;
     regs_o.caps.key_slots.next = Cfg.poly_only ? '0 : 8'(KeySlots);
     regs_o.caps.lanes.next     = 4'(Cfg.lanes);
     regs_o.caps.sponges.next   = Cfg.poly_only ? '0 : 4'(Cfg.sponges);
     regs_o.caps.bus_bytes.next = 8'(Cfg.bus_bytes);
+    regs_o.caps.evaluation.next = Cfg.evaluation;
 
     regs_o.command.op.swwel         = busy_i;
     regs_o.command.set.swwel        = busy_i;

@@ -12,6 +12,9 @@ package kyanite_pkg;
     bit          kem;
     bit          dsa;
     bit          poly_only;    // ML-KEM's arithmetic alone: no sponge, codec, stash or keys
+    bit          saber;
+    bit          masked;       // every secret is in two shares; the second sponge and sampler are theirs
+    bit          evaluation;   // the host can switch masks and shuffling off
   } config_t;
 
   localparam int unsigned KemQ = 3329;

@@ -11,7 +11,10 @@ package kyanite_profile_pkg;
     shared_rows: 1024,
     kem: 1,
     dsa: 1,
-    poly_only: 0
+    poly_only: 0,
+    saber: 0,
+    masked: 0,
+    evaluation: 0
   };
   localparam int unsigned AllRows = 1024;
   localparam int unsigned ProgramPages = 1;

@@ -16,6 +16,9 @@ class Profile:
     kem: bool = True
     dsa: bool = True
     poly_only: bool = False  # ML-KEM's arithmetic, and no whole operation or hash
+    saber: bool = False
+    masked: bool = False  # every secret is in two shares; the second sponge and sampler are theirs
+    evaluation: bool = False  # the host can switch masks and shuffling off
 
     @property
     def codec_words(self) -> int:

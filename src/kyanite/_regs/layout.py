@@ -18,6 +18,7 @@ class Register(IntEnum):
     SLOT = 0x30
     SLOT_STATE = 0x34
     PORT_TIMEOUT = 0x38
+    EVALUATION = 0x3C
     PROGRAM_CONTROL = 0x40
     PROGRAM_LOW = 0x44
     PROGRAM_HIGH = 0x48
@@ -31,6 +32,9 @@ class CapsBit(IntFlag):
     HASH = 1 << 2
     POLY = 1 << 3
     PROGRAMS = 1 << 4
+    MASKED = 1 << 5
+    SABER = 1 << 6
+    EVALUATION = 1 << 7
 
 
 class CommandBit(IntFlag):
@@ -96,6 +100,11 @@ class SlotStateBit(IntFlag):
     LOCKED = 1 << 19
 
 
+class EvaluationBit(IntFlag):
+    MASKS_OFF = 1 << 0
+    SHUFFLING_OFF = 1 << 1
+
+
 class ProgramControlBit(IntFlag):
     CLEAR = 1 << 16
     LOCK = 1 << 17
@@ -120,6 +129,7 @@ class Operation(IntEnum):
     SLOT_ERASE = 16
     SLOT_RESTRICT = 17
     RUN_PROGRAM = 18
+    MAKE_MASKS = 19
     POLY_NTT = 20
     POLY_INTT = 21
     POLY_DOT = 22

@@ -208,6 +208,9 @@ def profile_package(profile: Profile, rom: Rom) -> str:
         "kem": int(profile.kem or profile.poly_only),
         "dsa": int(profile.dsa),
         "poly_only": int(profile.poly_only),
+        "saber": int(profile.saber),
+        "masked": int(profile.masked),
+        "evaluation": int(profile.evaluation),
     }
     return generated_file(
         f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",
