@@ -45,3 +45,18 @@ def cli(capsys, monkeypatch, tmp_path):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A Dask cluster on the loopback interface, whose two workers come back if they are killed."""
+    from distributed import LocalCluster  # slow to import, and few tests need it
+
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as started:
+        yield started
