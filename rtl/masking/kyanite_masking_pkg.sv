@@ -1,0 +1,54 @@
+// What the masked units share.
+//
+// A secret is two shares, and index s of an array is share s. Logic that reads only one index is
+// that share's domain. A wire crosses to the other domain only from a register, and only blinded by
+// a fresh random bit or mask.
+package kyanite_masking_pkg;
+
+  // A byte stream carries a 32-byte secret as the words of one share, then those of the other. So
+  // the two shares of a word are eight beats apart, which is more than any queue on the way holds.
+  localparam int unsigned ShareWords = 8;
+  typedef logic [31:0] beat_t;
+
+  // Fraction bits that make the compression of two separately scaled shares exact.
+  function automatic int unsigned fraction_bits(int unsigned modulus);
+    return $clog2(9 * modulus / 4 + 1);
+  endfunction
+
+  // The random bits that each gadget takes in a cycle.
+  function automatic int unsigned a2b_random_bits(int unsigned width);
+    return 2 * width - 1;
+  endfunction
+
+  function automatic int unsigned compress_random_bits(int unsigned modulus, int unsigned bits);
+    return a2b_random_bits(bits + fraction_bits(modulus));
+  endfunction
+
+  // A mask made from this many is within 2^-18 of uniform.
+  function automatic int unsigned uniform_random_bits(int unsigned modulus);
+    return $clog2(modulus) + 16;
+  endfunction
+
+  localparam int unsigned KeccakSlices = 16;  // of 64, in each cycle
+  localparam int unsigned CompressBits = 11;  // the widest field of a ciphertext
+  localparam int unsigned ShuffleRandomBits = 8;
+
+  // One cycle's random bits. No bit has two readers.
+  typedef struct packed {
+    logic [ShuffleRandomBits-1:0]                                         shuffle;
+    beat_t                                                                select;
+    beat_t                                                                compare;
+    logic [1:0][compress_random_bits(kyanite_pkg::KemQ, CompressBits)-1:0] compress;
+    logic [1:0][uniform_random_bits(kyanite_pkg::KemQ)-1:0]               sample;
+    logic [25*KeccakSlices-1:0]                                           keccak;
+  } random_t;
+
+  // How a pair of shares goes into a byte stream.
+  typedef enum logic [1:0] {
+    SEND_FIRST,
+    SEND_SECOND,
+    SEND_BOTH,    // ShareWords words of the first, then those of the second
+    SEND_JOINED   // unmasked
+  } send_e;
+
+endpackage
