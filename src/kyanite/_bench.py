@@ -29,6 +29,12 @@ _VECTORS = Path("vectors/ml-dsa.cctv-benchmark.jsonl.gz")
 _BUDGETS = Path("targets/cycles.csv")
 # A fifth of the 6,983 cycles that Policarpo et al. report.
 _POLY_BUDGETS = {(ML_KEM_768.name, "dot"): 1_400}
+# At the first level, under a quarter of the 51,000 cycles that Beckwith et al. report.
+_MASKED_BUDGETS = {
+    (entry.name, op): budget
+    for entry, budget in zip(KEM_SETS, (12_000, 15_500, 21_000), strict=True)
+    for op in ("keygen", "encaps", "decaps")
+}
 
 _Sample = tuple[str, Result[object]]
 
@@ -82,6 +88,8 @@ def read_budgets(profile: Profile) -> dict[tuple[str, str], int]:
     """The budget of each (alg, op), which a single-scheme build shares with its size."""
     if profile.poly_only:
         return dict(_POLY_BUDGETS)
+    if profile.masked:
+        return dict(_MASKED_BUDGETS)
     path, size = shared_root() / _BUDGETS, profile.name.partition("-")[0]
     if not path.is_file():
         return {}

@@ -101,6 +101,11 @@ class Device:
         self.simulator.check()
         if status != Status.OK:
             raise DeviceError(self._describe(status))
+        #: Whether the core takes secrets as shares. The driver then splits and joins plain ones.
+        self.masked = bool(self._library.kyanite_is_masked(self._state))
+        if self.masked:
+            self._work = Output(_driver.WORK_BYTES)
+            self._library.kyanite_lend_work(self._state, self._work)
 
     def set_timeout(self, cycles: int) -> None:
         """Give up on any command, signing included, after this many cycles."""

@@ -13,6 +13,9 @@ _SOURCE_FAILED, _SOURCE_MORE, _SOURCE_LAST = range(3)
 # Ctrl-C is only seen between fragments, so a long message goes in pieces of this size.
 _FRAGMENT_BYTES = 1 << 20
 
+#: `KYANITE_WORK_BYTES`.
+WORK_BYTES = 6528
+
 
 class Status(IntEnum):
     """`kyanite_status`."""
@@ -43,6 +46,7 @@ class Status(IntEnum):
     ENTROPY = 23
     ALERT = 24
     ARGUMENT = 25
+    NO_WORK = 26
 
 
 def _as_bytes(data: bytes | bytearray | memoryview) -> bytes:
@@ -130,6 +134,8 @@ class State(ctypes.Structure):
         ("sign_timeout_cycles", c_uint32),
         ("last", _Report),
         ("testing", c_bool),
+        ("work", c_void_p),
+        ("run_plain", c_void_p),
     )
 
 
@@ -194,6 +200,11 @@ _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "kem_pairwise_with": (c_int, KeySource, KeySource),
     "dsa_sign_with": (c_int, KeySource, KeySource, c_int, Input, POINTER(_Message), Output),
     "derive": (KeySource, POINTER(_Message), Sink),
+    "lend_work": (Output,),
+    "split": (Input, Output),
+    "kem_keygen_shares": (c_int, Input, Output, Output),
+    "kem_generate_shares": (c_int, Output, Output),
+    "kem_check_dk_shares": (c_int, Input),
     "self_test": (Output,),
     "kem_test_new_key": (c_int, Input, KeySource, KeySource, Output),
     "dsa_test_new_key": (c_int, Input, KeySource, Output),
@@ -204,6 +215,11 @@ def declare(library: ctypes.CDLL) -> ctypes.CDLL:
     """Give the driver's functions in `library` their prototypes."""
     for name, arguments in _ARGUMENTS.items():
         getattr(library, f"kyanite_{name}").argtypes = (POINTER(State), *arguments)
+    library.kyanite_is_masked.argtypes = (POINTER(State),)
+    library.kyanite_is_masked.restype = c_bool
+    library.kyanite_shared_length.argtypes = (c_size_t,)
+    library.kyanite_shared_length.restype = c_size_t
+    library.kyanite_join.argtypes = (Input, Output)
     library.kyanite_describe.restype = c_char_p
     library.kyanite_kem_sizes_of.restype = library.kyanite_dsa_sizes_of.restype = c_void_p
     return library

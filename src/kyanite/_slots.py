@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from kyanite._driver import Input, Output
 from kyanite._regs.layout import SlotKind
 from kyanite.errors import InputError
 
-_MEMORY, _SLOT = 1, 2
+_MEMORY, _SLOT, _SHARES = 1, 2, 5
 _SECRET_BYTES = 32
 _WORK_BYTES = 9600
 
@@ -39,9 +40,16 @@ class State(NamedTuple):
     rights: int
 
 
-Origin = bytes | Slot | Port
+@dataclass(frozen=True, repr=False)
+class Shares:
+    """Memory that holds two shares. As a destination it is empty, and the call returns them."""
+
+    data: bytes = b""
+
+
+Origin = bytes | Shares | Slot | Port
 #: None is memory: the call returns the secret.
-Destination = Slot | Port | None
+Destination = Shares | Slot | Port | None
 
 
 def _word(name: str, value: int) -> int:
@@ -56,6 +64,8 @@ def _origin(origin: Origin) -> _driver.KeySource:
         return _driver.KeySource(_SLOT, _word("slot", origin.number))
     if isinstance(origin, Port):
         return _driver.KeySource(origin)
+    if isinstance(origin, Shares):
+        return _driver.KeySource(_SHARES, 0, Input(origin.data))
     return _driver.KeySource(_MEMORY, 0, Input(origin))
 
 
@@ -67,6 +77,9 @@ def _sink(destination: Destination) -> tuple[_driver.Sink, Output]:
     """The sink, and the buffer that holds the secret afterwards, which may be empty."""
     if isinstance(destination, Slot):
         return _driver.Sink(_SLOT, *_target(destination)), Output(0)
+    if isinstance(destination, Shares):
+        shares = Output(2 * _SECRET_BYTES)
+        return _driver.Sink(_SHARES, 0, 0, shares), shares
     if destination is not None:
         return _driver.Sink(destination), Output(0)
     output = Output(_SECRET_BYTES)

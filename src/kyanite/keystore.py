@@ -13,11 +13,12 @@ from kyanite import mldsa, mlkem
 from kyanite._algorithms import DSA_SETS, KEM_SETS, ParameterSet
 from kyanite._device import Format
 from kyanite._inputs import Buffer, Message, as_bytes, as_stream, require_length
+from kyanite._masked import MaskedDevice
 from kyanite._measure import record
 from kyanite._prehash import oid_and_digest
 from kyanite._profiles import DEFAULT_PROFILE
 from kyanite._regs.layout import SlotKind
-from kyanite._slots import Destination, Origin, Port, Slot, SlotDevice
+from kyanite._slots import Destination, Origin, Port, Slot
 from kyanite.errors import AccessDenied, FatalAlert, UnsupportedAlgorithm
 
 __all__ = ["KeyStore", "Rights", "SlotState"]
@@ -59,7 +60,7 @@ class KeyStore:
     """A core of its own, with empty slots. Threads may share it."""
 
     def __init__(self, *, profile: str = DEFAULT_PROFILE) -> None:
-        self._device = SlotDevice(profile)
+        self._device = MaskedDevice(profile)
         # Several methods read a slot's state and then act on it.
         self._lock = threading.RLock()
 
@@ -104,6 +105,8 @@ class KeyStore:
         parameters, target = _find(algorithm), _slot(slot, rights)
         seed = require_length("seed", as_bytes(seed), 64 if parameters in KEM_SETS else 32)
         with self._lock:
+            if sideload and self._device.masked:
+                seed = self._device.split(seed)
             self._device.simulator.offer_seed(seed if sideload else None)
             try:
                 self._store(parameters, Port.SIDELOAD if sideload else seed, target)
@@ -207,7 +210,8 @@ class KeyStore:
     def take_sideloaded(self) -> bytes | None:
         """Play the block behind the sideload output: take its secret, if it has one."""
         with self._lock:
-            return self._device.simulator.take_secret()
+            secret = self._device.simulator.take_secret()
+        return self._device.join(secret) if secret and self._device.masked else secret
 
     def _store(self, parameters: ParameterSet, seed: Origin, slot: Slot) -> None:
         store = self._device.kem_store if parameters in KEM_SETS else self._device.dsa_store
@@ -249,7 +253,7 @@ class KeyStore:
     def _obstacle(self, slot: int, to: Destination) -> str:
         """Why the core denied the use of a slot that holds the right kind of thing."""
         held = self.state(slot).rights
-        ways_out = {None: Rights.EXPORT, Port.SIDELOAD: Rights.SIDELOAD}
+        ways_out: dict[Destination, Rights] = {None: Rights.EXPORT, Port.SIDELOAD: Rights.SIDELOAD}
         for right in Rights.USE, Rights.NONE if isinstance(to, Slot) else ways_out[to]:
             if right not in held:
                 return f"slot {slot} lacks the right {right.name}"

@@ -39,7 +39,8 @@ typedef enum {
   KYANITE_ERR_STARVED,
   KYANITE_ERR_ENTROPY,
   KYANITE_ERR_ALERT,
-  KYANITE_ERR_ARGUMENT
+  KYANITE_ERR_ARGUMENT,
+  KYANITE_ERR_NO_WORK
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;
@@ -89,7 +90,9 @@ typedef struct {
   size_t needed_length; /* and what it must have, or at most may have. */
 } kyanite_report;
 
-typedef struct {
+struct kyanite_command;
+
+typedef struct kyanite_device {
   const kyanite_transport *transport;
   uint32_t caps; /* The CAPS register. */
   /* Limits on each wait for the core, to which time for the buffers' bytes is added. */
@@ -97,6 +100,9 @@ typedef struct {
   uint32_t sign_timeout_cycles;
   kyanite_report last;
   bool testing; /* Private: set while a self-test runs. */
+  /* Private: set by kyanite_lend_work. Only firmware that calls it links the splitting code. */
+  uint8_t *work;
+  kyanite_status (*run_plain)(struct kyanite_device *, const struct kyanite_command *, uint32_t);
 } kyanite_device;
 
 typedef struct {

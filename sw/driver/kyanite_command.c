@@ -9,6 +9,8 @@
 #define TIMEOUT_CYCLES_PER_BYTE 16u
 /* The longest seed, on the narrowest bus. */
 #define MAX_PORT_BEATS (KYANITE_KEM_SEED_BYTES / 4)
+/* A seed's two shares, and the mask generator's seeds for both parts of a slot's command. */
+#define MAX_MASKED_PORT_BEATS 256u
 
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 
@@ -71,6 +73,8 @@ kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *tra
   device->transport = transport;
   device->caps = 0;
   device->testing = false;
+  device->work = NULL;
+  device->run_plain = NULL;
   device->timeout_cycles = DEFAULT_TIMEOUT_CYCLES;
   device->sign_timeout_cycles = DEFAULT_SIGN_TIMEOUT_CYCLES;
   clear_report(&device->last);
@@ -140,6 +144,13 @@ static void describe_buffer(const kyanite_device *device, const loan *loans, uin
   put(device, KYANITE_REG_BUFFERS_LENGTH(role), (uint32_t)loans[role].length);
 }
 
+static bool is_masked(const kyanite_device *device, const kyanite_command *command) {
+  const uint32_t operation = command->operation;
+  bool kem = operation >= KYANITE_OPERATION_KEM_KEYGEN && operation <= KYANITE_OPERATION_KEM_STORE;
+  return (device->caps & KYANITE_CAPS_MASKED_MASK) &&
+         (kem || operation == KYANITE_OPERATION_DERIVE);
+}
+
 /* Waits until the core is done or hungry, and gives STATUS. */
 static kyanite_status await_event(const kyanite_device *device, const kyanite_command *command,
                                   const loan *loans, uint32_t *flags) {
@@ -149,7 +160,9 @@ static kyanite_status await_event(const kyanite_device *device, const kyanite_co
   uint64_t limit = may_sign ? device->sign_timeout_cycles : device->timeout_cycles;
   limit += (uint64_t)loans[KYANITE_BUFFER_MESSAGE].length * TIMEOUT_CYCLES_PER_BYTE;
   limit += (uint64_t)loans[KYANITE_BUFFER_OUTPUT].length * TIMEOUT_CYCLES_PER_BYTE;
-  if (command->options & KYANITE_COMMAND_SEED_FROM_MASK) {
+  if (is_masked(device, command) || command->operation == KYANITE_OPERATION_MAKE_MASKS) {
+    limit += get(device, KYANITE_REG_PORT_TIMEOUT) * MAX_MASKED_PORT_BEATS;
+  } else if (command->options & KYANITE_COMMAND_SEED_FROM_MASK) {
     limit += get(device, KYANITE_REG_PORT_TIMEOUT) * MAX_PORT_BEATS;
   }
   /* A wake-up with no event costs a cycle, so a stuck or polled interrupt line times out too. */
@@ -263,25 +276,40 @@ static void clear_outputs(const kyanite_command *command) {
   }
 }
 
-kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command) {
+static kyanite_status lend_and_execute(kyanite_device *device, const kyanite_command *command) {
   loan loans[KYANITE_BUFFERS];
   for (size_t role = 0; role < KYANITE_BUFFERS; role++) {
     loans[role].address = 0;
     loans[role].length = 0;
   }
-  clear_report(&device->last);
-
-  kyanite_status status = command->supported ? KYANITE_OK : KYANITE_ERR_UNSUPPORTED;
-  for (size_t i = 0; status == KYANITE_OK && i < command->buffer_count; i++) {
-    status = check_length(device, &command->buffers[i]);
-  }
-  if (status == KYANITE_OK) status = poll_idle(device);
+  kyanite_status status = poll_idle(device);
   for (size_t i = 0; status == KYANITE_OK && i < command->buffer_count; i++) {
     status = lend(device, &command->buffers[i], loans);
   }
   if (status == KYANITE_OK) status = execute(device, command, loans);
   for (size_t role = 0; role < KYANITE_BUFFERS; role++) take_back(device, &loans[role]);
+  return status;
+}
+
+kyanite_status kyanite_run_shared(kyanite_device *device, const kyanite_command *command,
+                                  uint32_t shared_roles) {
+  clear_report(&device->last);
+  kyanite_status status = command->supported ? KYANITE_OK : KYANITE_ERR_UNSUPPORTED;
+  uint32_t plain_roles = 0;
+  for (size_t i = 0; status == KYANITE_OK && i < command->buffer_count; i++) {
+    status = check_length(device, &command->buffers[i]);
+    plain_roles |= 1u << command->buffers[i].role & KYANITE_SECRET_ROLES & ~shared_roles;
+  }
+  if (status == KYANITE_OK && plain_roles && is_masked(device, command)) {
+    status = device->work ? device->run_plain(device, command, plain_roles) : KYANITE_ERR_NO_WORK;
+  } else if (status == KYANITE_OK) {
+    status = lend_and_execute(device, command);
+  }
   /* The core streams, so it may have written part of an output before a check failed. */
   if (status != KYANITE_OK) clear_outputs(command);
   return status;
+}
+
+kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command) {
+  return kyanite_run_shared(device, command, 0);
 }

@@ -25,7 +25,7 @@ typedef struct {
   size_t min_length, max_length;
 } kyanite_buffer;
 
-typedef struct {
+typedef struct kyanite_command {
   uint32_t operation;
   uint32_t set;
   uint32_t format;
@@ -38,6 +38,14 @@ typedef struct {
 } kyanite_command;
 
 kyanite_status kyanite_run(kyanite_device *device, const kyanite_command *command);
+
+/* The buffers that a masked core takes as shares, in a command that has secrets. */
+#define KYANITE_SECRET_ROLES \
+  (1u << KYANITE_BUFFER_PRIVATE_KEY | 1u << KYANITE_BUFFER_SEED | 1u << KYANITE_BUFFER_OUTPUT)
+
+/* As kyanite_run, where the buffers in the set `shared_roles` hold shares already. */
+kyanite_status kyanite_run_shared(kyanite_device *device, const kyanite_command *command,
+                                  uint32_t shared_roles);
 
 kyanite_buffer kyanite_message_buffer(kyanite_format format, const kyanite_message *message);
 kyanite_buffer kyanite_context_buffer(kyanite_format format, kyanite_input ctx);

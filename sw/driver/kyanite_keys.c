@@ -9,13 +9,14 @@
 #define FIELD(value, name) (((value) & name##_MASK) >> name##_SHIFT)
 
 /* Sets of places. */
-#define MEMORY (1u << KYANITE_PLACE_MEMORY)
+#define MEMORY (1u << KYANITE_PLACE_MEMORY | 1u << KYANITE_PLACE_SHARES)
 #define SLOT (1u << KYANITE_PLACE_SLOT)
 #define ENTROPY (1u << KYANITE_PLACE_ENTROPY)
 #define SIDELOAD (1u << KYANITE_PLACE_SIDELOAD)
 
 /* The widest beat is two words of the entropy port. */
 #define MIN_PORT_TIMEOUT 2u
+#define KEY_HASH_BYTES 32u
 
 _Static_assert(KYANITE_MAY_EXPORT << RIGHTS_SHIFT == KYANITE_SLOT_MAY_EXPORT_MASK &&
                    KYANITE_MAY_SIDELOAD << RIGHTS_SHIFT == KYANITE_SLOT_MAY_SIDELOAD_MASK &&
@@ -56,18 +57,28 @@ kyanite_sink kyanite_to_sideload(void) {
   return (kyanite_sink){KYANITE_PLACE_SIDELOAD, 0, 0, {NULL, 0}};
 }
 
+kyanite_source kyanite_from_shares(kyanite_input bytes) {
+  return (kyanite_source){KYANITE_PLACE_SHARES, 0, bytes};
+}
+
+kyanite_sink kyanite_to_shares(kyanite_output bytes) {
+  return (kyanite_sink){KYANITE_PLACE_SHARES, 0, 0, bytes};
+}
+
 /* A command, as its arguments are added one by one. */
 typedef struct {
   kyanite_device *device;
   kyanite_command command;
   kyanite_buffer buffers[KYANITE_BUFFERS];
   const char *refused; /* An argument that is out of range, or null. */
+  uint32_t shared_roles;
 } request;
 
 static void begin(request *r, kyanite_device *device, uint32_t operation, uint32_t set,
                   bool known) {
   r->device = device;
   r->refused = NULL;
+  r->shared_roles = 0;
   r->command.operation = operation;
   r->command.set = set;
   r->command.supported = known && kyanite_slot_count(device) > 0;
@@ -131,9 +142,18 @@ static void seed_from(request *r, uint32_t port) {
   r->command.options |= port << KYANITE_COMMAND_SEED_FROM_SHIFT;
 }
 
+/* Marks a buffer as shares, and gives its size. A dk's ek and h are public, and stay single. */
+static size_t in_shares(request *r, kyanite_role role, const char *name, size_t size) {
+  if (!(r->device->caps & KYANITE_CAPS_MASKED_MASK)) r->refused = name;
+  r->shared_roles |= 1u << role;
+  if (role != KYANITE_BUFFER_PRIVATE_KEY) return 2 * size;
+  const kyanite_kem_sizes *sizes = kyanite_kem_sizes_of((kyanite_kem)r->command.set);
+  return sizes ? 2 * size - sizes->ek - KEY_HASH_BYTES : 0;
+}
+
 static void add_source(request *r, kyanite_role role, const char *name,
                        const kyanite_source *source, size_t size, uint32_t places) {
-  if ((uint32_t)source->place > KYANITE_PLACE_SIDELOAD || !(places >> source->place & 1)) {
+  if ((uint32_t)source->place > KYANITE_PLACE_SHARES || !(places >> source->place & 1)) {
     r->refused = name;
     return;
   }
@@ -142,6 +162,9 @@ static void add_source(request *r, kyanite_role role, const char *name,
     case KYANITE_PLACE_SLOT: read_slot(r, source->slot); break;
     case KYANITE_PLACE_ENTROPY: seed_from(r, KYANITE_SEED_SOURCE_ENTROPY); break;
     case KYANITE_PLACE_SIDELOAD: seed_from(r, KYANITE_SEED_SOURCE_SIDELOAD); break;
+    case KYANITE_PLACE_SHARES:
+      add_input(r, role, name, source->bytes, in_shares(r, role, name, size));
+      break;
   }
 }
 
@@ -157,6 +180,10 @@ static void add_sink(request *r, const char *name, const kyanite_sink *sink) {
     case KYANITE_PLACE_SIDELOAD:
       r->command.options |= KYANITE_SECRET_SINK_SIDELOAD << KYANITE_COMMAND_SECRET_TO_SHIFT;
       break;
+    case KYANITE_PLACE_SHARES:
+      add_output(r, KYANITE_BUFFER_OUTPUT, name, sink->bytes,
+                 in_shares(r, KYANITE_BUFFER_OUTPUT, name, KYANITE_SECRET_BYTES));
+      break;
     default: r->refused = name;
   }
 }
@@ -170,7 +197,7 @@ static kyanite_status finish(request *r) {
   bool refused = r->command.supported && r->refused;
   /* A refused command goes the way of an unsupported one, which clears its outputs. */
   if (refused) r->command.supported = false;
-  kyanite_status status = kyanite_run(r->device, &r->command);
+  kyanite_status status = kyanite_run_shared(r->device, &r->command, r->shared_roles);
   return refused ? refuse(r->device, r->refused) : status;
 }
 

@@ -39,7 +39,8 @@ typedef enum {
   KYANITE_PLACE_MEMORY = 1,
   KYANITE_PLACE_SLOT,
   KYANITE_PLACE_ENTROPY,
-  KYANITE_PLACE_SIDELOAD
+  KYANITE_PLACE_SIDELOAD,
+  KYANITE_PLACE_SHARES
 } kyanite_place;
 
 /* Where a seed, a key or a secret comes from. Make one with kyanite_from_*. */
@@ -71,6 +72,11 @@ kyanite_sink kyanite_to_memory(kyanite_output bytes);
 kyanite_sink kyanite_to_slot(kyanite_slot slot, kyanite_rights rights);
 /* The port's last secret must have been taken. */
 kyanite_sink kyanite_to_sideload(void);
+
+/* Memory that holds two shares, as kyanite_masked.h lays them out. A masked core takes these
+ * wherever it takes memory. */
+kyanite_source kyanite_from_shares(kyanite_input bytes);
+kyanite_sink kyanite_to_shares(kyanite_output bytes);
 
 uint32_t kyanite_slot_count(const kyanite_device *device);
 kyanite_status kyanite_slot_query(kyanite_device *device, kyanite_slot slot,

@@ -136,8 +136,9 @@ static kyanite_status test_kem_pair(kyanite_device *device, workspace *w, kyanit
   TRY(kyanite_kem_pairwise_with(device, set, *dk, *m));
 
   /* That tested the ek inside dk, which must be the one that the caller will publish. */
-  if (dk->place == KYANITE_PLACE_MEMORY) {
-    const uint8_t *h = dk->bytes.data + sizes->dk - KYANITE_SEED_BYTES - DIGEST_BYTES;
+  if (dk->place != KYANITE_PLACE_SLOT) {
+    const size_t z_bytes = dk->place == KYANITE_PLACE_SHARES ? 64 : 32;
+    const uint8_t *h = dk->bytes.data + dk->bytes.length - z_bytes - DIGEST_BYTES;
     return check_digest(device, ek, (kyanite_input){h, DIGEST_BYTES});
   }
   const kyanite_message inner = {{w->any, sizes->ek}, NULL, NULL};

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "kyanite_masked.h"
 #include "platform.h"
 
 #define LOG_VERSION 1
@@ -14,6 +15,7 @@ static unsigned users;
 static const kyanite_transport *transport;
 static kyanite_device device;
 static bool found;
+static uint8_t work[KYANITE_WORK_BYTES]; /* For a masked core: OpenSSL's keys are plain. */
 
 static void close_core(void) {
   if (transport) platform_close();
@@ -40,6 +42,7 @@ kyanite_device *device_begin(void) {
   if (!transport) {
     transport = platform_open();
     found = transport && kyanite_init(&device, transport) == KYANITE_OK;
+    if (kyanite_is_masked(&device)) kyanite_lend_work(&device, (kyanite_output){work, sizeof work});
   }
   return &device;
 }

@@ -1,0 +1,66 @@
+"""ML-KEM on the `masked` profile, for callers that keep their secrets in two shares.
+
+`mlkem` and `keystore` work on it too, with plain secrets that the driver splits and joins.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from kyanite._algorithms import KEM_SETS
+from kyanite._inputs import Buffer, as_bytes
+from kyanite._masked import MaskedDevice
+from kyanite._measure import record
+from kyanite._modulus import naming_bad_coefficient
+from kyanite._slots import Port, Shares
+from kyanite.errors import UnsupportedAlgorithm
+
+__all__ = ["decapsulate", "encapsulate", "generate", "join", "split"]
+
+_LEVELS = {entry.name: entry.level for entry in KEM_SETS}
+
+
+def split(secret: Buffer) -> bytes:
+    """Return fresh shares of a 32-byte secret, a 64-byte seed or an expanded private key."""
+    return _device().split(as_bytes(secret))
+
+
+def join(shares: Buffer) -> bytes:
+    """Return the secret, seed or private key that these are the shares of."""
+    return _device().join(as_bytes(shares))
+
+
+def generate(algorithm: str, seed: Buffer | None = None) -> tuple[bytes, bytes]:
+    """Return a public key and its private key's shares, from a seed's shares or from entropy."""
+    level = _level(algorithm)
+    if seed is None:
+        return record(algorithm, "keygen", _device().kem_generate_shares(level))
+    return record(algorithm, "keygen", _device().kem_keygen_shares(level, as_bytes(seed)))
+
+
+def encapsulate(algorithm: str, public_key: Buffer) -> tuple[bytes, bytes]:
+    """Return the shares of a fresh secret and its ciphertext, in that order."""
+    level, ek = _level(algorithm), as_bytes(public_key)
+    with naming_bad_coefficient(ek):
+        result = _device().kem_encaps_to(level, ek, Port.ENTROPY, Shares())
+    ciphertext, secret = record(algorithm, "encaps", result)
+    return secret, ciphertext
+
+
+def decapsulate(algorithm: str, private_key: Buffer, ciphertext: Buffer) -> bytes:
+    """Return the shares of the secret, given those of the private key."""
+    level = _level(algorithm)
+    result = _device().kem_decaps_shares(level, as_bytes(private_key), as_bytes(ciphertext))
+    return record(algorithm, "decaps", result)
+
+
+@cache
+def _device() -> MaskedDevice:
+    return MaskedDevice("masked")
+
+
+def _level(algorithm: str) -> int:
+    if algorithm not in _LEVELS:
+        choices = ", ".join(_LEVELS)
+        raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; choose from {choices}")
+    return _LEVELS[algorithm]

@@ -1,0 +1,48 @@
+/* The masked core, which takes and gives every secret as two shares.
+ *
+ * A secret of 32 bytes has 64: share 0, then share 1, whose XOR it is. A seed d || z is
+ * d0 || d1 || z0 || z1. A private key is ByteEncode12 of two vectors that add up to s-hat mod q,
+ * then ek, h, z0 and z1.
+ *
+ * The rules of kyanite.h hold. On a core that is not masked, calls give KYANITE_ERR_UNSUPPORTED.
+ * The other operations take shares through kyanite_from_shares and kyanite_to_shares. */
+#ifndef KYANITE_MASKED_H
+#define KYANITE_MASKED_H
+
+#include "kyanite.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KYANITE_WORK_BYTES 6528u
+
+bool kyanite_is_masked(const kyanite_device *device);
+
+/* Lets every call take and give plain secrets, which the driver then splits and joins in `work`.
+ * That is at least KYANITE_WORK_BYTES within the DMA's reach, overlaps no other buffer, and is the
+ * driver's until the next kyanite_init. It is zero between calls. The processor handles these
+ * secrets unmasked. */
+kyanite_status kyanite_lend_work(kyanite_device *device, kyanite_output work);
+
+/* The length in shares of a secret, a seed or a private key; 0 for any other length. */
+size_t kyanite_shared_length(size_t plain_length);
+
+/* The length of `plain` tells what it is. Both take constant time, and reduce coefficients mod q as
+ * ByteDecode12 does. Splitting takes its masks from the core, and needs kyanite_lend_work. */
+kyanite_status kyanite_split(kyanite_device *device, kyanite_input plain, kyanite_output shares);
+kyanite_status kyanite_join(kyanite_input shares, kyanite_output plain);
+
+/* `seed` and `dk` are shares. kyanite_kem_generate_shares takes its seed from the entropy port. */
+kyanite_status kyanite_kem_keygen_shares(kyanite_device *device, kyanite_kem set,
+                                         kyanite_input seed, kyanite_output ek, kyanite_output dk);
+kyanite_status kyanite_kem_generate_shares(kyanite_device *device, kyanite_kem set,
+                                           kyanite_output ek, kyanite_output dk);
+kyanite_status kyanite_kem_check_dk_shares(kyanite_device *device, kyanite_kem set,
+                                           kyanite_input dk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
