@@ -9,8 +9,8 @@
 #define TIMEOUT_CYCLES_PER_BYTE 16u
 /* The longest seed, on the narrowest bus. */
 #define MAX_PORT_BEATS (KYANITE_KEM_SEED_BYTES / 4)
-/* A seed's two shares, and the mask generator's seeds for both parts of a slot's command. */
-#define MAX_MASKED_PORT_BEATS 256u
+/* A seed's two shares, and room for the mask generator's seed in both parts of a slot's command. */
+#define MAX_MASKED_PORT_BEATS (3 * MAX_PORT_BEATS)
 
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 

@@ -53,9 +53,8 @@ static uint32_t reduce(uint32_t x) {
 }
 
 /* sum = a + b or a - b mod q, on coefficients that are packed in pairs. */
-static void add_packed(uint8_t *sum, const uint8_t *a, const uint8_t *b, size_t length,
-                       bool subtract) {
-  for (size_t at = 0; at < length; at += 3) {
+static void add_polynomials(uint8_t *sum, const uint8_t *a, const uint8_t *b, bool subtract) {
+  for (size_t at = 0; at < POLYNOMIAL_BYTES; at += 3) {
     uint32_t left = a[at] | (uint32_t)a[at + 1] << 8 | (uint32_t)a[at + 2] << 16;
     uint32_t right = b[at] | (uint32_t)b[at + 1] << 8 | (uint32_t)b[at + 2] << 16;
     uint32_t pair = 0;
@@ -82,13 +81,14 @@ typedef struct {
 } masks;
 
 static void split(const layout *shape, const uint8_t *plain, masks *unused, uint8_t *shares) {
-  const size_t vector = POLYNOMIAL_BYTES * shape->k;
-  copy(shares, unused->polynomials, vector);
-  add_packed(shares + vector, plain, unused->polynomials, vector, true);
-  unused->polynomials += vector;
-  copy(shares + 2 * vector, plain + vector, shape->public_bytes);
-  plain += vector + shape->public_bytes;
-  shares += 2 * vector + shape->public_bytes;
+  for (size_t i = 0; i < shape->k; i++, plain += POLYNOMIAL_BYTES, shares += 2 * POLYNOMIAL_BYTES) {
+    copy(shares, unused->polynomials, POLYNOMIAL_BYTES);
+    add_polynomials(shares + POLYNOMIAL_BYTES, plain, unused->polynomials, true);
+    unused->polynomials += POLYNOMIAL_BYTES;
+  }
+  copy(shares, plain, shape->public_bytes);
+  plain += shape->public_bytes;
+  shares += shape->public_bytes;
   for (size_t i = 0; i < shape->secrets; i++, shares += 2 * SECRET_BYTES) {
     copy(shares, unused->bytes, SECRET_BYTES);
     xor_secret(shares + SECRET_BYTES, plain + SECRET_BYTES * i, unused->bytes);
@@ -97,11 +97,12 @@ static void split(const layout *shape, const uint8_t *plain, masks *unused, uint
 }
 
 static void join(const layout *shape, const uint8_t *shares, uint8_t *plain) {
-  const size_t vector = POLYNOMIAL_BYTES * shape->k;
-  add_packed(plain, shares, shares + vector, vector, false);
-  copy(plain + vector, shares + 2 * vector, shape->public_bytes);
-  plain += vector + shape->public_bytes;
-  shares += 2 * vector + shape->public_bytes;
+  for (size_t i = 0; i < shape->k; i++, plain += POLYNOMIAL_BYTES, shares += 2 * POLYNOMIAL_BYTES) {
+    add_polynomials(plain, shares, shares + POLYNOMIAL_BYTES, false);
+  }
+  copy(plain, shares, shape->public_bytes);
+  plain += shape->public_bytes;
+  shares += shape->public_bytes;
   for (size_t i = 0; i < shape->secrets; i++, shares += 2 * SECRET_BYTES) {
     xor_secret(plain + SECRET_BYTES * i, shares, shares + SECRET_BYTES);
   }

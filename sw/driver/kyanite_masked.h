@@ -1,8 +1,8 @@
 /* The masked core, which takes and gives every secret as two shares.
  *
  * A secret of 32 bytes has 64: share 0, then share 1, whose XOR it is. A seed d || z is
- * d0 || d1 || z0 || z1. A private key is ByteEncode12 of two vectors that add up to s-hat mod q,
- * then ek, h, z0 and z1.
+ * d0 || d1 || z0 || z1. A private key has, for each polynomial of s-hat, ByteEncode12 of two that
+ * add up to it mod q; then ek, h, z0 and z1.
  *
  * The rules of kyanite.h hold. On a core that is not masked, calls give KYANITE_ERR_UNSUPPORTED.
  * The other operations take shares through kyanite_from_shares and kyanite_to_shares. */
