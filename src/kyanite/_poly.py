@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from numbers import Integral
 from typing import Any, Literal
 
@@ -45,15 +45,20 @@ def _exactly(count: int, name: str, value: object, kind: str) -> Collection[obje
     return found
 
 
-def _polynomial(name: str, value: object) -> list[int]:
-    """An error gives a coefficient's place and never its value, which may be a secret."""
-    coefficients = []
+def integers(name: str, value: object) -> Iterator[int]:
+    """A polynomial's coefficients. An error gives a place and no value, which may be a secret."""
     for index, item in enumerate(_exactly(COEFFICIENTS, name, value, "coefficients")):
         if not isinstance(item, Integral) or isinstance(item, bool):
             raise InputError(f"{name}: coefficient {index} is not an integer", "malformed")
-        if not -Q <= int(item) < Q:
+        yield int(item)
+
+
+def _polynomial(name: str, value: object) -> list[int]:
+    coefficients = []
+    for index, item in enumerate(integers(name, value)):
+        if not -Q <= item < Q:
             raise InputError(f"{name}: coefficient {index} is not in [-{Q}, {Q})", "modulus")
-        coefficients.append(int(item))
+        coefficients.append(item)
     return coefficients
 
 
