@@ -27,7 +27,7 @@ _COPIED = (
     *sorted(
         f"sw/driver/{path.name}"
         for path in (SOURCE_ROOT / "sw" / "driver").glob("*.[ch]")
-        if "k163" not in path.name
+        if "k163" not in path.name and "rlwe" not in path.name
     ),
 )
 

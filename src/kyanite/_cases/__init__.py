@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kyanite._cases import k163, ml_dsa, ml_kem, poly, round3, sha3
+from kyanite._cases import k163, ml_dsa, ml_kem, poly, rlwe, round3, sha3
 from kyanite._cases.case import MALFORMED, Answer, Case
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
@@ -15,6 +15,7 @@ _FAMILIES = (
     round3.KYBER,
     round3.DILITHIUM,
     k163.FAMILY,
+    rlwe.FAMILY,
 )
 
 _ALGORITHMS = dict.fromkeys(algorithm for family in _FAMILIES for algorithm in family.handlers)

@@ -54,6 +54,12 @@ _MAPS = (
         page="docs/k163-registers.md",
         module="src/kyanite/_regs/k163_layout.py",
     ),
+    _Map(
+        source="rtl/rlwe/kyanite_rlwe.rdl",
+        header="sw/driver/kyanite_rlwe_regs.h",
+        page="docs/rlwe-registers.md",
+        module="src/kyanite/_regs/rlwe_layout.py",
+    ),
 )
 
 

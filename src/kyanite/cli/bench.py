@@ -22,6 +22,9 @@ from kyanite.k163._bench import bench as bench_k163
 from kyanite.k163._curve import NAME as K163
 from kyanite.k163._device import get_device as get_k163_device
 from kyanite.k163._hardware import PROFILES as K163_PROFILES
+from kyanite.rlwe import _device as rlwe
+from kyanite.rlwe._bench import bench as bench_rlwe
+from kyanite.rlwe._hardware import PROFILE as RLWE_PROFILE
 
 _SIGNING_INPUTS = {
     "cctv-benchmark": "Signing is the mean over the CCTV benchmark messages.",
@@ -44,8 +47,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    measure = _measure_k163 if args.profile in K163_PROFILES else _measure_coprocessor
-    report = measure(args)
+    other_cores = dict.fromkeys(K163_PROFILES, _measure_k163) | {RLWE_PROFILE: _measure_rlwe}
+    report = other_cores.get(args.profile, _measure_coprocessor)(args)
     if args.json:
         figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
         print_json(asdict(report) | {"figures": figures})
@@ -88,6 +91,11 @@ def _measure_k163(args: argparse.Namespace) -> _bench.Report:
     device = get_k163_device(args.profile)
     with Console(stderr=True).status("Measuring") as status:
         return bench_k163(device, status.update)
+
+
+def _measure_rlwe(args: argparse.Namespace) -> _bench.Report:
+    _chosen(args, [rlwe.NAME])
+    return bench_rlwe(rlwe.get_device())
 
 
 def _print_table(report: _bench.Report) -> None:
