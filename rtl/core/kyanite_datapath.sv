@@ -4,6 +4,8 @@
 //   load ────┼────────────────^              │
 //    ^       └─> store <── packer <──────────┘
 //    └── stash <───┘  ^── sponge
+//
+// In a masked build the second sponge, the second sampler and the packer work on shares.
 module kyanite_datapath
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -18,6 +20,8 @@ module kyanite_datapath
   input  logic               clear_i,
   input  logic               sweep_i,
   input  bank_addr_t         sweep_addr_i,
+  input  logic               masks_off_i,
+  input  logic               shuffling_off_i,
 
   input  logic [Sponges+2:0] push_i,
   input  job_t               job_i,
@@ -60,13 +64,15 @@ module kyanite_datapath
   typedef logic [8*Bytes-1:0] stream_t;
 
   bank_req_t [3:0] lanes_read, lanes_write;
-  row_t [3:0] lanes_rdata;
-  row_t [1:0] lanes_wdata;
+  row_t [Shares-1:0][3:0] lanes_rdata;
+  row_t [Shares-1:0][1:0] lanes_wdata;
   row_req_t [Sponges-1:0] fill;
-  row_t [Sponges-1:0] fill_data;
+  row_t [Sponges-1:0][Shares-1:0] fill_data;
+  logic [Sponges-1:0][Shares-1:0] fill_shares;
   logic [Sponges-1:0] fill_grant;
   row_req_t drain;
-  row_t drain_data;
+  row_t [Shares-1:0] drain_data;
+  logic [7:0] shuffle_random;
   logic drain_grant;
 
   kyanite_poly #(.Cfg(Cfg)) u_poly (
@@ -75,6 +81,7 @@ module kyanite_datapath
     .push_i  (push_i[0]),
     .job_i,
     .retire_o(retire_o[0]),
+    .random_i(shuffle_random),
     .read_o  (lanes_read),
     .rdata_i (lanes_rdata),
     .write_o (lanes_write),
@@ -90,6 +97,7 @@ module kyanite_datapath
     .write_i      (lanes_write),
     .wdata_i      (lanes_wdata),
     .fill_i       (fill),
+    .fill_shares_i(fill_shares),
     .fill_data_i  (fill_data),
     .fill_grant_o (fill_grant),
     .drain_i      (drain),
@@ -99,7 +107,7 @@ module kyanite_datapath
 
   stream_t load_data, stash_data;
   logic [LaneBits:0] load_fill;
-  logic load_last, load_valid, load_taken, load_fault, store_fault;
+  logic load_last, load_valid, load_taken, load_selects, load_fault, store_fault;
   absorb_e load_absorb;
   function_e load_hash;
   logic [Sponges-1:0] absorb_valid, absorb_ready, unpack_valid, unpack_ready, unreduced;
@@ -141,15 +149,17 @@ module kyanite_datapath
     .sampler_valid_o(unpack_valid),
     .sampler_ready_i(unpack_ready),
     .store_valid_o  (load_valid),
-    .store_ready_i  (load_taken)
+    .store_ready_i  (load_taken),
+    .selects_o      (load_selects)
   );
 
   stream_t [Sponges-1:0] squeeze_data;
   logic [Sponges-1:0] squeeze_valid, store_squeezes, store_releases;
 
-  for (genvar s = 0; s < (Cfg.poly_only ? 0 : Sponges); s++) begin : gen_sponge
+  for (genvar s = 0; s < (Cfg.poly_only ? 0 : Cfg.masked ? 1 : Sponges); s++) begin : gen_sponge
     logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
     function_e block_hash;
+    row_t row;
     logic [15:0] nonce;
     logic [4:0] block_last_lane;
     logic [2:0] blocks, block_outputs;
@@ -223,18 +233,21 @@ module kyanite_datapath
       .load_data_i    (load_data),
       .load_last_i    (load_last),
       .fill_o         (fill[s]),
-      .fill_data_o    (fill_data[s]),
+      .fill_data_o    (row),
       .fill_grant_i   (fill_grant[s])
     );
+
+    assign {fill_shares[s], fill_data[s]} = {{Shares{1'b1}}, {Shares{row}}};
   end
 
   encoding_t format;
-  stream_t pack_data;
+  stream_t pack_data, expected, chosen_data;
   logic [4:0] slot;
   logic [2:0] index;
   logic [6:0] hint_index;
   logic [7:0] hint_byte;
   logic pack_start, read_hints, checked, pack_valid, pack_ready, hint_valid, mismatch, out_of_bounds;
+  logic chosen_valid, chosen_taken, reveals;
 
   kyanite_store #(.Cfg(Cfg)) u_store (
     .clk_i,
@@ -257,6 +270,7 @@ module kyanite_datapath
     .pack_valid_i   (pack_valid),
     .pack_ready_o   (pack_ready),
     .pack_data_i    (pack_data),
+    .expected_o     (expected),
     .hint_valid_o   (hint_valid),
     .hint_index_o   (hint_index),
     .hint_byte_o    (hint_byte),
@@ -264,9 +278,10 @@ module kyanite_datapath
     .squeeze_ready_o(store_squeezes),
     .squeeze_data_i (squeeze_data),
     .release_o      (store_releases),
-    .load_valid_i   (load_valid),
-    .load_ready_o   (load_taken),
-    .load_data_i    (load_data),
+    .reveals_o      (reveals),
+    .load_valid_i   (chosen_valid),
+    .load_ready_o   (chosen_taken),
+    .load_data_i    (chosen_data),
     .inner_o        (inner_write_o),
     .inner_data_o,
     .dma_valid_o    (write_valid_o),
@@ -303,6 +318,7 @@ module kyanite_datapath
     );
 
     logic unused;
+    assign fill_shares = '1;
     assign {stash_data, absorb_ready, phase, squeeze_valid, squeeze_data, checked, out_of_bounds} = '0;
     assign unused = ^{counter_i, hint_limit_i, load_fill, load_last, load_absorb, load_hash, absorb_valid,
                       store_squeezes, store_releases, format, index, hint_index, hint_byte, read_hints,
@@ -317,7 +333,71 @@ module kyanite_datapath
       .read_i (inner_read_o),
       .data_o (stash_data)
     );
+  end
 
+  if (Cfg.masked) begin : gen_masked
+    logic [7:0] random;
+    logic unused;
+
+    kyanite_masked_units #(.Cfg(Cfg)) u_masked (
+      .clk_i,
+      .clear_i,
+      .sweep_i         (sweep_addr_i[1:0]),
+      .masks_off_i,
+      .shuffle_random_o(random),
+      .push_i          (push_i[4]),
+      .job_i,
+      .retire_o        (retire_o[4]),
+      .load_data_i     (load_data),
+      .load_fill_i     (load_fill),
+      .load_last_i     (load_last),
+      .load_absorb_i   (load_absorb),
+      .load_hash_i     (load_hash),
+      .absorb_valid_i  (absorb_valid[1]),
+      .absorb_ready_o  (absorb_ready[1]),
+      .phase_o         (phase[1]),
+      .unpack_valid_i  (unpack_valid[1]),
+      .unpack_ready_o  (unpack_ready[1]),
+      .load_selects_i  (load_selects),
+      .load_valid_i    (load_valid),
+      .load_ready_o    (load_taken),
+      .chosen_valid_o  (chosen_valid),
+      .chosen_ready_i  (chosen_taken),
+      .chosen_o        (chosen_data),
+      .digest_valid_o  (squeeze_valid[1]),
+      .digest_ready_i  (store_squeezes[1]),
+      .digest_o        (squeeze_data[1]),
+      .reveals_i       (reveals),
+      .release_i       (store_releases[1]),
+      .fill_o          (fill[1]),
+      .fill_shares_o   (fill_shares[1]),
+      .fill_data_o     (fill_data[1]),
+      .fill_grant_i    (fill_grant[1]),
+      .pack_start_i    (pack_start),
+      .pack_stop_i     (retire_o[2]),
+      .format_i        (format),
+      .slot_i          (slot),
+      .sharing_i       (sharing_e'(index)),
+      .drain_o         (drain),
+      .drain_grant_i   (drain_grant),
+      .drain_data_i    (drain_data),
+      .pack_valid_o    (pack_valid),
+      .pack_ready_i    (pack_ready),
+      .pack_data_o     (pack_data),
+      .expected_i      (expected)
+    );
+
+    assign shuffle_random = shuffling_off_i ? '0 : random;
+    assign {unreduced[1], checked, out_of_bounds} = '0;
+    assign unused = ^{hint_limit_i, index, hint_index, hint_byte, hint_valid, read_hints};
+  end else begin : gen_unmasked
+    logic unused;
+    assign {chosen_valid, load_taken, chosen_data} = {load_valid, chosen_taken, load_data};
+    assign shuffle_random = '0;
+    assign unused = ^{masks_off_i, shuffling_off_i, load_selects, reveals, expected};
+  end
+
+  if (!Cfg.poly_only && !Cfg.masked) begin : gen_packer
     kyanite_packer #(.Cfg(Cfg)) u_packer (
       .clk_i,
       .clear_i,

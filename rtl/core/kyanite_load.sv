@@ -50,7 +50,8 @@ module kyanite_load
   output logic [Cfg.sponges-1:0]              sampler_valid_o,
   input  logic [Cfg.sponges-1:0]              sampler_ready_i,
   output logic                                store_valid_o,
-  input  logic                                store_ready_i
+  input  logic                                store_ready_i,
+  output logic                                selects_o
 );
 
   queue_pos_t tail, next_q;
@@ -79,7 +80,9 @@ module kyanite_load
   assign next_literal    = next_job.payload;
   assign literal         = load_q;
   assign next_is_literal = next_job.opcode == OP_LITERAL;
-  assign next_space      = next_is_literal ? SPACE_NOWHERE : space_of(routes_i, next_load.buffer, 1'b0);
+  assign next_space      = next_is_literal ? SPACE_NOWHERE
+      : Cfg.masked && next_load.buffer == BUFFER_CONTEXT ? SPACE_ENTROPY  // the masks' seed
+      : space_of(routes_i, next_load.buffer, 1'b0);
   assign next_internal   = next_space != SPACE_HOST;
   assign buffer_o        = next_is_literal ? BUFFER_CONTEXT : next_load.buffer;
   assign start           = !active_q && next_q != tail;
@@ -113,7 +116,7 @@ module kyanite_load
   assign walks       = walking_q || (span_ready && !from_bus_q && !empty);
 
   assign inner_waits_o = walking_q;
-  assign inner_beat    = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
+  assign inner_beat    = stash_addr_q | (!Cfg.masked && select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
   assign inner_o       = '{walks && room && inner_ready_i, space_q, $bits(inner_o.beat)'(inner_beat)};
 
   always_comb begin
@@ -161,6 +164,7 @@ module kyanite_load
   assign store_valid_o   = sent && load_q.to_store;
   assign absorb_o        = last_o ? load_q.absorb : ABSORB_MORE;
   assign hash_o          = load_q.hash;
+  assign selects_o       = select_q;
 
   always_ff @(posedge clk_i) begin
     arriving_q      <= inner_o.valid;

@@ -37,11 +37,11 @@ module kyanite_microcode_rom (
     36'hB28081007,  // 25: STORE buffer=STASH sink=COMPARE length=32 source=SPONGE after LOAD<=1 (sha3.py:20)
     36'hF4000600D,  // 26: CONTROL value=13 action=REQUIRE after STORE<=0 (sha3.py:20)
     36'hFC000A004,  // 27: CONTROL value=4 action=END after ALL<=0
-    36'h8E0D20002,  // 28: LOAD buffer=SEED length=32 absorb=MORE hash=SHAKE256 (keys.py:23)
-    36'h8E0D00005,  // 29: LOAD buffer=MESSAGE absorb=MORE hash=SHAKE256 (keys.py:23)
-    36'hDE000A01D,  // 30: BRANCH target=29 condition=FRAGMENT (keys.py:23)
-    36'hAE0E00000,  // 31: LITERAL absorb=LAST hash=SHAKE256 (keys.py:23)
-    36'hB20080004,  // 32: STORE buffer=OUTPUT length=32 source=SPONGE after LOAD<=0 (keys.py:23)
+    36'h8E0D20002,  // 28: LOAD buffer=SEED length=32 absorb=MORE hash=SHAKE256 (keys.py:24)
+    36'h8E0D00005,  // 29: LOAD buffer=MESSAGE absorb=MORE hash=SHAKE256 (keys.py:24)
+    36'hDE000A01D,  // 30: BRANCH target=29 condition=FRAGMENT (keys.py:24)
+    36'hAE0E00000,  // 31: LITERAL absorb=LAST hash=SHAKE256 (keys.py:24)
+    36'hB20080004,  // 32: STORE buffer=OUTPUT length=32 source=SPONGE after LOAD<=0 (keys.py:24)
     36'hFC000A004,  // 33: CONTROL value=4 action=END after ALL<=0
     36'hFC000A004,  // 34: CONTROL value=4 action=END after ALL<=0
     36'hFC000A004,  // 35: CONTROL value=4 action=END after ALL<=0

@@ -34,6 +34,7 @@ module kyanite_store
   input  logic                                pack_valid_i,
   output logic                                pack_ready_o,
   input  logic [8*Bytes-1:0]                  pack_data_i,
+  output logic [8*Bytes-1:0]                  expected_o,  // what pack_data_i is compared with
   output logic                                hint_valid_o,
   output logic [6:0]                          hint_index_o,
   output logic [7:0]                          hint_byte_o,
@@ -42,6 +43,7 @@ module kyanite_store
   output logic [Cfg.sponges-1:0]              squeeze_ready_o,
   input  logic [Cfg.sponges-1:0][8*Bytes-1:0] squeeze_data_i,
   output logic [Cfg.sponges-1:0]              release_o,
+  output logic                                reveals_o,
 
   input  logic                                load_valid_i,
   output logic                                load_ready_o,
@@ -79,12 +81,14 @@ module kyanite_store
   space_e next_space, space_q;
   logic [Cfg.sponges-1:0] from_sponge_q;
   logic start, next_packs, next_only_checks, next_mirrors, next_to_bus, only_checks_q, span_ready, empty;
+  logic [4:0] next_width;
   logic [31:0] first, last, unused_size;
 
   assign next_store       = next_job.payload;
   assign next_pack        = next_job.payload;
   assign next_format      = encoding(next_pack.format);
   assign next_packs       = next_job.opcode == OP_PACK;
+  assign next_width       = next_format.width << (Cfg.masked && next_pack.index == 3'(SHARING_KEPT));
   assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
   assign next_mirrors     = next_packs && next_pack.sink == PACK_SINK_MIRROR;
   assign next_space       = space_of(routes_i, next_store.buffer, 1'b1);
@@ -99,7 +103,7 @@ module kyanite_store
     .internal_i(!next_to_bus),
     .descriptor_i,
     .offset_i  (next_store.offset),
-    .length_i  (next_packs ? {3'b100, next_format.width} : next_store.length),
+    .length_i  (next_packs ? {3'b100, next_width} : next_store.length),
     .size_o    (unused_size),
     .ready_o   (span_ready),
     .first_o   (first),
@@ -158,6 +162,7 @@ module kyanite_store
   assign dma_valid_o  = to_bus_q && (spill_q || (moving_q && word_valid));
   assign inner_o      = '{to_inner_q && step && !spill_q, space_q, $bits(inner_o.beat)'(inner_beat_q)};
   assign inner_data_o = word;
+  assign expected_o   = loaded_q;
   assign last_beat_o  = last[31:LaneBits];
 
   kyanite_funnel #(.Bytes(Bytes)) u_funnel (
@@ -222,12 +227,14 @@ module kyanite_store
       format_o     <= next_packs ? next_format : '0;
       slot_o       <= next_pack.src;
       index_o      <= next_pack.index;
+      reveals_o    <= Cfg.masked && next_store.reveal;
     end
     if (clear_i) begin
       {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;
       {to_bus_q, to_inner_q, space_q, to_hints_q, compares_q, secret_q, format_o, slot_o, index_o} <= '0;
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
       {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, inner_beat_q} <= '0;
+      reveals_o <= 1'b0;
     end
   end
 

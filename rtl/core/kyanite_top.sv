@@ -21,10 +21,10 @@ module kyanite_top
   input  logic [31:0]           entropy_data_i,
   input  logic                  sideload_in_valid_i,
   output logic                  sideload_in_ready_o,
-  input  logic [511:0]          sideload_in_data_i,   // a seed, with its first byte lowest
+  input  logic [512*Shares-1:0] sideload_in_data_i,   // a seed, with its first byte lowest
   output logic                  sideload_out_valid_o,
   input  logic                  sideload_out_ready_i,
-  output logic [255:0]          sideload_out_data_o,
+  output logic [256*Shares-1:0] sideload_out_data_o,
 
   input  logic [11:0]           s_axil_awaddr,
   input  logic [2:0]            s_axil_awprot,
@@ -86,14 +86,16 @@ module kyanite_top
   if (!(Cfg.lanes inside {1, 2, 4, 8} && Cfg.sponges inside {1, 2} && BusBytes inside {4, 8}
         && Cfg.codec_words inside {1, 2, 4} && Cfg.codec_words <= Cfg.lanes
         && 2 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa)
-        && (!Cfg.poly_only || (Cfg.lanes == 1 && Cfg.sponges == 1 && BusBytes == 4 && !Cfg.dsa))))
+        && (!Cfg.poly_only || (Cfg.lanes == 1 && Cfg.sponges == 1 && BusBytes == 4 && !Cfg.dsa))
+        && (!Cfg.masked || (Cfg.lanes <= 2 && Cfg.sponges == 2 && BusBytes == 4 && !Cfg.dsa))))
   begin : gen_illegal
     $error("kyanite_top: the profile's parameters are not a legal combination");
   end
 
   localparam int unsigned LaneBits = $clog2(BusBytes);
   localparam int unsigned Units = 3 + Cfg.sponges;
-  localparam bit Loadable = LoadablePrograms && !Cfg.poly_only;
+  // A loaded program could unmask a key.
+  localparam bit Loadable = LoadablePrograms && !Cfg.poly_only && !Cfg.masked;
 
   kyanite_regs_pkg::kyanite_regs__in_t regs_in;
   kyanite_regs_pkg::kyanite_regs__out_t regs_out;
@@ -275,6 +277,8 @@ module kyanite_top
     .clear_i          (clear),
     .sweep_i          (sweep),
     .sweep_addr_i     (sweep_addr),
+    .masks_off_i      (Cfg.evaluation && regs_out.evaluation.masks_off.value),
+    .shuffling_off_i  (Cfg.evaluation && regs_out.evaluation.shuffling_off.value),
     .push_i           (push),
     .job_i            (job),
     .retire_o         (retire),

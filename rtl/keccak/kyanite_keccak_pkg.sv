@@ -1,8 +1,49 @@
-// The sponge functions of FIPS 202, section 6.
+// Keccak's constants, and the sponge functions of FIPS 202, section 6.
 package kyanite_keccak_pkg;
   import kyanite_isa_pkg::*;
 
   localparam int unsigned MaxRateBytes = 168;
+
+  typedef logic [63:0] lane_t;
+
+  // Algorithm 2.
+  function automatic logic [24:0][5:0] rho_offsets();
+    logic [24:0][5:0] offsets = '0;
+    int x = 1, y = 0, next_y;
+    for (int t = 0; t < 24; t++) begin
+      offsets[x+5*y] = 6'((t + 1) * (t + 2) / 2);
+      next_y = (2 * x + 3 * y) % 5;
+      x = y;
+      y = next_y;
+    end
+    return offsets;
+  endfunction
+
+  // Algorithms 5 and 6: the seven bits of each round constant that can be set.
+  function automatic logic [6:0][31:0] iota_bits();
+    logic [6:0][31:0] bits = '0;
+    logic [7:0] lfsr = 8'h01;
+    for (int round = 0; round < 24; round++) begin
+      for (int j = 0; j < 7; j++) begin
+        bits[j][round] = lfsr[0];
+        lfsr = {lfsr[6:0], 1'b0} ^ (lfsr[7] ? 8'h71 : 8'h00);
+      end
+    end
+    return bits;
+  endfunction
+
+  function automatic lane_t rotate(lane_t lane, int unsigned amount);
+    return lane << amount | lane >> (64 - amount);
+  endfunction
+
+  localparam logic [24:0][5:0] Rho = rho_offsets();
+  localparam logic [6:0][31:0] Iota = iota_bits();
+
+  function automatic lane_t round_constant(logic [4:0] round);
+    lane_t constant = '0;
+    for (int j = 0; j < 7; j++) constant[2**j-1] = Iota[j][round];
+    return constant;
+  endfunction
 
   function automatic int unsigned rate_bytes(function_e hash);
     case (hash)

@@ -89,6 +89,13 @@ package kyanite_isa_pkg;
     PACK_SINK_MIRROR = 2'd3
   } pack_sink_e;
 
+  typedef enum logic [1:0] {
+    SHARING_PUBLIC = 2'd0,
+    SHARING_KEPT = 2'd1,
+    SHARING_REVEALED = 2'd2,
+    SHARING_COMPARED = 2'd3
+  } sharing_e;
+
   typedef enum logic [2:0] {
     CONDITION_ALWAYS = 3'd0,
     CONDITION_REJECT = 3'd1,
@@ -255,7 +262,7 @@ package kyanite_isa_pkg;
     logic has_u;
     logic [1:0] unused;
     logic dsa;
-    logic spare;
+    logic public_u;
     factor_e factor;
     logic [5:0] u;
     logic [5:0] v;
@@ -274,7 +281,8 @@ package kyanite_isa_pkg;
   } sample_t;
 
   typedef struct packed {
-    logic [15:0] padding;
+    logic [14:0] padding;
+    logic reseed;
     logic sampler;
     decode_format_e format;
     logic [4:0] dst;
@@ -304,7 +312,8 @@ package kyanite_isa_pkg;
   } literal_t;
 
   typedef struct packed {
-    logic [1:0] padding;
+    logic padding;
+    logic reveal;
     logic sampler;
     source_e source;
     logic [7:0] length;

@@ -2,9 +2,10 @@
 package kyanite_keys_pkg;
   import kyanite_isa_pkg::*;
 
+  localparam int unsigned Shares = kyanite_pkg::shares(kyanite_profile_pkg::Profile.masked);
   localparam int unsigned KeySlots = 8;
-  localparam int unsigned SlotBytes = 64;
-  localparam int unsigned SecretBytes = 32;
+  localparam int unsigned SlotBytes = 64 * Shares;
+  localparam int unsigned SecretBytes = 32 * Shares;
 
   typedef logic [$clog2(KeySlots)-1:0] slot_index_t;
 

@@ -17,6 +17,10 @@ package kyanite_pkg;
     bit          evaluation;   // the host can switch masks and shuffling off
   } config_t;
 
+  function automatic int unsigned shares(bit masked);
+    return masked ? 2 : 1;
+  endfunction
+
   localparam int unsigned KemQ = 3329;
   localparam int unsigned DsaQ = 8380417;
 

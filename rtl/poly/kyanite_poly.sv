@@ -1,4 +1,4 @@
-// The arithmetic unit: the lanes, with the multiplexers between them and the four banks.
+// The arithmetic unit: one controller and its twiddles, and a set of lanes for each share.
 //
 // It has first call on every bank and never stalls. The assembler puts an instruction's operands
 // in different banks. Counting from a step's read request in cycle 0: operands are picked in cycle
@@ -10,17 +10,19 @@ module kyanite_poly
   import kyanite_profile_pkg::*;
 #(
   parameter config_t Cfg = Profile,
-  localparam int unsigned Lanes = Cfg.lanes
+  localparam int unsigned Lanes = Cfg.lanes,
+  localparam int unsigned Shares = shares(Cfg.masked)
 ) (
-  input  logic                       clk_i,
-  input  logic                       clear_i,
-  input  logic                       push_i,
-  input  job_t                       job_i,
-  output logic                       retire_o,
-  output bank_req_t [3:0]            read_o,
-  input  word_t     [3:0][Lanes-1:0] rdata_i,
-  output bank_req_t [3:0]            write_o,
-  output word_t     [1:0][Lanes-1:0] wdata_o   // for the even and the odd bank of either memory
+  input  logic                                   clk_i,
+  input  logic                                   clear_i,
+  input  logic                                   push_i,
+  input  job_t                                   job_i,
+  output logic                                   retire_o,
+  input  logic      [7:0]                        random_i,  // for shuffling
+  output bank_req_t [3:0]                        read_o,
+  input  word_t     [Shares-1:0][3:0][Lanes-1:0] rdata_i,
+  output bank_req_t [3:0]                        write_o,
+  output word_t     [Shares-1:0][1:0][Lanes-1:0] wdata_o    // for either memory's even and odd bank
 );
 
   typedef word_t [Lanes-1:0] row_t;
@@ -36,6 +38,7 @@ module kyanite_poly
     .clear_i,
     .push_i,
     .job_i,
+    .random_i,
     .read_o,
     .twiddle_o (twiddle_addr),
     .operands_o(operands),
@@ -62,61 +65,33 @@ module kyanite_poly
     assign dsa[stage] = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q[stage]);
   end
 
-  row_t u_row_q, v_row_q, w_row_q, twiddles_q, sums, differences;
-  word_t [2*Lanes-1:0] both_rows, interleaved;
+  row_t twiddles_q;
 
   always_ff @(posedge clk_i) begin
-    u_row_q <= pick_q.has_u ? rdata_i[pick_q.u_bank] : '0;
-    v_row_q <= clear_i ? '0 : rdata_i[pick_q.v_bank];
-    w_row_q <= clear_i ? '0 : rdata_i[pick_q.w_bank];
     for (int l = 0; l < Lanes; l++) begin
       if (scheme_is_dsa(Cfg.kem, Cfg.dsa, pick_q.dsa)) twiddles_q[l] <= word_t'(dsa_twiddles[l]);
       else twiddles_q[l] <= {pick_q.times_x ? 12'd1 : kem_twiddles[l], kem_twiddles[l]};
     end
   end
 
-  assign both_rows = {v_row_q, u_row_q};
-
-  for (genvar l = 0; l < Lanes; l++) begin : gen_lane
-    word_t u, v, w;
-
-    always_comb begin
-      u = arrange_q.unshuffle ? both_rows[2*l] : u_row_q[l];
-      v = arrange_q.unshuffle ? both_rows[2*l+1] : v_row_q[l];
-      if (Cfg.kem && arrange_q.times_x) v = {v_row_q[l][11:0], v_row_q[l][23:12]};
-      w = w_row_q[l];
-      if (Cfg.kem && arrange_q.w_source == W_EVEN) w[23:12] = w_row_q[l][11:0];
-      if (Cfg.kem && arrange_q.w_source == W_ODD) w[11:0] = w_row_q[l][23:12];
-      if (arrange_q.w_source == W_TWIDDLE) w = twiddles_q[l];
-    end
-
-    kyanite_lane u_lane (
+  // Every share's memory holds a copy of a public polynomial, which only the first may add.
+  for (genvar s = 0; s < Shares; s++) begin : gen_share
+    kyanite_lanes #(.Cfg(Cfg)) u_lanes (
       .clk_i,
       .clear_i,
-      .dsa_i       (dsa),
-      .u_i         (u),
-      .v_i         (v),
-      .w_i         (w),
-      .sum_o       (sums[l]),
-      .difference_o(differences[l])
+      .dsa_i     (dsa),
+      .has_u_i   (pick_q.has_u && (s == 0 || !pick_q.public_u)),
+      .pick_i    (pick_q),
+      .arrange_i (arrange_q),
+      .results_i (results_q[Latency-2]),
+      .twiddles_i(twiddles_q),
+      .rdata_i   (rdata_i[s]),
+      .wdata_o   (wdata_o[s])
     );
-
-    assign interleaved[2*l+:2] = {differences[l], sums[l]};
-  end
-
-  row_t [1:0] result_rows;
-  assign result_rows = results_q[Latency-2].shuffle ? interleaved : {differences, sums};
-
-  always_ff @(posedge clk_i) begin
-    if (clear_i) wdata_o <= '0;
-    else wdata_o <= results_q[Latency-2].swap ? {result_rows[0], result_rows[1]} : result_rows;
   end
 
   assign write_o  = results_q[Latency-1].write;
   // Another unit needs longer than this from the retirement to its first access.
   assign retire_o = results_q[Latency-3].retire;
-
-  logic unused;
-  assign unused = ^arrange_q;
 
 endmodule

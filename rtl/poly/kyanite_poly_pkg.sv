@@ -18,6 +18,7 @@ package kyanite_poly_pkg;
   typedef struct packed {
     logic     dsa;
     logic     has_u;
+    logic     public_u;
     bank_t    u_bank;
     bank_t    v_bank;
     bank_t    w_bank;

@@ -31,6 +31,8 @@ class Profile:
         One lane overlaps less, and can do with fewer. The count does not depend on the other
         scheme, so a single-scheme build runs the same programs.
         """
+        if self.masked:
+            return 16, 16
         return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
 
     @property
@@ -55,6 +57,8 @@ class Profile:
     @property
     def block_rom_words(self) -> int:
         """How much of the microcode is meant for block RAM. One lane has little to spare."""
+        if self.masked:
+            return 2048
         return 8192 if self.lanes > 1 else 2560 if self.dsa else 512 if self.kem else 0
 
     @property
@@ -79,9 +83,16 @@ PROFILES: dict[str, Profile] = {
         replace(size, name=f"{size.name}-kem", dsa=False),
         replace(size, name=f"{size.name}-dsa", kem=False),
     )
-} | {"poly": Profile("poly", 1, 1, 4, kem=False, dsa=False, poly_only=True)}
+}
 
-#: The nine that run whole operations.
-SCHEME_PROFILES = tuple(name for name, profile in PROFILES.items() if not profile.poly_only)
+#: The nine builds of the three sizes.
+SCHEME_PROFILES = tuple(PROFILES)
+
+PROFILES["poly"] = Profile("poly", 1, 1, 4, kem=False, dsa=False, poly_only=True)
+# On a wider bus, the two shares of a word would meet in the load unit's queue.
+PROFILES["masked"] = Profile("masked", lanes=2, sponges=2, bus_bytes=4, dsa=False, masked=True)
+
+#: `masked`, with the switches that the leakage lab needs. It is not for use.
+EVALUATION = replace(PROFILES["masked"], name="masked-evaluation", evaluation=True)
 
 DEFAULT_PROFILE = "mid"

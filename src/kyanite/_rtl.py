@@ -21,10 +21,16 @@ def generated(profile: Profile) -> dict[str, str]:
     }
 
 
+def _left_out(profile: Profile) -> tuple[str, ...]:
+    """The beginnings of the paths of optional units that the profile lacks."""
+    return () if profile.masked else ("rtl/masking/",)
+
+
 def sources(profile: Profile) -> dict[str, str]:
     """Each file's text by its relative path, in compile order."""
     made = generated(profile)
-    paths = (SOURCE_ROOT / MANIFEST).read_text(encoding="utf-8").split()
+    listed = (SOURCE_ROOT / MANIFEST).read_text(encoding="utf-8").split()
+    paths = [path for path in listed if not path.startswith(_left_out(profile))]
     return {
         path: made.get(path) or (SOURCE_ROOT / path).read_text(encoding="utf-8") for path in paths
     }

@@ -88,11 +88,7 @@ class Codec(Strings):
         self._require_plain_encoding(format)
         op = self._add(self._pack(format, poly, target))
         if mirror is not None:
-            if mirror != replace(target, buffer=Buffer.STASH) or mirror == target:
-                raise refuse("a mirror is the stash at the offset and length of a host's target")
-            self._memory.write(mirror, poly.secret)
-            op.words[0].operands["sink"] = PackSink.MIRROR
-            op.stores.append(mirror)
+            self._mirror(op, mirror, poly.secret)
 
     def check(self, format: EncodeFormat, poly: Poly) -> Check:
         """Tests a polynomial's norm."""
@@ -150,6 +146,14 @@ class Codec(Strings):
         self._memory.write(target, poly.secret)
         packing = word(isa.PACK, **place(target), src=poly, format=format)
         return Op([packing], source_line(), stores=[target])
+
+    def _mirror(self, packing: Op, mirror: Bytes, secret: bool) -> None:
+        (target,) = packing.stores
+        if mirror != replace(target, buffer=Buffer.STASH) or mirror == target:
+            raise refuse("a mirror is the stash at the offset and length of a host's target")
+        self._memory.write(mirror, secret)
+        packing.words[0].operands["sink"] = PackSink.MIRROR
+        packing.stores.append(mirror)
 
     def _compare(self, expected: Bytes, format: EncodeFormat, poly: Poly, sink: PackSink) -> Op:
         self._require_plain_encoding(format)

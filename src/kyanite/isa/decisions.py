@@ -58,8 +58,7 @@ class Decisions(Codec):
         """Copies the last 32 bytes of `choices`, or the first if a secret comparison failed."""
         if choices.buffer != Buffer.STASH or choices.offset % 64 or len(choices) != 64:
             raise refuse("the choices must be 64 stash bytes, aligned to 64")
-        if not differs or {check.op for check in differs} != self._secret_comparisons():
-            raise refuse("one flag serves them all, so `select` takes every secret comparison")
+        self._require_every_comparison(differs)
         if target.overlaps(choices):
             raise refuse("the target must lie outside the choices")
         self._memory.read(choices)
@@ -68,9 +67,11 @@ class Decisions(Codec):
         op.loads, op.checks = [choices], [check.op for check in differs]
         self._add(op)
 
-    def _secret_comparisons(self) -> set[Op]:
+    def _require_every_comparison(self, differs: Sequence[Check]) -> None:
         sinks = ((op, each.operands.get("sink")) for op in self.listing.ops for each in op.words)
-        return {op for op, sink in sinks if sink is PackSink.COMPARE_SECRET}
+        comparisons = {op for op, sink in sinks if sink is PackSink.COMPARE_SECRET}
+        if not differs or {check.op for check in differs} != comparisons:
+            raise refuse("one flag serves them all, so `select` takes every secret comparison")
 
     def _branch(self, role: Role, branch: Word, checks: Sequence[Check]) -> None:
         recorded = set(self.listing.ops)

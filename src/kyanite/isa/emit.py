@@ -13,6 +13,7 @@ from kyanite.isa.table import Action, Condition, Unit
 Wait = tuple[Unit, int]
 NO_WAIT: Wait = (Unit.NONE, 0)
 WIPE_GROUP = 16
+_MASK_SEED_BYTES = 20
 _FLUSH_ROWS = 64  # long enough for zeros to flow through every pipeline
 _SMALL_MEMORY_ROWS = 256  # the challenge's and the hints' memories
 
@@ -115,10 +116,16 @@ def _wipe_rows(schedule: Schedule) -> int:
     return max(schedule.slots.rows_used, stash_rows, _SMALL_MEMORY_ROWS if dsa else _FLUSH_ROWS)
 
 
+def _reseeding() -> list[Line]:
+    """Seeds a masked core's mask generator from the entropy port."""
+    seed = {"buffer": isa.Buffer.CONTEXT, "length": _MASK_SEED_BYTES, "to_sampler": 1, "sampler": 1}
+    return [Line(isa.LOAD, seed), Line(isa.UNPACK, {"sampler": 1, "reseed": 1})]
+
+
 def emit(schedule: Schedule) -> list[Line]:
     """The program's instructions."""
     drain: Wait = (Unit.ALL, 0)
-    lines: list[Line] = []
+    lines = _reseeding() if schedule.listing.needs_masks else []
     retries: list[Line] = []
     top = 0
     for ops in schedule.blocks:

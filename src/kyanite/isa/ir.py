@@ -103,6 +103,7 @@ class Op:
     stores: list[Bytes] = field(default_factory=list)
     role: Role = Role.PLAIN
     rejects: bool = False  # may set the reject flag
+    shared: bool = False  # it needs the masked sponge or sampler
     checks: list[Op] = field(default_factory=list)  # whose flag it reads
 
 
@@ -164,6 +165,10 @@ class Listing:
     stash_bytes: int = 0
     buffers: list[tuple[Bytes, str]] = field(default_factory=list)  # the host's, and source lines
     declassified: list[tuple[str, str]] = field(default_factory=list)  # source line, reason
+
+    @property
+    def needs_masks(self) -> bool:
+        return any(op.shared for op in self.ops)
 
     @property
     def ops(self) -> list[Op]:

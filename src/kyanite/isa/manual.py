@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from kyanite._profiles import DEFAULT_PROFILE, PROFILES
 from kyanite.isa import table as isa
-from kyanite.isa.builder import Program
 from kyanite.isa.formats import DECODINGS, ENCODINGS, DecodeFormat, EncodeFormat
+from kyanite.isa.rom import record
 from kyanite.programs import sources
 
 _INTRODUCTION = f"""\
@@ -51,13 +51,11 @@ def _operands(layout: isa.Layout) -> str:
     return ", ".join(f"`{field.name}` {field.bits}" for field in layout.fields)
 
 
-def _declassified() -> list[tuple[str, str]]:
-    profile = PROFILES[DEFAULT_PROFILE]
+def _declassified(name: str) -> list[tuple[str, str]]:
+    profile = PROFILES[name]
     found: set[tuple[str, str]] = set()
     for source in sources(profile).values():
-        program = Program(profile)
-        source(program)
-        found |= {(line.split(":")[0], why) for line, why in program.listing.declassified}
+        found |= {(line.split(":")[0], why) for line, why in record(profile, source).declassified}
     return sorted(found)
 
 
@@ -99,7 +97,11 @@ def page() -> str:
         ),
         "Secrets that programs branch on": (
             "The assembler refuses any other branch on data derived from PRIVATE_KEY or SEED.\n\n"
-            + _table(("Program", "What becomes public"), _declassified())
+            + _table(("Program", "What becomes public"), _declassified(DEFAULT_PROFILE))
+        ),
+        "Values that a masked core unmasks": (
+            "The assembler keeps every other value derived from PRIVATE_KEY or SEED in shares.\n\n"
+            + _table(("Program", "What is unmasked"), _declassified("masked"))
         ),
     }
     return "\n".join(

@@ -9,15 +9,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from kyanite._profiles import Profile
 from kyanite.isa import table as isa
 from kyanite.isa.builder import Program
 from kyanite.isa.emit import Line, control, emit
+from kyanite.isa.ir import Listing
+from kyanite.isa.masked import MaskedProgram
 from kyanite.isa.schedule import Schedule
 
 Command = tuple[int, int]  # COMMAND.op and COMMAND.set
-Source = Callable[[Program], None]
+Source = Callable[[Any], None]  # takes the profile's kind of Program
 
 _SHORTEST_CALL = 2
 _LONGEST_CALL = 255
@@ -34,11 +37,16 @@ class Rom:
     entries: dict[Command, int] = field(default_factory=dict)
 
 
+def record(profile: Profile, source: Source, stash_bytes: int = isa.STASH_BYTES) -> Listing:
+    """One program's operations."""
+    program = (MaskedProgram if profile.masked else Program)(profile, stash_bytes)
+    source(program)
+    return program.listing
+
+
 def assemble(profile: Profile, source: Source, stash_bytes: int = isa.STASH_BYTES) -> list[Line]:
     """One program's instructions, for address 0."""
-    program = Program(profile, stash_bytes)
-    source(program)
-    return emit(Schedule(profile, program.listing))
+    return emit(Schedule(profile, record(profile, source, stash_bytes)))
 
 
 class _Linker:

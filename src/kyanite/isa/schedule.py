@@ -18,10 +18,9 @@ from kyanite.isa.ir import Bytes, Listing, Op, Role, Task, Word
 from kyanite.isa.slots import Access, Slot, Slots
 from kyanite.isa.table import Unit
 from kyanite.isa.timeline import Run, Sponge, Timeline, first_common_gap
-from kyanite.isa.timing import HANDOVER, PERMUTATION, Cost, cost
+from kyanite.isa.timing import HANDOVER, Cost, cost, first_block
 
 _UNITS = {"lanes": Unit.LANES, "load": Unit.LOAD, "store": Unit.STORE, "sequencer": Unit.NONE}
-_FIRST_BLOCK = PERMUTATION + 4  # from the end of a message to its first output
 
 # Start, whether the seed must be loaded, sampler, the seed's start, and the run to join.
 _SampleOption = tuple[int, bool, int, int, Run | None]
@@ -243,6 +242,10 @@ class Schedule:
 
     # Placement
 
+    def _samplers(self, op: Op) -> list[int]:
+        """Those that an operation may use. A masked core keeps its second one for secrets."""
+        return [int(op.shared)] if self.profile.masked else list(range(self.profile.sponges))
+
     def _place(self, task: Task) -> None:
         (op,) = task.ops
         place = self._prepare(op)
@@ -250,7 +253,7 @@ class Schedule:
             self._place_sample(op, task.seed)
             return
         uses_sampler = any(word.instruction.unit == "sampler" for word in op.words)
-        samplers = range(self.profile.sponges if uses_sampler else 1)
+        samplers = self._samplers(op) if uses_sampler else [0]
 
         def best() -> tuple[int, int]:
             return min(
@@ -265,14 +268,14 @@ class Schedule:
         place, seed_place = self.placed[op], self._prepare(seeding)
         # What the load follows are the writes to the seed, so a rewritten seed is another one.
         seed = (seeding.loads[0], seeding.words[0].operands["hash"], len(seed_place.follows))
-        lead = seed_place.cost.done + _FIRST_BLOCK
+        lead = seed_place.cost.done + first_block(op)
 
         def best() -> _SampleOption:
             ready, seed_ready = self._ready(place), self._ready(seed_place)
             options: list[_SampleOption] = []
             option: _SampleOption
-            for sampler, sponge in enumerate(self._sponges):
-                for run, limit in sponge.gaps(ready):
+            for sampler in self._samplers(op):
+                for run, limit in self._sponges[sampler].gaps(ready):
                     if run and run.seed == seed:
                         start = self._gap(op, sampler, max(ready, run.seeded))
                         option = (start, False, sampler, 0, run)
@@ -303,11 +306,11 @@ class Schedule:
         for op, place in zip(task.ops, places, strict=True):
             self._take_slots(op, self._ready(place))
         options, ready = [], [self._ready(place) for place in places]
-        for sampler, sponge in enumerate(self._sponges):
-            for run, limit in sponge.gaps(max(ready)):
+        for sampler in self._samplers(task.ops[0]):
+            for run, limit in self._sponges[sampler].gaps(max(ready)):
                 time, starts = run.end if run else 0, []
                 for op, place, earliest in zip(task.ops, places, ready, strict=True):
-                    time += _FIRST_BLOCK if op is task.ops[-1] else 0
+                    time += first_block(op) if op is task.ops[-1] else 0
                     starts.append(self._gap(op, sampler, max(time, earliest)))
                     time = starts[-1] + place.cost.busy
                 if time + HANDOVER <= limit:

@@ -102,6 +102,15 @@ class PackSink(IntEnum):
     MIRROR = 3
 
 
+class Sharing(IntEnum):
+    """PACK's `index` on a masked core: what becomes of a polynomial's shares."""
+
+    PUBLIC = 0
+    KEPT = 1
+    REVEALED = 2
+    COMPARED = 3
+
+
 class Condition(IntEnum):
     """When a branch is taken. None of these can see the secret flag."""
 
@@ -145,6 +154,7 @@ ENUMS: dict[type[IntEnum], int] = {
     Source: 2,
     Sink: 2,
     PackSink: 2,
+    Sharing: 2,
     Condition: 3,
     Action: 3,
     DecodeFormat: 5,
@@ -179,11 +189,11 @@ def _layout(name: str, **fields: int | type[IntEnum]) -> Layout:
 # Instructions of one unit keep shared fields in the same bits, so that no multiplexer picks them.
 _TRANSFORM = _layout("transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1)
 _MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1)
-_SCALE = _layout("scale", dst=6, v=6, u=6, factor=Factor, spare=1, dsa=1, unused=2, has_u=1)
+_SCALE = _layout("scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unused=2, has_u=1)
 _SAMPLE = _layout(
     "sample", dst=5, format=DecodeFormat, sampler=1, nonce_bytes=2, add_counter=1, low=6, high=6
 )
-_UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1)
+_UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1)
 _LOAD = _layout(
     "load", buffer=Buffer, offset=9, length=8,
     absorb=Absorb, hash=Function, sampler=1, to_sampler=1, to_store=1,
@@ -191,7 +201,9 @@ _LOAD = _layout(
 _LITERAL = _layout(
     "literal", low=8, high=8, count=2, prefix=1, spare=1, absorb=Absorb, hash=Function, sampler=1
 )
-_STORE = _layout("store", buffer=Buffer, offset=9, sink=Sink, length=8, source=Source, sampler=1)
+_STORE = _layout(
+    "store", buffer=Buffer, offset=9, sink=Sink, length=8, source=Source, sampler=1, reveal=1
+)
 _PACK = _layout("pack", buffer=Buffer, offset=9, sink=PackSink, src=5, format=EncodeFormat, index=3)
 _BRANCH = _layout("branch", target=PC_BITS, condition=Condition)
 _CALL = _layout("call", target=PC_BITS, words=8)
@@ -244,13 +256,20 @@ MAC_EVEN = Instruction(
     "of both coefficients of `v`.",
 )  # fmt: skip
 MAC_ODD = Instruction("MAC_ODD", 4, "lanes", _MAC, "The same with the odd coefficient.")
-SCALE = Instruction("SCALE", 5, "lanes", _SCALE, "`dst` = `u` + `factor` ∘ `v`.")
+SCALE = Instruction(
+    "SCALE", 5, "lanes", _SCALE,
+    "`dst` = `u` + `factor` ∘ `v`. With `public_u`, a masked core adds `u` to one share only.",
+)  # fmt: skip
 SAMPLE = Instruction(
     "SAMPLE", 6, "sampler", _SAMPLE,
     "Hashes the sponge's seed followed by `nonce_bytes` bytes of `low`, `high` (plus the counter, "
     "with `add_counter`), and decodes the output into `dst`.",
 )  # fmt: skip
-UNPACK = Instruction("UNPACK", 7, "sampler", _UNPACK, "Decodes the bytes of a LOAD into `dst`.")
+UNPACK = Instruction(
+    "UNPACK", 7, "sampler", _UNPACK,
+    "Decodes the bytes of a LOAD into `dst`. With `reseed`, they seed a masked core's mask "
+    "generator instead. There, a LOAD of CONTEXT reads the entropy port.",
+)  # fmt: skip
 LOAD = Instruction(
     "LOAD", 8, "load", _LOAD,
     "Reads bytes once and sends them to any of a sponge, a sampler and the store unit.",
@@ -258,17 +277,21 @@ LOAD = Instruction(
 LOAD_SELECT = Instruction(
     "LOAD_SELECT", 9, "load", _LOAD,
     "The same, from 32 bytes further on unless the secret flag is set. `offset` is a multiple of "
-    "64 bytes.",
+    "64 bytes. A masked core reads both choices, as shares, and passes one on.",
 )  # fmt: skip
 LITERAL = Instruction(
     "LITERAL", 10, "load", _LITERAL,
     "Absorbs `count` bytes of `low`, `high`. With `prefix`, the bytes are ML-DSA's domain "
     "separator and context length.",
 )  # fmt: skip
-STORE = Instruction("STORE", 11, "store", _STORE, "Moves bytes from `source` to `sink`.")
+STORE = Instruction(
+    "STORE", 11, "store", _STORE,
+    "Moves bytes from `source` to `sink`. With `reveal`, a masked sponge's first 32 are unmasked.",
+)  # fmt: skip
 PACK = Instruction(
     "PACK", 12, "store", _PACK,
-    "Encodes or checks `src`. `index` is the polynomial's place in the hint vector.",
+    "Encodes or checks `src`. `index` is the polynomial's place in the hint vector, or on a "
+    "masked core a `Sharing`.",
 )  # fmt: skip
 BRANCH = Instruction(
     "BRANCH", 13, "sequencer", _BRANCH,

@@ -13,6 +13,8 @@ from kyanite.isa.ir import Op, Word
 LANE_LATENCY = 12
 HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
 PERMUTATION = 25
+_MASKED_PERMUTATION = 126
+_MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
 
@@ -25,13 +27,22 @@ class Cost:
     done: int  # until an operation on another unit can use its result
 
 
+def _permutation(op: Op) -> int:
+    return _MASKED_PERMUTATION if op.shared else PERMUTATION
+
+
+def first_block(op: Op) -> int:
+    """From the end of a message to its first output."""
+    return _permutation(op) + 4
+
+
 def _layer_steps(profile: Profile, dsa: bool) -> int:
     return (128 if dsa else 64) // profile.lanes
 
 
 def pairs_transforms(profile: Profile, dsa: bool) -> bool:
     """Whether a layer is shorter than the pipeline, so that one transform alone leaves gaps."""
-    return _layer_steps(profile, dsa) < LANE_LATENCY
+    return _layer_steps(profile, dsa) < LANE_LATENCY and not profile.masked
 
 
 def _transform(profile: Profile, dsa: bool, count: int) -> int:
@@ -62,7 +73,7 @@ def _load(profile: Profile, op: Op, word: Word) -> int:
     beats = length // profile.bus_bytes
     if word.operands.get("absorb"):
         blocks = length // _RATES.get(isa.Function(_number(word, "hash")), 136)
-        beats = max(beats + 2 * blocks, blocks * PERMUTATION)
+        beats = max(beats + 2 * blocks, blocks * _permutation(op))
     return beats + (8 if word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH else 11)
 
 
@@ -72,7 +83,27 @@ def _number(word: Word, name: str) -> int:
     return value
 
 
+def _masked_codec(word: Word) -> int:
+    """The masked sampler's or packer's time, of which its gadgets' depth is a part."""
+    if word.instruction is isa.PACK:
+        width = ENCODINGS[EncodeFormat(_number(word, "format"))].width
+        if width == 12:
+            return _MASKED_PASS * (1 + (_number(word, "index") == isa.Sharing.KEPT)) + 18
+        compared = _number(word, "index") == isa.Sharing.COMPARED
+        return max(_MASKED_PASS, 16 * width * compared) + 44
+    row = DECODINGS[DecodeFormat(_number(word, "format"))]
+    return (
+        2 * _MASKED_PASS + 16
+        if row.width == 12
+        else max(row.blocks * _MASKED_PERMUTATION, _MASKED_PASS + 24)
+    )
+
+
 def _cycles(profile: Profile, op: Op, word: Word) -> int:
+    if (op.shared and word.instruction.unit == "sampler") or (
+        profile.masked and word.instruction is isa.PACK
+    ):
+        return _masked_codec(word)
     if word.instruction.unit == "sampler":
         format = DecodeFormat(_number(word, "format"))
         return _decode(profile, format, word.instruction is isa.SAMPLE)
@@ -93,6 +124,11 @@ def _cycles(profile: Profile, op: Op, word: Word) -> int:
 def cost(profile: Profile, op: Op) -> Cost:
     """What one operation costs if nothing holds it up."""
     first = op.words[0]
+    if profile.masked and first.instruction.unit == "lanes":
+        # Each shuffled pass drains the pipeline.
+        steps, drain = _layer_steps(profile, False), LANE_LATENCY - 1
+        busy = 7 * (steps + drain) if first.instruction is isa.TRANSFORM else 2 * steps + drain
+        return Cost(busy, busy + HANDOVER)
     if first.instruction is isa.TRANSFORM:
         busy = _transform(profile, first.reads[0].dsa, len(op.words))
         return Cost(busy, busy + LANE_LATENCY + HANDOVER)

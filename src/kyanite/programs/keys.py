@@ -19,7 +19,8 @@ def store(seed_bytes: int, p: Program) -> None:
 
 def derive(p: Program) -> None:
     """SHAKE256(secret ‖ MESSAGE)."""
-    secret, output = p.buffer(Buffer.SEED, _SECRET_BYTES), p.buffer(Buffer.OUTPUT, _SECRET_BYTES)
+    length = _SECRET_BYTES * (1 + p.profile.masked)
+    secret, output = p.buffer(Buffer.SEED, length), p.buffer(Buffer.OUTPUT, length)
     p.hash(Function.SHAKE256, secret, Message(formatted=False), into=output)
 
 

@@ -61,11 +61,11 @@ SETS = (Parameters(2, 3, 2, 10, 4), Parameters(3, 2, 2, 10, 4), Parameters(4, 2,
 Multiplicand = tuple[Poly, Poly]
 
 
-def _multiplicands(p: Program, vector: Iterable[Poly]) -> list[Multiplicand]:
+def multiplicands(p: Program, vector: Iterable[Poly]) -> list[Multiplicand]:
     return [(b, p.times_x(b)) for b in vector]
 
 
-def _dot(p: Program, total: Poly | None, a: Iterable[Poly], b: list[Multiplicand]) -> Poly:
+def dot(p: Program, total: Poly | None, a: Iterable[Poly], b: list[Multiplicand]) -> Poly:
     """total + Σ aⱼ ∘ bⱼ (algorithms 11 and 12)."""
     for a_j, (b_j, x_b_j) in zip(a, b, strict=True):
         total = p.mac_half(total, a_j, False, b_j, subtract=False)
@@ -74,12 +74,12 @@ def _dot(p: Program, total: Poly | None, a: Iterable[Poly], b: list[Multiplicand
     return total
 
 
-def _noise(p: Program, eta: int, seed: Bytes, n: int) -> Poly:
+def noise(p: Program, eta: int, seed: Bytes, n: int) -> Poly:
     """SamplePolyCBD(PRF(seed, n))."""
     return p.sample(DecodeFormat[f"CBD{eta}"], Function.SHAKE256, seed, bytes([n]))
 
 
-def _matrix(p: Program, rho: Bytes, i: int, j: int) -> Poly:
+def matrix(p: Program, rho: Bytes, i: int, j: int) -> Poly:
     """Â[i, j] = SampleNTT(ρ ‖ j ‖ i)."""
     return p.sample(DecodeFormat.KEM_UNIFORM, Function.SHAKE128, rho, bytes([j, i]))
 
@@ -89,15 +89,15 @@ def encrypt(
 ) -> Iterator[tuple[EncodeFormat, Poly]]:
     """K-PKE.Encrypt (algorithm 14). Yields each polynomial of the ciphertext with its format."""
     k = s.k
-    y_hat = _multiplicands(p, p.ntts([_noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
-    e = [_noise(p, s.eta2, r, k + i) for i in range(k + 1)]  # 13-17
+    y_hat = multiplicands(p, p.ntts([noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
+    e = [noise(p, s.eta2, r, k + i) for i in range(k + 1)]  # 13-17
     for i in range(k):
-        column = (_matrix(p, rho, j, i) for j in range(k))  # 4-8
-        u = p.intt(_dot(p, None, column, y_hat), plus=e[i])  # 19
+        column = (matrix(p, rho, j, i) for j in range(k))  # 4-8
+        u = p.intt(dot(p, None, column, y_hat), plus=e[i])  # 19
         t_hat = list(t_hat)  # 2: this may check the key, so it comes before the first output
         yield EncodeFormat[f"COMPRESS{s.du}"], u  # 22
     mu = p.unpack(DecodeFormat.DECOMPRESS1, m)  # 20
-    v = p.intt(_dot(p, None, t_hat, y_hat), plus=p.add(e[k], mu))  # 21
+    v = p.intt(dot(p, None, t_hat, y_hat), plus=p.add(e[k], mu))  # 21
     yield EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
 
 
@@ -129,18 +129,18 @@ def decode_ek(s: Parameters, p: Program, format: DecodeFormat, ek: Bytes) -> lis
     return [p.decoded(format, part) for part in s.split_ek(ek)[:-1]]
 
 
-def _check_modulus(p: Program, t_hat: list[Decoded]) -> list[Poly]:
+def check_modulus(p: Program, t_hat: list[Decoded]) -> list[Poly]:
     """The modulus check (section 7.2)."""
     p.require(Error.MODULUS, *(part.reduced for part in t_hat))
     return [part.poly for part in t_hat]
 
 
-def _checked_key(s: Parameters, p: Program, ek: Bytes) -> Iterator[Poly]:
+def checked_key(s: Parameters, p: Program, ek: Bytes) -> Iterator[Poly]:
     """t̂ with the modulus check, unpacked when it is first asked for."""
-    yield from _check_modulus(p, list(map(p.run, decode_ek(s, p, DecodeFormat.CHECKED12, ek))))
+    yield from check_modulus(p, list(map(p.run, decode_ek(s, p, DecodeFormat.CHECKED12, ek))))
 
 
-def _check_hash(p: Program, h: Bytes, *ek: Part) -> None:
+def check_hash(p: Program, h: Bytes, *ek: Part) -> None:
     """The hash check (section 7.3)."""
     p.require(Error.KEY_HASH, p.compare_hash(h, H, *ek))
 
@@ -167,15 +167,15 @@ def generate(
 
     p.hash(G, d, s.domain, into=stashed[-64:])  # 13: 1
     stashed_z = p.copy(z)
-    noise_hat = p.ntts([_noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
-    s_hat = _multiplicands(p, islice(noise_hat, k))
+    noise_hat = p.ntts([noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
+    s_hat = multiplicands(p, islice(noise_hat, k))
     for (s_i, _), encoded in zip(s_hat, dk_pke.pieces(k), strict=True):
         p.pack(EncodeFormat.PLAIN12, s_i, encoded)  # 20
     p.copy(rho, ek_out[-1])
     p.copy(stashed_z, dk_z)
     for i in range(k):
-        row = (_matrix(p, rho, i, j) for j in range(k))  # 3-7
-        t_hat = _dot(p, next(noise_hat), row, s_hat)  # 18
+        row = (matrix(p, rho, i, j) for j in range(k))  # 3-7
+        t_hat = dot(p, next(noise_hat), row, s_hat)  # 18
         p.pack(EncodeFormat.PLAIN12, t_hat, ek_out[i], mirror=ek[i])  # 19
     p.hash(H, *map(Keep, ek, s.split_ek(dk_ek)), into=dk_h)  # 16: 3
 
@@ -188,12 +188,12 @@ def encaps(s: Parameters, p: Program) -> None:
     if p.profile.codec_words > 1:
         rho, key_parts = p.stash(32), decode_ek(s, p, DecodeFormat.CHECKED12, ek_in)
         p.hash(H, *key_parts, Keep(ek_in[-32:], rho), into=h)
-        t_hat = _check_modulus(p, key_parts)
+        t_hat = check_modulus(p, key_parts)
     else:
         # Everything waits for this hash, and a narrow sampler would slow it down.
         ek = p.stash(s.ek_bytes)
         p.hash(H, Keep(ek_in, ek), into=h)
-        rho, t_hat = ek[-32:], _checked_key(s, p, ek)
+        rho, t_hat = ek[-32:], checked_key(s, p, ek)
     key, r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64).pieces(2)  # 1
 
     c = s.split_c(p.buffer(Buffer.DATA, s.c_bytes))
@@ -213,7 +213,7 @@ def decaps(s: Parameters, p: Program) -> None:
     p.hash(J, z, *ciphertext, into=keys[:32])  # 7
     p.pack(EncodeFormat.COMPRESS1, decrypt(s, p, dk_pke, ciphertext), m)  # 5
     t_hat = decode_ek(s, p, DecodeFormat.PLAIN12, p.publish(dk_ek))
-    _check_hash(p, p.copy(p.publish(dk_h), h), *t_hat, Keep(dk_ek[-32:], rho))
+    check_hash(p, p.copy(p.publish(dk_h), h), *t_hat, Keep(dk_ek[-32:], rho))
     r = p.hash(G, m_h, into=keys[32:])[32:]  # 6
 
     again = encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
@@ -225,13 +225,13 @@ def decaps(s: Parameters, p: Program) -> None:
 
 def check_ek(s: Parameters, p: Program) -> None:
     """The encapsulation key check (section 7.2)."""
-    list(_checked_key(s, p, p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes)))
+    list(checked_key(s, p, p.buffer(Buffer.PUBLIC_KEY, s.ek_bytes)))
 
 
 def check_dk(s: Parameters, p: Program) -> None:
     """The decapsulation key check (section 7.3)."""
     _, ek, h, _ = s.split_dk(p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes))
-    _check_hash(p, p.publish(h), p.publish(ek))
+    check_hash(p, p.publish(h), p.publish(ek))
 
 
 def pairwise(s: Parameters, p: Program) -> None:
@@ -243,9 +243,9 @@ def pairwise(s: Parameters, p: Program) -> None:
     dk_pke, dk_ek, dk_h, _ = s.split_dk(p.buffer(Buffer.PRIVATE_KEY, s.dk_bytes))
     m, h = p.stash(64).pieces(2)
     ek, c = p.stash(s.ek_bytes), p.stash(s.c_bytes)
-    _check_hash(p, p.copy(p.publish(dk_h), h), Keep(p.publish(dk_ek), ek))
+    check_hash(p, p.copy(p.publish(dk_h), h), Keep(p.publish(dk_ek), ek))
     r = p.hash(G, Keep(p.buffer(Buffer.SEED, 32), m), h, into=64)[32:]
-    encrypted = encrypt(s, p, _checked_key(s, p, ek), ek[-32:], m, r)
+    encrypted = encrypt(s, p, checked_key(s, p, ek), ek[-32:], m, r)
     for result, part in zip(encrypted, s.split_c(c), strict=True):
         p.pack(*result, part)
     w = decrypt(s, p, dk_pke, list(map(p.run, decode_c(s, p, c))))

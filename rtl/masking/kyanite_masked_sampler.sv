@@ -1,0 +1,203 @@
+// The sampler of secrets: it writes polynomials as two shares that add up mod q, at a word a cycle.
+//
+//   SAMPLE CBD2, CBD3      binomial noise, from the masked sponge
+//   UNPACK DECOMPRESS1     a message, from its Boolean shares
+//   UNPACK PLAIN12         one arithmetic share and then the other, each into its own memory
+//   UNPACK with `reseed`   no polynomial: the bytes seed the mask generator
+module kyanite_masked_sampler
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+  import kyanite_masking_pkg::*;
+#(
+  parameter config_t Cfg = kyanite_profile_pkg::Profile
+) (
+  input  logic                                      clk_i,
+  input  logic                                      clear_i,
+  input  logic                                      push_i,
+  input  job_t                                      job_i,
+  output logic                                      retire_o,
+  input  logic [1:0][uniform_random_bits(KemQ)-1:0] random_i,
+
+  output logic                                      launch_o,
+  input  logic                                      launch_ready_i,
+  output logic [15:0]                               nonce_o,
+  output logic [1:0]                                nonce_bytes_o,
+  output logic [2:0]                                blocks_o,
+  input  logic                                      squeeze_valid_i,
+  output logic                                      squeeze_ready_o,
+  input  beat_t [1:0]                               squeeze_shares_i,
+  output logic                                      release_o,
+
+  input  logic                                      load_valid_i,
+  output logic                                      load_ready_o,
+  input  beat_t                                     load_data_i,
+  input  logic                                      load_last_i,
+  output logic                                      seed_valid_o,
+  input  logic                                      seeded_i,
+
+  output row_req_t                                  fill_o,
+  output logic [1:0]                                fill_shares_o,
+  output word_t [1:0][Cfg.lanes-1:0]                fill_data_o,
+  input  logic                                      fill_grant_i
+);
+
+  queue_pos_t tail, next_q, launch_position;
+  job_t next_job, launch_job;
+  unpack_t next_fields;
+  decoding_t next_format;
+
+  kyanite_queue #(.Readers(2)) u_queue (
+    .clk_i,
+    .clear_i,
+    .push_i,
+    .job_i,
+    .tail_o    (tail),
+    .position_i({launch_position, next_q}),
+    .job_o     ({launch_job, next_job})
+  );
+
+  kyanite_sample_launcher u_launcher (
+    .clk_i,
+    .clear_i,
+    .tail_i           (tail),
+    .position_o       (launch_position),
+    .job_i            (launch_job),
+    .counter_i        ('0),
+    .replay_i         (1'b0),
+    .replay_position_i('0),
+    .launch_o,
+    .ready_i          (launch_ready_i),
+    .nonce_o,
+    .nonce_bytes_o,
+    .blocks_o
+  );
+
+  assign next_fields = next_job.payload;
+  assign next_format = decoding(next_fields.format);
+
+  logic active_q, from_sponge_q, from_load_q, reseeds_q, plain_q, message_q, second_share_q;
+  logic [4:0] slot_q;
+  logic [3:0] width_q;
+  logic [6:0] words_q;  // taken from the sponge, or of the current share
+  logic start, next_samples, loaded_valid, loaded_ready, pair_valid, pair_ready, lone_valid_q;
+  logic word_valid, takes, last_word, advance;
+  logic [1:0] word_ready, chunk_valid;
+  beat_t loaded;
+  beat_t [1:0] pair, lone_q;
+
+  assign start           = !active_q && next_q != tail;
+  assign next_samples    = next_job.opcode == OP_SAMPLE;
+  assign seed_valid_o    = load_valid_i && reseeds_q;
+  assign loaded_ready    = message_q ? pair_ready : word_ready[0] || !lone_valid_q;
+  assign squeeze_ready_o = from_sponge_q && word_ready[0];
+  assign word_valid      = (from_sponge_q && squeeze_valid_i) || pair_valid || lone_valid_q;
+  assign takes           = plain_q ? loaded_valid && loaded_ready : squeeze_valid_i && squeeze_ready_o;
+  assign last_word       = words_q == {width_q - 1'b1, 3'd7};
+
+  logic skid_ready;
+  assign load_ready_o = from_load_q && skid_ready;
+
+  kyanite_skid #(.Width($bits(beat_t))) u_skid (
+    .clk_i,
+    .clear_i(!active_q),
+    .valid_i(load_valid_i && !reseeds_q),
+    .ready_o(skid_ready),
+    .data_i (load_data_i),
+    .valid_o(loaded_valid),
+    .ready_i(loaded_ready),
+    .data_o (loaded)
+  );
+
+  kyanite_share_pairer u_pairer (
+    .clk_i,
+    .clear_i (!active_q),
+    .valid_i (loaded_valid && message_q),
+    .ready_o (pair_ready),
+    .data_i  (loaded),
+    .valid_o (pair_valid),
+    .ready_i (word_ready[0]),
+    .shares_o(pair)
+  );
+
+  word_t [1:0] chunks, chunks_q, noise;
+
+  for (genvar s = 0; s < 2; s++) begin : gen_share
+    always_ff @(posedge clk_i) begin
+      if (loaded_ready) lone_q[s] <= plain_q && loaded_valid && second_share_q == 1'(s) ? loaded : '0;
+    end
+
+    kyanite_gearbox_in #(.WordBits($bits(beat_t)), .ChunkBits(24), .Granule(2)) u_gearbox (
+      .clk_i,
+      .clear_i      (!active_q),
+      .size_i       (width_q),
+      .word_valid_i (word_valid),
+      .word_ready_o (word_ready[s]),
+      .word_i       (from_sponge_q ? squeeze_shares_i[s] : pair[s] | lone_q[s]),
+      .chunk_valid_o(chunk_valid[s]),
+      .chunk_ready_i(advance),
+      .chunk_o      (chunks[s])
+    );
+  end
+
+  logic chunk_valid_q, noise_valid, word_due, last_row_q;
+  logic [7:0] beat_q, row;  // beat_q[7] is set during the second of two arithmetic shares
+
+  kyanite_masked_binomial u_binomial (
+    .clk_i,
+    .clear_i,
+    .enable_i(advance && active_q && !plain_q),
+    .width_i (plain_q ? '0 : width_q[2:0]),
+    .valid_i (chunk_valid_q),
+    .bits_i  ({chunks_q[1][11:0], chunks_q[0][11:0]}),
+    .random_i,
+    .valid_o (noise_valid),
+    .words_o (noise)
+  );
+
+  assign advance  = !fill_o.valid || fill_grant_i;
+  assign word_due = plain_q ? chunk_valid_q : noise_valid;
+  assign row      = 8'(beat_q[6:0] / Cfg.lanes);
+  assign retire_o = reseeds_q ? active_q && !from_load_q && seeded_i : fill_grant_i && last_row_q;
+
+  always_ff @(posedge clk_i) begin
+    if (loaded_ready) lone_valid_q <= plain_q && loaded_valid;
+    if (takes) words_q <= last_word ? '0 : words_q + 1'b1;
+    if (takes && last_word) {from_sponge_q, second_share_q} <= 2'b01;
+    release_o <= takes && last_word && from_sponge_q;
+    if (load_valid_i && load_last_i) from_load_q <= 1'b0;
+
+    if (advance) begin
+      chunk_valid_q <= chunk_valid[0];
+      chunks_q      <= chunk_valid[0] ? chunks : '0;
+      fill_o.valid  <= word_due && 32'(beat_q) % Cfg.lanes == Cfg.lanes - 1;
+      if (word_due) begin
+        beat_q        <= beat_q + 1'b1;
+        fill_o.bank   <= bank_of(slot_q[0], row);
+        fill_o.addr   <= bank_addr(Cfg.lanes, 1'b0, slot_q, row[7:1]);
+        fill_shares_o <= plain_q ? 2'b01 << beat_q[7] : 2'b11;
+        last_row_q    <= beat_q == {plain_q, 7'h7F};
+        for (int s = 0; s < 2; s++) begin
+          fill_data_o[s] <= $bits(fill_data_o[s])'({plain_q ? chunks_q[s] : noise[s], fill_data_o[s]} >> 24);
+        end
+      end
+    end
+
+    if (retire_o || clear_i) {active_q, from_sponge_q, from_load_q, reseeds_q, plain_q, message_q} <= '0;
+    if (!active_q) {second_share_q, words_q, beat_q, last_row_q, chunk_valid_q, lone_valid_q, fill_o} <= '0;
+    if (start) begin
+      next_q   <= next_q + 1'b1;
+      active_q <= 1'b1;
+      {from_sponge_q, from_load_q} <= {next_samples, !next_samples};
+      reseeds_q <= !next_samples && next_fields.reseed;
+      plain_q   <= next_format.kind == DECODE_KEM_PLAIN;
+      message_q <= next_format.kind == DECODE_KEM_DECOMPRESS;
+      width_q   <= next_format.width[3:0];
+      slot_q    <= next_fields.dst;
+    end
+    if (clear_i) {next_q, active_q, width_q, slot_q, release_o, fill_shares_o, fill_data_o} <= '0;
+  end
+
+  logic unused;
+  assign unused = ^{next_fields, next_format, word_ready[1], chunk_valid[1]};
+
+endmodule

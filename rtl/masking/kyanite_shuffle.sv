@@ -1,0 +1,43 @@
+// A keyed permutation of Bits-bit numbers, two for each key: three Feistel rounds whose round
+// functions are random tables. Each number is equally likely to go anywhere. With a key of zeros
+// it is the identity.
+module kyanite_shuffle
+  import kyanite_masking_pkg::*;
+#(
+  parameter int unsigned Bits = 5
+) (
+  input  logic                         clk_i,
+  input  logic                         clear_i,
+  input  logic [ShuffleRandomBits-1:0] random_i,
+  input  logic                         rekey_i,
+  input  logic                         which_i,
+  input  logic [Bits-1:0]              number_i,
+  output logic [Bits-1:0]              number_o   // a cycle later
+);
+
+  localparam int unsigned High = Bits - 3;
+
+  typedef struct packed {
+    logic [2:0][2**(High+1)-1:0] first;
+    logic [High-1:0][7:0]        second;
+    logic [2:0][2**(High+1)-1:0] third;
+  } tables_t;
+
+  tables_t pool_q, key_q;
+  logic [High-1:0] high;
+  logic [2:0] low;
+
+  always_comb begin
+    {high, low} = number_i;
+    for (int b = 0; b < 3; b++) low[b] ^= key_q.first[b][{which_i, high}];
+    for (int b = 0; b < High; b++) high[b] ^= key_q.second[b][low];
+    for (int b = 0; b < 3; b++) low[b] ^= key_q.third[b][{which_i, high}];
+  end
+
+  always_ff @(posedge clk_i) begin
+    pool_q <= clear_i ? '0 : $bits(tables_t)'({pool_q, random_i});
+    if (rekey_i) key_q <= pool_q;
+    number_o <= {high, low};
+  end
+
+endmodule
