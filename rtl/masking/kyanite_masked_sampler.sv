@@ -2,6 +2,7 @@
 //
 //   SAMPLE CBD2, CBD3      binomial noise, from the masked sponge
 //   UNPACK DECOMPRESS1     a message, from its Boolean shares
+//   the same with `zero`   a fresh sharing of zero, from no bytes
 //   UNPACK PLAIN12         one arithmetic share and then the other, each into its own memory
 //   UNPACK with `reseed`   no polynomial: the bytes seed the mask generator
 module kyanite_masked_sampler
@@ -75,10 +76,10 @@ module kyanite_masked_sampler
   assign next_fields = next_job.payload;
   assign next_format = decoding(next_fields.format);
 
-  logic active_q, from_sponge_q, from_load_q, reseeds_q, plain_q, message_q, second_share_q;
+  logic active_q, from_sponge_q, from_load_q, from_zeros_q, reseeds_q, plain_q, message_q, second_share_q;
   logic [4:0] slot_q;
   logic [3:0] width_q;
-  logic [6:0] words_q;  // taken from the sponge, or of the current share
+  logic [6:0] words_q;  // taken so far, of each share
   logic start, next_samples, loaded_valid, loaded_ready, pair_valid, pair_ready, lone_valid_q;
   logic word_valid, takes, last_word, advance;
   logic [1:0] word_ready, chunk_valid;
@@ -90,8 +91,8 @@ module kyanite_masked_sampler
   assign seed_valid_o    = load_valid_i && reseeds_q;
   assign loaded_ready    = message_q ? pair_ready : word_ready[0] || !lone_valid_q;
   assign squeeze_ready_o = from_sponge_q && word_ready[0];
-  assign word_valid      = (from_sponge_q && squeeze_valid_i) || pair_valid || lone_valid_q;
-  assign takes           = plain_q ? loaded_valid && loaded_ready : squeeze_valid_i && squeeze_ready_o;
+  assign word_valid      = (from_sponge_q && squeeze_valid_i) || pair_valid || lone_valid_q || from_zeros_q;
+  assign takes           = plain_q ? loaded_valid && loaded_ready : word_valid && word_ready[0];
   assign last_word       = words_q == {width_q - 1'b1, 3'd7};
 
   logic skid_ready;
@@ -162,7 +163,7 @@ module kyanite_masked_sampler
   always_ff @(posedge clk_i) begin
     if (loaded_ready) lone_valid_q <= plain_q && loaded_valid;
     if (takes) words_q <= last_word ? '0 : words_q + 1'b1;
-    if (takes && last_word) {from_sponge_q, second_share_q} <= 2'b01;
+    if (takes && last_word) {from_sponge_q, from_zeros_q, second_share_q} <= 3'b001;
     release_o <= takes && last_word && from_sponge_q;
     if (load_valid_i && load_last_i) from_load_q <= 1'b0;
 
@@ -182,19 +183,19 @@ module kyanite_masked_sampler
       end
     end
 
-    if (retire_o || clear_i) {active_q, from_sponge_q, from_load_q, reseeds_q, plain_q, message_q} <= '0;
+    if (retire_o || clear_i) {active_q, from_sponge_q, from_load_q, from_zeros_q, reseeds_q} <= '0;
     if (!active_q) {second_share_q, words_q, beat_q, last_row_q, chunk_valid_q, lone_valid_q, fill_o} <= '0;
     if (start) begin
       next_q   <= next_q + 1'b1;
       active_q <= 1'b1;
-      {from_sponge_q, from_load_q} <= {next_samples, !next_samples};
+      {from_sponge_q, from_zeros_q, from_load_q} <= next_samples ? 3'b100 : next_fields.zero ? 3'b010 : 3'b001;
       reseeds_q <= !next_samples && next_fields.reseed;
       plain_q   <= next_format.kind == DECODE_KEM_PLAIN;
       message_q <= next_format.kind == DECODE_KEM_DECOMPRESS;
       width_q   <= next_format.width[3:0];
       slot_q    <= next_fields.dst;
     end
-    if (clear_i) {next_q, active_q, width_q, slot_q, release_o, fill_shares_o, fill_data_o} <= '0;
+    if (clear_i) {next_q, active_q, plain_q, message_q, width_q, slot_q, release_o, fill_shares_o, fill_data_o} <= '0;
   end
 
   logic unused;

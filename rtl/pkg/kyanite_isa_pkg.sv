@@ -281,7 +281,8 @@ package kyanite_isa_pkg;
   } sample_t;
 
   typedef struct packed {
-    logic [14:0] padding;
+    logic [13:0] padding;
+    logic zero;
     logic reseed;
     logic sampler;
     decode_format_e format;

@@ -74,6 +74,16 @@ class MaskedProgram(Program):
             self._share(self.listing.tasks[-1])
         return result
 
+    def unpack(self, format: DecodeFormat, source: Bytes) -> Poly:
+        if format is not DecodeFormat.PLAIN12 or not self._memory.is_secret(source):
+            return super().unpack(format, source)
+        # A host may give the same shares every time. Products of a fixed share with known
+        # ciphertexts would yield that share to a first-order attack, and then the other.
+        zero = Poly(dsa=False, secret=True)
+        sharing = word(isa.UNPACK, dst=zero, format=DecodeFormat.DECOMPRESS1, zero=1)
+        self._add(Op([sharing], source_line(), shared=True))
+        return self.add(zero, super().unpack(format, source))
+
     def pack(
         self, format: EncodeFormat, poly: Poly, target: Bytes, mirror: Bytes | None = None
     ) -> None:

@@ -193,7 +193,7 @@ _SCALE = _layout("scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unu
 _SAMPLE = _layout(
     "sample", dst=5, format=DecodeFormat, sampler=1, nonce_bytes=2, add_counter=1, low=6, high=6
 )
-_UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1)
+_UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1, zero=1)
 _LOAD = _layout(
     "load", buffer=Buffer, offset=9, length=8,
     absorb=Absorb, hash=Function, sampler=1, to_sampler=1, to_store=1,
@@ -267,8 +267,9 @@ SAMPLE = Instruction(
 )  # fmt: skip
 UNPACK = Instruction(
     "UNPACK", 7, "sampler", _UNPACK,
-    "Decodes the bytes of a LOAD into `dst`. With `reseed`, they seed a masked core's mask "
-    "generator instead. There, a LOAD of CONTEXT reads the entropy port.",
+    "Decodes the bytes of a LOAD into `dst`. On a masked core, `zero` takes zeros for the bytes, "
+    "and with `reseed` they seed the mask generator. There, a LOAD of CONTEXT reads the entropy "
+    "port.",
 )  # fmt: skip
 LOAD = Instruction(
     "LOAD", 8, "load", _LOAD,
