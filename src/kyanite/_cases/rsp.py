@@ -76,6 +76,10 @@ def _records(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str | None, Ca
 
 
 def _coins(record: Case) -> Iterator[bytes]:
+    return randombytes(require_length("seed", record.hex("seed"), _STATE_BYTES))
+
+
+def randombytes(seed: bytes) -> Iterator[bytes]:
     """What each call of randombytes gave: SP 800-90A's CTR_DRBG on AES-256, with no derivation."""
 
     def stream(state: bytes, length: int) -> bytes:
@@ -85,7 +89,6 @@ def _coins(record: Case) -> Iterator[bytes]:
             _BLOCK_BYTES:
         ]  # it counts, then encrypts
 
-    seed = require_length("seed", record.hex("seed"), _STATE_BYTES)
     blank = stream(bytes(_STATE_BYTES), _STATE_BYTES)
     state = bytes(a ^ b for a, b in zip(blank, seed, strict=True))
     while True:
