@@ -21,7 +21,10 @@ _COPIED = (
     "LICENSE",
     *(
         f"docs/{page}.md"
-        for page in ("assurance", "driver", "integration", "keys", "poly", "programs", "registers")
+        for page in (
+            *("assurance", "driver", "integration", "keys"),
+            *("masking", "poly", "programs", "registers"),
+        )
     ),
     "rtl/bus/kyanite.rdl",
     *sorted(

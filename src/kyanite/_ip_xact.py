@@ -15,7 +15,7 @@ from kyanite._model import TOP
 _NAMESPACE = "http://www.accellera.org/XMLSchema/IPXACT/1685-2014"
 _AMBA = {"vendor": "amba.com", "library": "AMBA4", "version": "r0p0_0"}
 _PORT = re.compile(r"^ +(in|out)put +logic +(?:\[(\S+):0\] +)?(\w+)", re.MULTILINE)
-_TOP_BIT = re.compile(r"(?:(\d+)\*)?BusBytes-1")
+_TOP_BIT = re.compile(r"(?:(\d+)\*)?(BusBytes|Shares)-1")
 
 
 class _Port(NamedTuple):
@@ -74,8 +74,9 @@ def _ports(rtl: Mapping[str, str]) -> list[_Port]:
 
     def top_bit(bound: str) -> int | None:
         if scaled := _TOP_BIT.fullmatch(bound):
-            [bus_bytes] = re.findall(r"bus_bytes: (\d+)", rtl["rtl/pkg/kyanite_profile_pkg.sv"])
-            return int(scaled[1] or 1) * int(bus_bytes) - 1
+            profile = dict(re.findall(r"(\w+): (\d+)", rtl["rtl/pkg/kyanite_profile_pkg.sv"]))
+            units = {"BusBytes": int(profile["bus_bytes"]), "Shares": 1 + int(profile["masked"])}
+            return int(scaled[1] or 1) * units[scaled[2]] - 1
         return int(bound) if bound else None
 
     return [_Port(name, way, top_bit(bound)) for way, bound, name in _PORT.findall(top)]

@@ -1,0 +1,50 @@
+// Seeds the mask generator, and lets the shuffled controller run a transform and a pointwise pass.
+// It prints every cycle's random bits and read requests.
+module order_bench
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+#(
+  parameter logic [159:0] Seed = '0,
+  parameter bit MasksOff = 1'b0
+) (
+  input logic clk_i
+);
+
+  int unsigned cycle = 0;
+  kyanite_masking_pkg::random_t random;
+  bank_req_t [3:0] read;
+  job_t job;
+  logic clear, ready;
+
+  assign clear = cycle < 4;
+  assign job = cycle == 40 ? '{OP_TRANSFORM, '0} : '{OP_SCALE, '0};
+
+  kyanite_mask_generator u_masks (
+    .clk_i,
+    .clear_i     (clear),
+    .masks_off_i (MasksOff),
+    .seed_valid_i(cycle >= 5 && cycle < 10),
+    .seed_i      (32'(Seed >> 32 * (cycle - 5))),
+    .ready_o     (ready),
+    .random_o    (random)
+  );
+
+  kyanite_poly_control u_control (
+    .clk_i,
+    .clear_i   (clear),
+    .push_i    (cycle inside {40, 41}),
+    .job_i     (job),
+    .random_i  (random.shuffle),
+    .read_o    (read),
+    .twiddle_o (),
+    .operands_o(),
+    .results_o ()
+  );
+
+  always_ff @(posedge clk_i) begin
+    cycle <= cycle + 1;
+    if (!clear) $display("cycle %0d %h %0d %0d %0d %0d", ready, random,
+                         read[0].valid, read[0].addr, read[1].valid, read[1].addr);
+  end
+
+endmodule
