@@ -22,6 +22,7 @@ _SUBCOMMAND_MODULES = (
     "kat",
     "bench",
     "trace",
+    "leak",
     "export",
     "synth",
     "tls",

@@ -1,0 +1,316 @@
+// The driver's transport to all lanes of a circuit at once, on the ideal bus of dma_port.h.
+//
+// One run of the driver serves every lane. Only the buffers' contents and the entropy differ between
+// lanes, and a command whose handshakes or addresses would differ is refused.
+#include <deque>
+#include <optional>
+#include <stdexcept>
+
+#include "circuit.h"
+#include "kyanite_transport.h"
+
+namespace {
+
+constexpr unsigned kResetCycles = 8, kLatency = 2, kOutstanding = 8, kRegisterTimeout = 100000;
+constexpr unsigned kBufferAddressBits = 20;
+
+// A row of `length` bytes for each lane. The driver is given the first row.
+struct Buffer {
+  uint8_t *rows;
+  size_t length;
+};
+
+struct Burst {
+  uint32_t address, beats_left;
+  uint64_t due;
+};
+
+class Host {
+ public:
+  Circuit circuit;
+  std::vector<Buffer> buffers;
+  Buffer entropy{};
+  std::optional<Power> power;
+  std::vector<uint8_t> log;  // The watched wires of lane 0, for each cycle of the command.
+  uint64_t command_cycles = 0;
+  kyanite_transport transport{};
+  std::string fault;
+
+  Host(const uint32_t *program, uint32_t start_register, unsigned powers, unsigned traces)
+      : circuit(program), start_register_(start_register), powers_(powers), traces_(traces) {
+    for (unsigned cycle = 0; cycle < kResetCycles; cycle++) {
+      circuit.settle();
+      circuit.clock(nullptr);
+    }
+    put("rst_ni", 1);
+  }
+
+  // Keeps any fault from the C caller. After one, registers read as zero and waits time out.
+  template <typename Action>
+  auto guarded(Action action) -> decltype(action()) {
+    try {
+      if (fault.empty()) return action();
+    } catch (const std::exception &error) {
+      fault = error.what() + (" (cycle " + std::to_string(now_ - started_) + " of the command)");
+    }
+    return {};
+  }
+
+  uint32_t read(uint32_t offset) {
+    put("s_axil_araddr", offset);
+    put("s_axil_rready", 1);
+    bool addressed = false, answered = false;
+    uint32_t value = 0;
+    for (const uint64_t began = now_; !answered; finish_cycle(), check_deadline(began)) {
+      put("s_axil_arvalid", !addressed);
+      begin_cycle();
+      addressed |= get("s_axil_arready");
+      if ((answered = get("s_axil_rvalid"))) value = get("s_axil_rdata");
+    }
+    put("s_axil_rready", 0);
+    return value;
+  }
+
+  bool write(uint32_t offset, uint32_t value) {
+    put("s_axil_awaddr", offset);
+    put("s_axil_wdata", value);
+    put("s_axil_wstrb", 0xF);
+    put("s_axil_bready", 1);
+    bool addressed = false, sent = false, answered = false;
+    for (const uint64_t began = now_; !answered; check_deadline(began)) {
+      put("s_axil_awvalid", !addressed);
+      put("s_axil_wvalid", !sent);
+      begin_cycle();
+      const bool complete = addressed && sent;
+      addressed |= get("s_axil_awready");
+      sent |= get("s_axil_wready");
+      answered = get("s_axil_bvalid");
+      finish_cycle();
+      if (!complete && addressed && sent && offset == start_register_) start_recording();
+    }
+    put("s_axil_bready", 0);
+    return true;
+  }
+
+  bool wait(uint32_t cycles) {
+    for (begin_cycle(); cycles > 0 && !irq_; cycles--, begin_cycle()) finish_cycle();
+    return irq_;
+  }
+
+  bool map(const void *data, size_t length, uint32_t *address) const {
+    for (size_t index = 0; index < buffers.size(); index++) {
+      if (buffers[index].rows != data || buffers[index].length != length) continue;
+      *address = (index + 1) << kBufferAddressBits;
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  void start_recording() {
+    started_ = now_;
+    log.clear();
+    if (powers_) power.emplace(circuit.group_count(), powers_, traces_);
+  }
+
+  void check_deadline(uint64_t began) const {
+    if (now_ - began > kRegisterTimeout) throw std::runtime_error("a register does not answer");
+  }
+
+  uint32_t get(const char *port) const {
+    const List &slots = circuit.signals.at(port).slots;
+    uint32_t value = 0;
+    for (size_t bit = 0; bit < slots.size(); bit++) {
+      const Lanes &wire = circuit[slots[bit]];
+      if (!wire.uniform()) throw std::runtime_error(std::string("the traces differ at ") + port);
+      value |= uint32_t{wire.get(0)} << bit;
+    }
+    return value;
+  }
+
+  void put(const char *port, uint32_t value) {
+    const Signal &input = circuit.signals.at(port);
+    for (unsigned bit = 0; bit < input.slots.size(); bit++) {
+      circuit.drive(input, bit, Lanes::all(value >> bit & 1));
+    }
+  }
+
+  // Bytes past the end of a row are zero.
+  void put_bytes(const char *port, const Buffer &buffer, size_t offset) {
+    const Signal &input = circuit.signals.at(port);
+    for (unsigned bit = 0; bit < input.slots.size(); bit++) {
+      const size_t byte = offset + bit / 8;
+      Lanes wire{};
+      for (unsigned lane = 0; byte < buffer.length && lane < kLanes; lane++) {
+        wire.flip(lane, buffer.rows[lane * buffer.length + byte] >> bit % 8 & 1);
+      }
+      circuit.drive(input, bit, wire);
+    }
+  }
+
+  static size_t offset_of(uint32_t address) { return address % (1u << kBufferAddressBits); }
+
+  const Buffer &buffer_at(uint32_t address, size_t byte) const {
+    const size_t index = (address >> kBufferAddressBits) - 1;
+    if (index >= buffers.size() || offset_of(address) + byte >= buffers[index].length) {
+      throw std::runtime_error("the DMA left its buffer");
+    }
+    return buffers[index];
+  }
+
+  void store_beat(uint32_t address) {
+    const List &data = circuit.signals.at("m_axi_wdata").slots;
+    const uint32_t strobes = get("m_axi_wstrb");
+    for (unsigned byte = 0; byte < beat_bytes_; byte++) {
+      if (!(strobes >> byte & 1)) continue;
+      const Buffer &buffer = buffer_at(address, byte);
+      for (unsigned lane = 0; lane < kLanes; lane++) {
+        uint8_t value = 0;
+        for (unsigned bit = 0; bit < 8; bit++) value |= circuit[data[8 * byte + bit]].get(lane) << bit;
+        buffer.rows[lane * buffer.length + offset_of(address) + byte] = value;
+      }
+    }
+  }
+
+  bool due(const std::deque<Burst> &queue) const {
+    return !queue.empty() && now_ >= queue.front().due;
+  }
+
+  Burst accept(const char *address, const char *length) const {
+    return {get(address) / beat_bytes_ * beat_bytes_, get(length) + 1, now_ + kLatency};
+  }
+
+  // Moves a queue on by a beat, and says whether that ended a burst.
+  bool advance(std::deque<Burst> &queue) const {
+    queue.front().address += beat_bytes_;
+    if (--queue.front().beats_left) return false;
+    queue.pop_front();
+    return true;
+  }
+
+  // Drives the inputs and lets the logic settle. To repeat this changes nothing.
+  void begin_cycle() {
+    put("m_axi_arready", reads_.size() < kOutstanding);
+    put("m_axi_awready", writes_.size() + responses_.size() < kOutstanding);
+    put("m_axi_wready", due(writes_));
+    put("m_axi_bvalid", due(responses_));
+    put("m_axi_rvalid", due(reads_));
+    if (due(reads_) && !beat_shown_) {
+      const Burst &burst = reads_.front();
+      put_bytes("m_axi_rdata", buffer_at(burst.address, 0), offset_of(burst.address));
+      put("m_axi_rlast", burst.beats_left == 1);
+      beat_shown_ = true;
+    }
+    if (!word_shown_ && entropy_taken_ < entropy.length) {
+      put_bytes("entropy_data_i", entropy, entropy_taken_);
+      word_shown_ = true;
+    }
+    put("entropy_valid_i", word_shown_);
+    circuit.settle();
+    const bool irq = get("irq_o");
+    if (irq && !irq_) command_cycles = now_ - started_;
+    irq_ = irq;
+  }
+
+  // Takes the handshakes, and gives the rising edge.
+  void finish_cycle() {
+    if (get("m_axi_arvalid") && get("m_axi_arready")) {
+      reads_.push_back(accept("m_axi_araddr", "m_axi_arlen"));
+    }
+    if (get("m_axi_awvalid") && get("m_axi_awready")) {
+      writes_.push_back(accept("m_axi_awaddr", "m_axi_awlen"));
+    }
+    if (get("m_axi_wready") && get("m_axi_wvalid")) {
+      store_beat(writes_.front().address);
+      if (advance(writes_)) responses_.push_back({0, 1, now_ + kLatency});
+    }
+    if (get("m_axi_bvalid") && get("m_axi_bready")) advance(responses_);
+    if (beat_shown_ && get("m_axi_rready")) {
+      beat_shown_ = false;
+      advance(reads_);
+    }
+    if (word_shown_ && get("entropy_ready_o")) {
+      word_shown_ = false;
+      entropy_taken_ += sizeof(uint32_t);
+    }
+    for (uint32_t slot : circuit.watched) log.push_back(circuit[slot].get(0));
+    circuit.clock(power ? &*power : nullptr);
+    now_++;
+  }
+
+  const uint32_t start_register_;
+  const unsigned powers_, traces_;
+  const uint32_t beat_bytes_ = circuit.signals.at("m_axi_wstrb").slots.size();
+  std::deque<Burst> reads_, writes_, responses_;
+  uint64_t now_ = 0, started_ = 0;
+  size_t entropy_taken_ = 0;
+  bool beat_shown_ = false, word_shown_ = false, irq_ = false;
+};
+
+Host &host_of(void *context) { return *static_cast<Host *>(context); }
+
+uint32_t transport_read(void *context, uint32_t offset) {
+  return host_of(context).guarded([&] { return host_of(context).read(offset); });
+}
+
+void transport_write(void *context, uint32_t offset, uint32_t value) {
+  host_of(context).guarded([&] { return host_of(context).write(offset, value); });
+}
+
+bool transport_wait(void *context, uint32_t cycles) {
+  return host_of(context).guarded([&] { return host_of(context).wait(cycles); });
+}
+
+bool transport_map(void *context, const void *data, size_t length, kyanite_direction,
+                   uint32_t *address) {
+  return host_of(context).map(data, length, address);
+}
+
+void transport_unmap(void *, uint32_t, size_t, kyanite_direction) {}
+
+}  // namespace
+
+// What was recorded since the last write to the start register. It lasts as long as its host.
+struct kyanite_sliced_record {
+  const char *fault;
+  uint64_t command_cycles;
+  size_t point_count;
+  const uint32_t *points;
+  const uint64_t *sums;
+  size_t log_bytes;
+  const uint8_t *log;
+};
+
+extern "C" {
+
+// A circuit just after its reset. `powers` is 2 or 4, or 0 to count no toggles. `entropy` has a row
+// for each lane, and outlives the host.
+void *kyanite_sliced_create(const uint32_t *program, uint32_t start_register, unsigned powers,
+                            unsigned traces, bool pinning, uint8_t *entropy, size_t length) {
+  Host *host = new Host(program, start_register, powers, traces);
+  host->circuit.pinning = pinning;
+  host->entropy = {entropy, length};
+  host->transport = {host,           transport_read, transport_write,
+                     transport_wait, transport_map,  transport_unmap};
+  return host;
+}
+
+void kyanite_sliced_destroy(void *host) { delete &host_of(host); }
+
+const kyanite_transport *kyanite_sliced_transport(void *host) { return &host_of(host).transport; }
+
+// Lets the driver map the first of these rows.
+void kyanite_sliced_share(void *host, uint8_t *rows, size_t length) {
+  host_of(host).buffers.push_back({rows, length});
+}
+
+void kyanite_sliced_report(void *context, kyanite_sliced_record *record) {
+  const Host &host = host_of(context);
+  *record = {host.fault.c_str(), host.command_cycles, 0, nullptr, nullptr, host.log.size(),
+             host.log.data()};
+  if (!host.power) return;
+  record->point_count = host.power->points.size();
+  record->points = host.power->points.data();
+  record->sums = host.power->sums.data();
+}
+}

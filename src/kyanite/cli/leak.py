@@ -1,0 +1,166 @@
+"""`kyanite leak`: a t-test on the modelled power of the masked core."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Column, Table
+
+from kyanite import _cache
+from kyanite.cli._common import ExitStatus, Subparsers, print_json, printable
+from kyanite.cli._outputs import Output, check_outputs, write_outputs
+from kyanite.cli._pool import add_pool_options, open_pool
+from kyanite.errors import InputError
+from kyanite.leakage._flaws import FLAWS
+from kyanite.leakage._settings import CLASSES, Settings
+
+if TYPE_CHECKING:
+    from kyanite.leakage._report import Findings, Peak
+
+_PICTURE_FORMATS = ("png", "svg")
+_SETS = ("First set", "Second set")
+_TABLE_ROWS = 10
+
+
+def register(subparsers: Subparsers) -> None:
+    """Add the command."""
+    summary = "test the masked core's simulated power for leakage"
+    parser = subparsers.add_parser("leak", help=summary, description=summary)
+    add = parser.add_argument
+    add("alg", metavar="ALG", type=str.upper, help="ML-KEM-512, ML-KEM-768 or ML-KEM-1024")
+    add("op", metavar="OP", choices=list(CLASSES), help="%(choices)s")
+    add(
+        "--classes",
+        choices=[name for names in CLASSES.values() for name in names],
+        help="what the two classes differ in; decaps has key, its default, and validity",
+    )
+    add("--traces", type=int, default=5000, metavar="N", help="in each set (default: %(default)s)")
+    add("--order", type=int, choices=(1, 2), default=1, help="of the test (default: 1)")
+    add("--seed", type=int, default=0, help="chooses every input and mask (default: 0)")
+    add("--no-masks", action="store_true", help="make every mask zero, as a control")
+    add("--shuffle", action="store_true", help="leave the shuffling on")
+    add("--plant", action="append", choices=list(FLAWS), help="add this flaw, as a control")
+    add("--campaign", metavar="FILE", help="keep the sums in this file, and resume from it")
+    add("--out", metavar="FILE", help="the plot, .png or .svg (default: ALG-OP-CLASSES.png)")
+    add_pool_options(parser)
+    add("--json", action="store_true", help="print JSON instead of a summary")
+    add("--force", action="store_true", help="let the plot overwrite a file that holds a key")
+    parser.set_defaults(func=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    settings = Settings(
+        args.alg,
+        args.op,
+        args.classes or next(iter(CLASSES[args.op])),
+        args.traces,
+        args.seed,
+        args.order,
+        masks=not args.no_masks,
+        shuffling=args.shuffle,
+        flaws=tuple(sorted(set(args.plant or ()))),
+    )
+    plot = Output(args.out or f"{settings.alg}-{settings.op}-{settings.classes}.png")
+    file_format = Path(plot.path).suffix.lower().removeprefix(".")
+    if file_format not in _PICTURE_FORMATS:
+        raise InputError(f"{plot.path}: the plot's name must end in .png or .svg", "output")
+    kept = None if args.campaign is None else Output(args.campaign)
+    if kept and kept.is_stream:
+        raise InputError(f"{kept.path}: a campaign needs a regular file", "output")
+    check_outputs([plot, kept] if kept else [plot], [], force=args.force)
+
+    # Imported here, so that other commands start without NumPy, Matplotlib and the assembler.
+    from kyanite.leakage import _campaign, _plot, _report
+
+    with open_pool(args) as pool, _progress(settings.traces) as progress:
+        path = kept.target if kept else _scratch_file(settings)
+        campaign = _campaign.run(settings, path, pool, progress)
+    findings, curves = _report.evaluate(campaign)
+    write_outputs(
+        {plot: _plot.draw(str(settings), findings, curves, file_format)}, force=args.force
+    )
+    if not kept:
+        path.unlink(missing_ok=True)
+
+    if args.json:
+        print_json(asdict(settings) | asdict(findings))
+    else:
+        print(f"{settings}.")
+        _print_findings(findings)
+        print(f"Wrote {printable(plot.path)}.")
+    return ExitStatus.CHECK_FAILED if findings.leaks else ExitStatus.SUCCESS
+
+
+def _scratch_file(settings: Settings) -> Path:
+    """Where the same command finds its unfinished campaign again."""
+    from kyanite.leakage import _campaign, _kem
+
+    content = [_campaign.VERSION, asdict(settings), _kem.model(settings.flaws).fingerprint]
+    path = _cache.entry("campaigns", f"{settings.alg}-{settings.op}", content)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def _progress(traces: int) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and elsewhere a line for each tenth of a set."""
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        tasks = [bar.add_task(name, total=traces, visible=False) for name in _SETS]
+        tenths = set()
+
+        def show(which: int, done: int) -> None:
+            bar.update(tasks[which], completed=done, visible=True)
+            if bar.disable and (which, 10 * done // traces) not in tenths:
+                tenths.add((which, 10 * done // traces))
+                print(f"{_SETS[which]}: {done:,} of {traces:,} traces", file=sys.stderr)
+
+        yield show
+
+
+def _print_findings(found: Findings) -> None:
+    highest = found.highest
+    print(
+        f"Tested {found.points:,} points: the total and {found.groups:,} groups, in "
+        f"{found.cycles:,} cycles and {found.recorded_cycles - found.cycles:,} of the wipe.\n"
+        f"The threshold is {found.threshold}. The highest |t| is {abs(highest.t)}, in cycle "
+        f"{highest.cycle:,} at {highest.signal}; the total's is {found.highest_total_t}."
+    )
+    _print_peaks("Leaks", found.leaks)
+    _print_peaks("Peaks that the second set did not confirm", found.unconfirmed)
+    if found.declassified:
+        print("Set apart, since they hold declassified values:")
+    for register in found.declassified:
+        use = f"{register.points:,} peaks, in {', '.join(register.lines)}"
+        print(f"  {register.signal}: {use if register.points else 'no peak'}")
+    count = len(found.leaks)
+    print(f"LEAKAGE in {count:,} signal{'s' * (count > 1)}." if count else "No leakage found.")
+
+
+def _print_peaks(title: str, peaks: Sequence[Peak]) -> None:
+    if not peaks:
+        return
+    table = Table(
+        Column("Signal", overflow="fold"),
+        *(Column(name, justify="right") for name in ("Cycle", "t", "Again", "Points")),
+        Column("Unit and microcode", overflow="fold"),
+        title=title,
+        caption=f"--json lists all {len(peaks):,}" * (len(peaks) > _TABLE_ROWS),
+        box=box.SIMPLE_HEAD,
+    )
+    for peak in peaks[:_TABLE_ROWS]:
+        numbers = f"{peak.cycle:,}", f"{peak.t:.1f}", f"{peak.second_t:.1f}", f"{peak.points:,}"
+        table.add_row(peak.signal, *numbers, "\n".join([peak.unit, *peak.lines]))
+    Console(highlight=False, markup=False).print(table)

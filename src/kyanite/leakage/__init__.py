@@ -1,0 +1,1 @@
+"""The leakage lab behind `kyanite leak`. It has no Python interface."""

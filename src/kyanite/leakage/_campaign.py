@@ -1,0 +1,160 @@
+"""Runs the batches of a campaign, and keeps what they add up to in a file, to resume from."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import time
+import zipfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kyanite._jobs import Pool
+from kyanite.errors import DeviceError, InputError
+from kyanite.leakage import _batch
+from kyanite.leakage._kem import model
+from kyanite.leakage._moments import Floats, Moments, threshold
+from kyanite.leakage._settings import Settings
+from kyanite.leakage._sliced import LANES, Recording
+
+VERSION = 1
+_FORMAT = "kyanite leak"
+_SAVE_SECONDS = 60
+
+#: Told the set that is running, and how many of its traces are done.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """What the batches in `done` add up to, by set. The second has only the first's peaks."""
+
+    settings: Settings
+    fingerprint: str
+    moments: tuple[Moments, ...]
+    done: tuple[frozenset[int], ...] = (frozenset(), frozenset())
+    cycles: int = 0  # up to the interrupt
+    watched: NDArray[np.uint64] = field(default_factory=lambda: np.empty((0, 0), np.uint64))
+
+    def t(self, which: int) -> Floats:
+        return self.moments[which].t(self.settings.traces // 2)
+
+    def locate(self, points: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """The points' cycles and groups. The group after the model's last is the total."""
+        return np.divmod(points, np.uint32(len(model(self.settings.flaws).groups) + 1))
+
+    def apart(self) -> NDArray[np.bool_]:
+        """Which points of the first set belong to a register of declassified values."""
+        revealed = model(self.settings.flaws).revealed * self.settings.declassifies
+        return np.isin(self.locate(self.moments[0].points)[1], revealed)
+
+    def peaks(self) -> NDArray[np.uint32]:
+        t = np.where(self.apart(), np.nan, self.t(0))
+        return self.moments[0].points[np.abs(t) > threshold(int(np.isfinite(t).sum()))]
+
+    def _with(self, batch: _batch.Batch, recording: Recording) -> Campaign:
+        if self.cycles and not np.array_equal(self.watched, recording.watched):
+            raise DeviceError("the traces are not aligned: two batches ran in different cycles")
+        moments, done = list(self.moments), list(self.done)
+        new = Moments(recording.points, recording.sums)
+        moments[batch.set] += new.at(moments[1].points) if batch.set else new
+        done[batch.set] |= {batch.index}
+        timing: dict[str, Any] = {"cycles": recording.cycles, "watched": recording.watched}
+        return replace(self, moments=tuple(moments), done=tuple(done), **timing)
+
+
+def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campaign:
+    """Go on from the file, if there is one. A second set runs only if the first has a peak."""
+    campaign = load(settings, path) if path.exists() else None
+    fingerprint = model(settings.flaws).fingerprint
+    if campaign and campaign.fingerprint != fingerprint:
+        raise InputError(f"{path}: that campaign ran on other RTL; name another file", "campaign")
+    saved = campaign = campaign or Campaign(
+        settings, fingerprint, (Moments.empty(settings.order),) * 2
+    )
+    saved_at, fixed = time.monotonic(), None
+    try:
+        for which in (0, 1):
+            if which and not campaign.done[1]:
+                first, second = campaign.moments
+                campaign = replace(campaign, moments=(first, second.at(campaign.peaks())))
+            left = sorted(set(range(_batch.batch_count(settings))) - campaign.done[which])
+            if not left or (which and not len(campaign.moments[1].points)):
+                continue
+            progress(which, _traces_done(campaign, which))
+            fixed = fixed or _batch.make_fixed(settings)
+            batches = (_batch.Batch(settings, fingerprint, fixed, which, index) for index in left)
+            for done in pool.run(_batch.run, batches):
+                campaign = campaign._with(done.job, done.result())
+                progress(which, _traces_done(campaign, which))
+                if time.monotonic() - saved_at > _SAVE_SECONDS:
+                    _save(campaign, path)
+                    saved, saved_at = campaign, time.monotonic()
+    finally:
+        if campaign.done != saved.done:
+            _save(campaign, path)
+    return campaign
+
+
+def _traces_done(campaign: Campaign, which: int) -> int:
+    return sum(min(LANES, campaign.settings.traces - LANES * at) for at in campaign.done[which])
+
+
+def _save(campaign: Campaign, path: Path) -> None:
+    header = {
+        "format": _FORMAT,
+        "version": VERSION,
+        "settings": asdict(campaign.settings),
+        "fingerprint": campaign.fingerprint,
+        "cycles": campaign.cycles,
+        "done": list(map(sorted, campaign.done)),
+    }
+    arrays: dict[str, Any] = {"header": json.dumps(header), "watched": campaign.watched}
+    for which, moments in enumerate(campaign.moments):
+        arrays |= {f"points{which}": moments.points, f"sums{which}": moments.sums}
+    draft = path.with_name(f".kyanite-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
+            np.savez(file, **arrays)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}", "output") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(settings: Settings, path: Path) -> Campaign:
+    """The campaign in a file, which must have been started with these settings."""
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            header = json.loads(str(arrays["header"]))
+            _check_header(header, settings, path)
+            moments = tuple(Moments(arrays[f"points{at}"], arrays[f"sums{at}"]) for at in (0, 1))
+            first, second = map(frozenset, header["done"])
+            timing = int(header["cycles"]), arrays["watched"]
+            if any(m.sums.shape != (len(m.points), 2, 2 * settings.order) for m in moments):
+                raise ValueError
+            return Campaign(settings, header["fingerprint"], moments, (first, second), *timing)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, ValueError, LookupError, TypeError, EOFError, RuntimeError):
+        raise InputError(f"{path}: not a campaign file, or a damaged one", "campaign") from None
+
+
+def _check_header(header: dict[str, Any], settings: Settings, path: Path) -> None:
+    if header["format"] != _FORMAT:
+        raise ValueError
+    if header["version"] != VERSION:
+        found = f"version {header['version']}"
+        raise InputError(f"{path}: a campaign file of {found}, not {VERSION}", "campaign")
+    for name, wanted in json.loads(json.dumps(asdict(settings))).items():
+        if (found := header["settings"][name]) != wanted:
+            difference = f"{name} {json.dumps(found)}, not {json.dumps(wanted)}"
+            raise InputError(
+                f"{path}: that campaign has {difference}; name another file", "campaign"
+            )
