@@ -9,6 +9,7 @@ module kyanite_masked_a2b
   parameter int unsigned Width = 4
 ) (
   input  logic                              clk_i,
+  input  logic                              clear_i,   // with enable_i, until zeros have run through
   input  logic                              enable_i,
   input  logic [1:0][Width-1:0]             addends_i,
   input  logic [a2b_random_bits(Width)-1:0] random_i,
@@ -41,7 +42,9 @@ module kyanite_masked_a2b
 
   // The addends are a sharing of their XOR. Refreshing it lets the second meet the first.
   always_ff @(posedge clk_i) begin
-    if (enable_i) begin
+    if (clear_i) begin
+      {propagate_q, first_q} <= '0;
+    end else if (enable_i) begin
       propagate_q <= skewed ^ {2{random_i[Width-1:0]}};
       first_q     <= skewed[0][Width-2:0];
     end
@@ -50,6 +53,7 @@ module kyanite_masked_a2b
   // The majority of a, b and c is a ^ ((a ^ b) & (a ^ c)).
   kyanite_dom_and #(.Width(Width - 1)) u_carries (
     .clk_i,
+    .clear_i,
     .enable_i,
     .a_i     ({propagate_q[1][Width-2:0], propagate_q[0][Width-2:0]}),
     .b_i     ({carry[1][Width-2:0], carry[0][Width-2:0] ^ first_q}),

@@ -29,7 +29,8 @@ module kyanite_masked_all #(
 
   kyanite_dom_and #(.Width(Width)) u_gates (
     .clk_i,
-    .enable_i(clear_i || !settled_o),
+    .clear_i,
+    .enable_i(!settled_o),
     .a_i     (even),
     .b_i     (odd),
     .addend_i('0),

@@ -6,6 +6,7 @@ module kyanite_masked_chi #(
   parameter int unsigned Width = 1
 ) (
   input  logic                       clk_i,
+  input  logic                       clear_i,
   input  logic                       enable_i,
   input  logic [1:0][4:0][Width-1:0] rows_i,
   input  logic [4:0][Width-1:0]      random_i,
@@ -22,6 +23,7 @@ module kyanite_masked_chi #(
 
   kyanite_dom_and #(.Width(5 * Width)) u_and (
     .clk_i,
+    .clear_i,
     .enable_i,
     .a_i     (next),
     .b_i     (after_next),

@@ -13,6 +13,7 @@ module kyanite_masked_compress
   localparam int unsigned ShareBits = $clog2(Modulus)
 ) (
   input  logic                                           clk_i,
+  input  logic                                           clear_i,
   input  logic                                           enable_i,
   input  logic [1:0][ShareBits-1:0]                      shares_i,
   input  logic [Bits:0]                                  half_i,   // 2^(Bits - d), public and steady
@@ -70,6 +71,7 @@ module kyanite_masked_compress
 
   kyanite_masked_a2b #(.Width(Width)) u_adder (
     .clk_i,
+    .clear_i,
     .enable_i,
     .addends_i(addends_q),
     .random_i,

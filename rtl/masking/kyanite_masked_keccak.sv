@@ -14,6 +14,7 @@ module kyanite_masked_keccak
   localparam int unsigned Parts = 64 / Slices
 ) (
   input  logic                         clk_i,
+  input  logic                         clear_i,
   input  logic                         enable_i,
   input  logic                         zero_i,   // the state becomes zero
   input  logic [$clog2(Parts):0]       phase_i,  // 0 to Parts
@@ -36,6 +37,7 @@ module kyanite_masked_keccak
 
   kyanite_masked_chi #(.Width(5 * Slices)) u_chi (
     .clk_i,
+    .clear_i,
     .enable_i(enable_i && phase_i != $bits(phase_i)'(Parts)),
     .rows_i  (rows),
     .random_i,
@@ -69,8 +71,8 @@ module kyanite_masked_keccak
     end
 
     always_ff @(posedge clk_i) begin
-      if (enable_i) {earlier_q, carried_q} <= {earlier, phase_i == '0 ? '0 : carried};
-      if (zero_i) state_q <= '0;
+      if (enable_i || clear_i) {earlier_q, carried_q} <= {earlier, phase_i == '0 ? '0 : carried};
+      if (zero_i || clear_i) state_q <= '0;
       else if (phase_i == $bits(phase_i)'(Parts)) state_q <= moved;
     end
   end

@@ -119,6 +119,7 @@ module kyanite_masked_packer
 
     kyanite_masked_compress #(.Modulus(KemQ), .Bits(CompressBits)) u_compress (
       .clk_i,
+      .clear_i,
       .enable_i((advance && compresses_q) || clear_i),
       .shares_i({words_q[1][12*h+:12], words_q[0][12*h+:12]}),
       .half_i  (format_i.half),

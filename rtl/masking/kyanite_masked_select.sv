@@ -45,7 +45,8 @@ module kyanite_masked_select
 
   kyanite_dom_and #(.Width($bits(beat_t))) u_choice (
     .clk_i,
-    .enable_i((take && second_q) || clear_i),
+    .clear_i,
+    .enable_i(take && second_q),
     .a_i     ({{$bits(beat_t) {flag_i[1]}}, {$bits(beat_t) {flag_i[0]}}}),
     .b_i     (first_q[0] ^ pair),
     .addend_i(first_q[0]),

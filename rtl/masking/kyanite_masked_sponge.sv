@@ -115,8 +115,9 @@ module kyanite_masked_sponge
 
   kyanite_masked_keccak u_keccak (
     .clk_i,
-    .enable_i(running_q || clear_i),
-    .zero_i  (job_ends || clear_i),
+    .clear_i,
+    .enable_i(running_q),
+    .zero_i  (job_ends),
     .phase_i (phase_q),
     .round_i (round_q),
     .random_i,
