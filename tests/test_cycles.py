@@ -18,10 +18,11 @@ def slower(measured, limits):
     return {name: (count, limits[name]) for name, count in measured.items() if count > limits[name]}
 
 
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", [*SIZES, "masked"])
 def test_no_count_is_above_the_record(size):
     recorded = record.read()["seeded"][size]["counts"]
-    assert counts(size).keys() == recorded.keys() and len(recorded) == 2 * 18
+    assert counts(size).keys() == recorded.keys()
+    assert len(recorded) == 2 * (18 if size in SIZES else 9)
     assert slower(counts(size), recorded) == {}, "if intended, run `make figures PARTS=cycles`"
 
 

@@ -6,6 +6,7 @@ from kyanite._profiles import PROFILES
 from kyanite._regs.layout import Operation
 from kyanite.isa import table as isa
 from kyanite.isa.builder import Keep
+from kyanite.isa.randomness import random_bits
 from kyanite.isa.rom import assemble, record
 from kyanite.microcode import AssemblyError, Buffer, DecodeFormat, EncodeFormat, Error, Function
 from kyanite.programs import sources
@@ -92,3 +93,10 @@ def test_a_program_reseeds_before_any_masked_unit_works():
         lines = assemble(MASKED, source)
         if any(line.operands.get("sampler") for line in lines):
             assert lines[1].operands.get("reseed") and lines[2].wait == (isa.Unit.ALL, 0), command
+
+
+def test_the_random_bits_of_a_key_generation():
+    # G, and four polynomials of two blocks each. Then four transforms and ten pointwise passes.
+    hashing, sampling = 1600 * (25 + 4 * 49), 4 * 256 * 28
+    listing = record(MASKED, sources(MASKED)[Operation.KEM_KEYGEN, 0])
+    assert random_bits(listing) == hashing + sampling + 64 * (4 * 7 + 10)

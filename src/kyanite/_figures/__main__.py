@@ -12,13 +12,13 @@ from filelock import FileLock
 
 from kyanite._figures import measure, page, plot, record
 from kyanite._paths import cache_root, shared_root
-from kyanite._profiles import PROFILES, SCHEME_PROFILES, Profile
+from kyanite._profiles import PROFILES, Profile
 from kyanite.errors import InputError, KyaniteError
 from kyanite.flow.ecp5 import router_version
 from kyanite.flow.liberty import read_library
 
 _SIZES = ("light", "mid", "fast")
-_DEFAULT_PROFILES = {"xilinx": tuple(PROFILES), "ecp5": ("light", "mid")}
+_DEFAULT_PROFILES = {"xilinx": tuple(PROFILES), "cells": _SIZES, "ecp5": _SIZES}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,11 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # Whatever can be refused is, before hours are spent.
         methods = {part: _method(part, args.liberty) for part in record.PARTS if part in parts}
-        if "seeded" in parts and not set(args.profiles or ()) <= set(SCHEME_PROFILES):
+        if "seeded" in parts and "poly" in (args.profiles or ()):
             raise InputError("for the cycles of poly, run `kyanite bench`", "unsupported")
         _publish(args.docs)
         for part, method in methods.items():
-            for name in args.profiles or _DEFAULT_PROFILES.get(part, _SIZES):
+            for name in args.profiles or _DEFAULT_PROFILES.get(part, (*_SIZES, "masked")):
                 print(f"Measuring {part} of {name}", file=sys.stderr)
                 entry = {"rtl": record.fingerprint(PROFILES[name])} | method(PROFILES[name])
                 _publish(args.docs, (part, name, entry))

@@ -11,12 +11,16 @@ from kyanite._device import get_device
 from kyanite._figures.record import Entry
 from kyanite._figures.reference import OPERATIONS
 from kyanite._profiles import Profile
+from kyanite._regs.layout import Operation
 from kyanite._trace.commands import prepare
 from kyanite.flow.budgets import read_budget
 from kyanite.flow.ecp5 import route, router_version
 from kyanite.flow.liberty import Library, map_cells
 from kyanite.flow.runner import Design
 from kyanite.flow.xilinx import flat
+from kyanite.isa.randomness import random_bits
+from kyanite.isa.rom import record
+from kyanite.programs import sources
 
 
 def seeded(profile: Profile) -> Entry:
@@ -34,7 +38,7 @@ def cycles(profile: Profile) -> Entry:
     """What `kyanite bench` reports."""
     sets, budgets = _bench.parameter_sets(profile), _bench.read_budgets(profile)
     report = _bench.bench(get_device(profile.name), sets, budgets)
-    return {
+    return ({"random_bits": _random_bits(profile)} if profile.masked else {}) | {
         "signing_inputs": report.signing_inputs,
         "cycles_per_second": report.cycles_per_second,
         "host": platform.machine(),
@@ -47,6 +51,17 @@ def cycles(profile: Profile) -> Entry:
             }
             for figure in report.figures
         },
+    }
+
+
+def _random_bits(profile: Profile) -> dict[str, int]:
+    programs = sources(profile)
+    return {
+        f"{entry.name} {op}": random_bits(
+            record(profile, programs[Operation[f"KEM_{op.upper()}"], entry.level])
+        )
+        for entry in _bench.parameter_sets(profile)
+        for op in OPERATIONS[entry.name]
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from kyanite._bench import KEYS
 from kyanite._figures.record import Entry, Record
 from kyanite._figures.reference import DSA, FLOORS, KEM, OPERATIONS, PEERS, RIVALS
-from kyanite._profiles import PROFILES
+from kyanite._profiles import PROFILES, SCHEME_PROFILES
 from kyanite._toolchain import YOSYS
 from kyanite.flow.ecp5 import DEVICE
 
@@ -60,6 +60,15 @@ The floor is calculated: the textbook algorithms on that many lanes, with perfec
 input and output, and 24 cycles a permutation, on one sponge or two for eight lanes. On one lane a
 transform takes 448 cycles for ML-KEM and 1,024 for ML-DSA, and a pointwise product 256."""
 
+_MASKING = """\
+### The cost of masking
+
+The cycles of {label} are measured as above, with shares in and out. They are set against `mid`'s,
+which has as many multipliers; `mid-kem` has the area to compare with. Random bits are counted from
+the microcode: those that the gadgets take for the command's values. The mask generator makes them
+from 160 bits of the entropy port. Beckwith et al. publish 51,000 cycles for a masked Kyber-512
+decapsulation, in 18,000 of Vivado's LUTs."""
+
 _PUBLISHED = f"""\
 ## Published
 
@@ -78,11 +87,11 @@ make figures PARTS=xilinx PROFILES=light    # one part of one profile
 
 | Part | Measures | Profiles by default |
 | --- | --- | --- |
-| `seeded` | One run of each operation, which `make test` holds the RTL to | The three sizes |
-| `cycles` | The means above, and `seeded` | The three sizes |
-| `xilinx` | Area and logic delay | All nine, and `poly` |
-| `cells` | Standard cells, on `LIBERTY=FILE` or `KYANITE_SHARED/liberty` | The three sizes |
-| `ecp5` | The routed clock | `light`, `mid` |
+| `seeded` | One run of each operation, which `make test` holds the RTL to | The sizes, `masked` |
+| `cycles` | The means above, and `seeded` | The same |
+| `xilinx` | Area and logic delay | All |
+| `cells` | Standard cells, on `LIBERTY=FILE` or `KYANITE_SHARED/liberty` | The sizes |
+| `ecp5` | The routed clock | The sizes |
 | `page` | Nothing | |
 
 Each result is added to [figures.json](figures.json) as it arrives, with a hash of the RTL that it
@@ -112,7 +121,18 @@ def render(record: Record, fingerprints: Mapping[str, str]) -> str:
         *section("ecp5", _ECP5, routed | {"block_rams": "Block RAM"}),
         *section("cells", _CELLS, mapped | {"memory_bits": "RAM bits"} | delay),
         _CYCLES,
-        *(block for entry in entries("cycles") for block in _cycles(*entry)),
+        *(
+            block
+            for entry in entries("cycles")
+            if entry[0] in SCHEME_PROFILES
+            for block in _cycles(*entry)
+        ),
+        *(
+            block
+            for entry in entries("cycles")
+            if entry[0] == "masked"
+            for block in _masking(record, *entry[1:])
+        ),
     ]
     if any(_STALE in block for block in measured):
         measured.insert(0, f"{_STALE} marks figures that were measured on an earlier RTL.")
@@ -126,18 +146,33 @@ def _cycles(name: str, label: str, entry: Entry) -> Iterator[str]:
     for key, run in ((key, entry["operations"].get(key)) for key in _keys()):
         if run:
             alg, op = key.split()
-            index, budget = OPERATIONS[alg].index(op), run["budget"]
+            index = OPERATIONS[alg].index(op)
             floor = FLOORS[profile.lanes][alg][index]
-            mean = _bold_over(run["mean"], budget, f"{run['mean']:,.0f}")
-            wipe = _bold_over(4 * run["wipe"], budget, f"{run['wipe']:,}")
             theirs = [_number(rival.cycles[alg][index])] if rival else []
-            rows.append([key, mean, wipe, _number(budget), _number(floor), *theirs])
+            rows.append([key, *_against_budget(run), _number(floor), *theirs])
     yield f"#### {label}"
     published = [f"{rival.name}, published"] if rival else []
     yield _table(["Operation", "Cycles", "Wipe", "Budget", "Floor", *published], rows)
     signing = f"Signing is the mean over {_SIGNING[entry['signing_inputs']]}. " * profile.dsa
     speed = f"{entry['cycles_per_second']:,} cycles a second on one {entry['host']} core"
     yield f"{signing}The model ran at {speed}."
+
+
+def _masking(record: Record, label: str, entry: Entry) -> Iterator[str]:
+    unmasked = record["cycles"].get("mid", {}).get("operations", {})
+    rows = []
+    for key, run in entry["operations"].items():
+        ratio = f"{run['mean'] / unmasked[key]['mean']:.1f}" if key in unmasked else ""
+        rows.append([key, *_against_budget(run), ratio, _number(entry["random_bits"][key])])
+    yield _MASKING.format(label=label)
+    yield _table(["Operation", "Cycles", "Wipe", "Budget", "Times `mid`'s", "Random bits"], rows)
+
+
+def _against_budget(run: Entry) -> list[str]:
+    """The cycles, the wipe's and the budget."""
+    budget = run["budget"]
+    mean = _bold_over(run["mean"], budget, f"{run['mean']:,.0f}")
+    return [mean, _bold_over(4 * run["wipe"], budget, f"{run['wipe']:,}"), _number(budget)]
 
 
 def _keys() -> list[str]:

@@ -71,6 +71,12 @@ class Word:
     skippable: bool = False  # a branch may pass over it, so no wait may count on it
     drains: Unit | None = None  # a fixed wait for all of a unit's instructions
 
+    def number(self, name: str) -> int:
+        """An operand that is no polynomial. One that is left out is zero."""
+        value = self.operands.get(name, 0)
+        assert isinstance(value, int)
+        return value
+
     def polys(self, *names: str) -> list[Poly]:
         values = (self.operands.get(name) for name in names)
         return [value for value in values if isinstance(value, Poly)]

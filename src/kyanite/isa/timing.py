@@ -68,30 +68,29 @@ def _decode(profile: Profile, format: DecodeFormat, from_sponge: bool) -> int:
     return max(beats + 8, row.blocks * (PERMUTATION + 1)) if from_sponge else beats + 13
 
 
+def rate_bytes(word: Word) -> int:
+    """The block of the sponge function that a word feeds."""
+    return _RATES.get(isa.Function(word.number("hash")), 136)
+
+
 def _load(profile: Profile, op: Op, word: Word) -> int:
     length = 0 if word.instruction is isa.LITERAL else sum(map(len, op.loads)) or _TYPICAL_MESSAGE
     beats = length // profile.bus_bytes
     if word.operands.get("absorb"):
-        blocks = length // _RATES.get(isa.Function(_number(word, "hash")), 136)
+        blocks = length // rate_bytes(word)
         beats = max(beats + 2 * blocks, blocks * _permutation(op))
     return beats + (8 if word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH else 11)
-
-
-def _number(word: Word, name: str) -> int:
-    value = word.operands.get(name, 0)
-    assert isinstance(value, int)
-    return value
 
 
 def _masked_codec(word: Word) -> int:
     """The masked sampler's or packer's time, of which its gadgets' depth is a part."""
     if word.instruction is isa.PACK:
-        width = ENCODINGS[EncodeFormat(_number(word, "format"))].width
+        width = ENCODINGS[EncodeFormat(word.number("format"))].width
         if width == 12:
-            return _MASKED_PASS * (1 + (_number(word, "index") == isa.Sharing.KEPT)) + 18
-        compared = _number(word, "index") == isa.Sharing.COMPARED
+            return _MASKED_PASS * (1 + (word.number("index") == isa.Sharing.KEPT)) + 18
+        compared = word.number("index") == isa.Sharing.COMPARED
         return max(_MASKED_PASS, 16 * width * compared) + 44
-    row = DECODINGS[DecodeFormat(_number(word, "format"))]
+    row = DECODINGS[DecodeFormat(word.number("format"))]
     return (
         2 * _MASKED_PASS + 16
         if row.width == 12
@@ -105,17 +104,17 @@ def _cycles(profile: Profile, op: Op, word: Word) -> int:
     ):
         return _masked_codec(word)
     if word.instruction.unit == "sampler":
-        format = DecodeFormat(_number(word, "format"))
+        format = DecodeFormat(word.number("format"))
         return _decode(profile, format, word.instruction is isa.SAMPLE)
     if word.instruction is isa.PACK:
-        row = ENCODINGS[EncodeFormat(_number(word, "format"))]
+        row = ENCODINGS[EncodeFormat(word.number("format"))]
         return _beats(profile, row.dsa, row.width) + 12
     if word.instruction is isa.STORE:
-        length = _number(word, "length")
+        length = word.number("length")
         if length >= isa.LONG_LENGTH:
             length = (length - isa.LONG_LENGTH) * isa.LONG_UNIT
         bytewise = (
-            _number(word, "source") == isa.Source.HINTS or _number(word, "sink") == isa.Sink.HINTS
+            word.number("source") == isa.Source.HINTS or word.number("sink") == isa.Sink.HINTS
         )
         return 6 + (length if bytewise else length // profile.bus_bytes)
     return _load(profile, op, word) if word.instruction.unit == "load" else 1
