@@ -1,0 +1,1 @@
+"""The first-order probing check of the masking gadgets, on their synthesized netlists."""
