@@ -296,18 +296,20 @@ uint32_t kyanite_sim_entropy_words(const kyanite_sim *sim) { return sim->side.wo
 
 void kyanite_sim_offer_seed(kyanite_sim *sim, const uint8_t *seed) {
   sim->side.seed.reset();
-  if (seed) std::copy_n(seed, KYANITE_SIM_SEED_BYTES, sim->side.seed.emplace().begin());
+  if (!seed) return;
+  auto &offered = sim->side.seed.emplace();
+  std::copy_n(seed, offered.size(), offered.begin());
 }
 
 bool kyanite_sim_seed_waits(const kyanite_sim *sim) { return sim->side.seed.has_value(); }
 
-bool kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret) {
+size_t kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret) {
   sim->side.wants_secret = true;
   sim->guarded([&] { sim->tick([] {}); });
   sim->side.wants_secret = false;
   const auto taken = std::exchange(sim->side.secret, std::nullopt);
   if (taken) std::copy(taken->begin(), taken->end(), secret);
-  return taken.has_value();
+  return taken ? taken->size() : 0;
 }
 
 void kyanite_sim_zeroize(kyanite_sim *sim, uint32_t delay, uint32_t cycles) {

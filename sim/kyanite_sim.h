@@ -12,6 +12,7 @@ extern "C" {
 typedef struct kyanite_sim kyanite_sim;
 
 #define KYANITE_SIM_RANDOM_OFFSET (-1)
+/* For each share: a masked core has two. */
 #define KYANITE_SIM_SEED_BYTES 64
 #define KYANITE_SIM_SECRET_BYTES 32
 
@@ -80,12 +81,12 @@ size_t kyanite_sim_traffic(kyanite_sim *sim, const void **bytes);
 /* The 32-bit words that the entropy port has given since the bus was configured. */
 uint32_t kyanite_sim_entropy_words(const kyanite_sim *sim);
 
-/* Holds KYANITE_SIM_SEED_BYTES at the sideload input until the core takes them. Null withdraws. */
+/* Holds a seed at the sideload input until the core takes them. Null withdraws. */
 void kyanite_sim_offer_seed(kyanite_sim *sim, const uint8_t *seed);
 bool kyanite_sim_seed_waits(const kyanite_sim *sim);
 
-/* Is ready at the sideload output for one cycle. True if it got KYANITE_SIM_SECRET_BYTES. */
-bool kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret);
+/* Is ready at the sideload output for one cycle. Gives the bytes that it got, or 0. */
+size_t kyanite_sim_take_secret(kyanite_sim *sim, uint8_t *secret);
 
 /* Once `delay` more cycles have run, holds the zeroize pin high for `cycles`. */
 void kyanite_sim_zeroize(kyanite_sim *sim, uint32_t delay, uint32_t cycles);

@@ -12,11 +12,20 @@ constexpr bool kHasSidePorts = false;
 template <typename Top>
 constexpr bool kHasSidePorts<Top, std::void_t<decltype(std::declval<Top>().zeroize_i)>> = true;
 
+// The sideload ports of a masked core are twice as wide.
+template <typename Top>
+constexpr size_t shares_of() {
+  if constexpr (kHasSidePorts<Top>) {
+    return sizeof(std::declval<Top>().sideload_out_data_o) / KYANITE_SIM_SECRET_BYTES;
+  }
+  return 1;
+}
+
 template <typename Top>
 class SidePorts {
  public:
-  using Seed = std::array<uint8_t, KYANITE_SIM_SEED_BYTES>;
-  using Secret = std::array<uint8_t, KYANITE_SIM_SECRET_BYTES>;
+  using Seed = std::array<uint8_t, shares_of<Top>() * KYANITE_SIM_SEED_BYTES>;
+  using Secret = std::array<uint8_t, shares_of<Top>() * KYANITE_SIM_SECRET_BYTES>;
 
   std::optional<Seed> seed;      // On offer at the sideload input.
   std::optional<Secret> secret;  // Taken from the sideload output in the last cycle.

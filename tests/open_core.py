@@ -13,8 +13,8 @@ from pathlib import Path
 from unittest import mock
 
 from kyanite import _cache, _model
+from kyanite._masked import MaskedDevice
 from kyanite._profiles import PROFILES
-from kyanite._slots import SlotDevice
 
 MEMBER = re.compile(
     r"^ +(?:VL_(?:IN|OUT)\w*\(&?(\w+),|(?:[CSIQ]Data|VlWide|VlUnpacked|Vtop_\w*struct).* (\w+);)",
@@ -53,7 +53,7 @@ def _model_with_table(profile):
         return _model.build(profile, rtl, [*_model.DRIVER_SOURCES, table]), members
 
 
-class OpenCore(SlotDevice):
+class OpenCore(MaskedDevice):
     """`signals` has the address and the size of each variable, by name."""
 
     def __init__(self, profile):

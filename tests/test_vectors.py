@@ -73,7 +73,7 @@ def check(case, profile):
     ("profile", "file"),
     [
         (name, file)
-        for name in (SCHEME_PROFILES if FULL else SIZES)
+        for name in (*(SCHEME_PROFILES if FULL else SIZES), "masked")
         for file in FILES
         if runs_on(file, PROFILES[name])
     ],

@@ -15,7 +15,7 @@ from open_core import OpenCore
 from support import DSA_ORACLES, FULL, KEM_ORACLES, flip, sample, set_bits
 
 from kyanite import _loader, _model, microcode
-from kyanite._profiles import PROFILES
+from kyanite._profiles import PROFILES, SCHEME_PROFILES
 from kyanite._regs.layout import ControlBit, Operation, Register, StatusBit
 from kyanite._slots import Port, Slot, SlotDevice
 from kyanite.errors import DeviceError, FatalAlert, InputError
@@ -35,9 +35,7 @@ QUEUES = "u_queue.jobs"
 # The memory model leaves its last beat on the bus, which is not the core's to wipe.
 READ_DATA = ".m_axi_rdata"
 
-profiles = pytest.mark.parametrize(
-    "profile", [name for name, p in PROFILES.items() if not p.poly_only] if FULL else ["mid"]
-)
+profiles = pytest.mark.parametrize("profile", SCHEME_PROFILES if FULL else ["mid"])
 
 
 @functools.cache

@@ -27,7 +27,11 @@ module kyanite_probe
   logic [Sponges-1:0] permuting;
 
   for (genvar s = 0; s < Sponges; s++) begin : gen_permuting
-    assign permuting[s] = u_datapath.gen_sponge[s].u_sponge.running_q;
+    if (kyanite_profile_pkg::Profile.masked && s == 1) begin : gen_masked
+      assign permuting[s] = u_datapath.gen_masked.u_masked.u_sponge.running_q;
+    end else begin : gen_plain
+      assign permuting[s] = u_datapath.gen_sponge[s].u_sponge.running_q;
+    end
   end
 
   // The core forgets where a word came from, so its address follows it here, two reads behind.

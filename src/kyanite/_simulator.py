@@ -15,7 +15,8 @@ from kyanite._model import waveform_path
 from kyanite.errors import DeviceError, ToolchainError
 
 _RANDOM_OFFSET = -1
-_SEED_BYTES, _SECRET_BYTES = 64, 32
+# The widest sideload ports, which carry two shares.
+_SEED_BYTES, _SECRET_BYTES = 128, 64
 
 
 class Write(NamedTuple):
@@ -82,7 +83,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "entropy_words": (c_uint32, c_void_p),
     "offer_seed": (None, c_void_p, c_char_p),
     "seed_waits": (c_bool, c_void_p),
-    "take_secret": (c_bool, c_void_p, c_char_p),
+    "take_secret": (c_size_t, c_void_p, c_char_p),
     "zeroize": (None, c_void_p, c_uint32, c_uint32),
     "alert": (c_bool, c_void_p),
 }
@@ -158,7 +159,7 @@ class Simulator:
         secret = ctypes.create_string_buffer(_SECRET_BYTES)
         taken = self.library.kyanite_sim_take_secret(self._sim, secret)
         self.check()
-        return secret.raw if taken else None
+        return secret.raw[:taken] if taken else None
 
     def pulse_zeroize(self, *, delay: int = 0, cycles: int = 1) -> None:
         """Hold the zeroize pin high for `cycles`, once `delay` more cycles have run."""

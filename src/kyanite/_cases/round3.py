@@ -9,7 +9,7 @@ from kyanite import _loader
 from kyanite._cases.case import Answer, Case, Family
 from kyanite._device import find_profile, get_device
 from kyanite._inputs import require_length
-from kyanite._profiles import PROFILES
+from kyanite._profiles import PROFILES, SCHEME_PROFILES
 from kyanite.programs import dilithium, kyber, shipped
 
 # For each operation, the fields of a case that fill each buffer, in equal parts.
@@ -48,7 +48,7 @@ def _family(algorithms: Iterable[str], ops: Mapping[str, _Fields], profiles: lis
     return Family(profiles, handlers)
 
 
-KYBER = _family(kyber.SETS, _KYBER, [name for name, profile in PROFILES.items() if profile.kem])
+KYBER = _family(kyber.SETS, _KYBER, [name for name in SCHEME_PROFILES if PROFILES[name].kem])
 DILITHIUM = _family(
     dilithium.SETS, _DILITHIUM, [name for name, profile in PROFILES.items() if profile.dsa]
 )

@@ -26,6 +26,6 @@ def _hash(function: HashFunction, case: Case, profile: str) -> Answer:
 
 
 FAMILY = Family(
-    profiles=SCHEME_PROFILES,
+    profiles=(*SCHEME_PROFILES, "masked"),
     handlers={function.name: {"hash": partial(_hash, function)} for function in HASH_FUNCTIONS},
 )

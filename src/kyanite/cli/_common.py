@@ -35,7 +35,7 @@ def print_json(report: Mapping[str, object]) -> None:
 
 
 def add_profile_option(
-    parser: argparse.ArgumentParser, names: Collection[str] = SCHEME_PROFILES
+    parser: argparse.ArgumentParser, names: Collection[str] = (*SCHEME_PROFILES, "masked")
 ) -> None:
     """Add `--profile`."""
     parser.add_argument(
