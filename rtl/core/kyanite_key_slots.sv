@@ -1,7 +1,8 @@
 // The key slots: their states, and their contents, which only the load unit can read.
 //
 // Every wipe overwrites the slots that are empty. So erasing a slot is marking it empty, and what a
-// failed command left in its target does not last.
+// failed command left in its target does not last. Each share has its own arrays, or a glitch on
+// the read address could put one share of a word after the other.
 module kyanite_key_slots
   import kyanite_isa_pkg::*;
   import kyanite_keys_pkg::*;
@@ -23,7 +24,7 @@ module kyanite_key_slots
   input  slot_state_t           state_i,
 
   input  logic [BeatBits-1:0]   read_beat_i,
-  output logic [Bytes-1:0][7:0] read_data_o,   // combinational
+  output logic [Shares*Bytes-1:0][7:0] read_data_o,  // combinational: that place in each share
   input  logic                  write_i,
   input  logic [BeatBits-1:0]   write_beat_i,
   input  logic [Bytes-1:0][7:0] write_data_i   // follows write_i by a cycle; zero in a wipe
@@ -46,10 +47,15 @@ module kyanite_key_slots
 
   // An array for each byte is small enough to stay out of block RAM, whose output latch no wipe
   // could reach while the slots are full.
-  for (genvar b = 0; b < Bytes; b++) begin : gen_byte
-    logic [7:0] contents[2**RowBits];
-    always_ff @(posedge clk_i) if (write_q) contents[row_q] <= write_data_i[b];
-    assign read_data_o[b] = contents[{source_i, read_beat_i}];
+  for (genvar b = 0; b < Shares * Bytes; b++) begin : gen_byte
+    logic [7:0] contents[2**RowBits/Shares];
+
+    always_ff @(posedge clk_i) begin
+      if (write_q && share_of(32'(row_q), Bytes) == b / Bytes) begin
+        contents[place_in_share(32'(row_q), Bytes)] <= write_data_i[b%Bytes];
+      end
+    end
+    assign read_data_o[b] = contents[place_in_share(32'({source_i, read_beat_i}), Bytes)];
   end
 
 endmodule

@@ -104,7 +104,8 @@ module kyanite_keys
     if (!rst_ni) {alert_o, raises_alert_o, denied_q, refused_q, resume_o} <= '0;
   end
 
-  logic [8*Bytes-1:0] slot_beat, entropy_beat, write_data_q;
+  logic [Shares-1:0][8*Bytes-1:0] slot_beat, read_data_q;
+  logic [8*Bytes-1:0] entropy_beat, write_data_q;
   logic entropy_full, entropy_stuck, starved_q, sideload_write_q;
   logic [19:0] patience_q;
 
@@ -147,13 +148,26 @@ module kyanite_keys
     endcase
   end
 
+  // A register for each share, of which one is in use, keeps the two out of one multiplexer.
+  for (genvar s = 0; s < Shares; s++) begin : gen_share
+    logic [64/Bytes-1:0][8*Bytes-1:0] sideloaded;
+
+    assign sideloaded = {sideload_in_data_i[256*(Shares+s)+:256], sideload_in_data_i[256*s+:256]};
+
+    always_ff @(posedge clk_i) begin
+      case (read_i.space)
+        SPACE_SLOT:     read_data_q[s] <= slot_beat[s];
+        SPACE_ENTROPY:  read_data_q[s] <= entropy_beat;
+        SPACE_SIDELOAD: read_data_q[s] <= sideloaded[place_in_share(32'(read_i.beat[BeatBits-1:0]), Bytes)];
+        default:        read_data_q[s] <= '0;
+      endcase
+      if (share_of(32'(read_i.beat), Bytes) != s) read_data_q[s] <= '0;
+    end
+  end
+
+  assign read_data_o = read_data_q[0] | read_data_q[Shares-1];
+
   always_ff @(posedge clk_i) begin
-    case (read_i.space)
-      SPACE_SLOT:     read_data_o <= slot_beat;
-      SPACE_ENTROPY:  read_data_o <= entropy_beat;
-      SPACE_SIDELOAD: read_data_o <= sideload_in_data_i[8*Bytes*read_i.beat[BeatBits-1:0]+:8*Bytes];
-      default:        read_data_o <= '0;
-    endcase
     patience_q          <= read_waits_i && !read_ready_o ? patience_q - 1'b1 : timeout_i;
     starved_q           <= read_waits_i && !read_ready_o && patience_q == '0 && !clear_i;
     sideload_in_ready_o <= done_i && granted_q && routes_o.seed == SPACE_SIDELOAD;

@@ -7,6 +7,15 @@ package kyanite_keys_pkg;
   localparam int unsigned SlotBytes = 64 * Shares;
   localparam int unsigned SecretBytes = 32 * Shares;
 
+  // Shares take turns every 32 bytes. These give a beat's share, and its place among that share's.
+  function automatic int unsigned share_of(int unsigned beat, int unsigned bytes);
+    return beat / (32 / bytes) % Shares;
+  endfunction
+
+  function automatic int unsigned place_in_share(int unsigned beat, int unsigned bytes);
+    return Shares == 1 ? beat : beat / (Shares * 32 / bytes) * (32 / bytes) + beat % (32 / bytes);
+  endfunction
+
   typedef logic [$clog2(KeySlots)-1:0] slot_index_t;
 
   typedef struct packed {
