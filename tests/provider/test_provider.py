@@ -191,8 +191,9 @@ def test_a_device_error_is_an_openssl_error(inputs, tmp_path, command, fault, at
 
 
 @pytest.mark.skipif(not FULL, reason="builds another model; short runs mask CAPS instead")
-def test_a_profile_that_lacks_a_scheme(inputs, tmp_path):
-    core = on_core(tmp_path, profile="light-kem")
+@pytest.mark.parametrize("profile", ["light-kem", "masked"])
+def test_a_profile_that_lacks_a_scheme(inputs, tmp_path, profile):
+    core = on_core(tmp_path, profile=profile)
     for command in ("sign", "verify"):
         assert_fails(core, command, LACKING)
     run(core, COMMANDS["decap"])
