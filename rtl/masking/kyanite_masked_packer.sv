@@ -171,7 +171,7 @@ module kyanite_masked_packer
 
   kyanite_share_sender u_sender (
     .clk_i,
-    .clear_i (!active_q),
+    .clear_i (clear_i || !active_q),
     .valid_i (beats_valid[0] && !compares_q),
     .ready_o (sender_ready),
     .shares_i(beats),
