@@ -139,6 +139,8 @@ def load(settings: Settings, path: Path) -> Campaign:
             timing = int(header["cycles"]), arrays["watched"]
             if any(m.sums.shape != (len(m.points), 2, 2 * settings.order) for m in moments):
                 raise ValueError
+            if not first | second <= set(range(_batch.batch_count(settings))):
+                raise ValueError
             return Campaign(settings, header["fingerprint"], moments, (first, second), *timing)
     except InputError:
         raise
