@@ -19,8 +19,8 @@ REVEALED = "revealed_q"
 
 # A ROM this small is a table in logic. It has no port, and its index may well be data.
 _TABLE_BITS = 2048
-# Wires of the top and of the datapath join the units.
-_BUS = re.compile(r"(u_datapath\.(gen_\w+(\[\d+\])?\.)*)?[^.$]+")
+# The wires that join the units: those of the top, the datapath and the masked units' parent.
+_BUS = re.compile(r"(u_datapath\.|u_masked\.|gen_[^.]+\.)*[^.$]+")
 _FLIP_FLOP_PREFIX = "$driver$"
 
 

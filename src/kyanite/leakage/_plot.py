@@ -55,6 +55,7 @@ def _panel(axes: Axes, name: str, bounds: Floats, findings: Findings) -> None:
     reach = 1.2 * max(limit, highest)
     if highest > _LINEAR_RANGE * limit:
         axes.set_yscale("symlog", linthresh=10)
-        reach *= 1.5
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        reach *= 2
     axes.set(ylabel="t", ylim=(-reach, reach))
     axes.set_title(name, loc="left", size=9)

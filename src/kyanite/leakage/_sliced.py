@@ -42,7 +42,7 @@ Rows = NDArray[np.uint8]
 
 _ENGINE = SOURCE_ROOT / "sim" / "sliced"
 _DRIVER = SOURCE_ROOT / "sw" / "driver"
-_COMPILERS = ("_logic.py", "_cells.py", "_netlist.py", "_schedule.py")
+_COMPILERS = ("_logic.py", "_cells.py", "_netlist.py", "_schedule.py", "_sliced.py")
 # No pass that merges or retimes registers.
 _PASSES = ("proc", "memory_collect", "write_json design.json")
 _FLAGS = ("-O2", "-march=native", "-fPIC", "-shared", "-static-libstdc++", "-static-libgcc")
@@ -99,7 +99,7 @@ class Model:
         entry = _cache.entry("models", f"{name}-sliced", content)
         folder = _cache.ensure(entry, lambda work: _compile(name, rtl, watched, work))
         facts = json.loads((folder / "groups.json").read_text(encoding="utf-8"))
-        #: Changes with the RTL.
+        #: Changes with the RTL, and with the way in which it is cut into groups.
         self.fingerprint = folder.name.rpartition("-")[2]
         self.groups: list[str] = facts["groups"]
         #: The groups that hold declassified values.
