@@ -1,0 +1,1 @@
+"""Sweeps of the coprocessor's parameters, for `kyanite explore`."""

@@ -1,0 +1,58 @@
+"""Runs the workloads on one build, and counts its cycles and toggles."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypedDict
+
+from kyanite import _model
+from kyanite._device import Device
+from kyanite._explore import workload
+from kyanite._paths import SOURCE_ROOT
+from kyanite._profiles import PROFILES, Profile
+from kyanite._simulator import Simulator
+
+_COUNTER = SOURCE_ROOT / "sim" / "probe" / "toggles.c"
+# Several times the longest workload's, so that a build that locks up fails within minutes.
+_TIMEOUT_CYCLES = 1_000_000
+
+
+class Run(TypedDict):
+    """One algorithm's cycles by operation, and the toggles of them all."""
+
+    cycles: dict[str, int]
+    toggles: int
+
+
+def build(profile: Profile, rtl: Mapping[str, str]) -> Path:
+    """A named profile shares its compiled RTL with other commands. Any other runs only briefly."""
+    drivers = [*_model.DRIVER_SOURCES, _COUNTER]
+    if profile.name in PROFILES:
+        return _model.build(profile.name, rtl, drivers)
+    # The top refuses an illegal combination of parameters with what Verilator takes for a warning.
+    strict = ["-Werror-USERERROR"]
+    return _model.build(profile.name, rtl, drivers, verilator_flags=strict, optimisation="-O0")
+
+
+class ToggleCounter:
+    """Counts on a model of `build`. It must last for as long as the simulator runs."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        self._library = simulator.library
+        self._library.kyanite_toggles_count.restype = ctypes.c_uint64
+        self._scratch = ctypes.create_string_buffer(simulator.state_place()[1])
+        self._library.kyanite_toggles_attach(simulator.transport, self._scratch)
+
+    @property
+    def count(self) -> int:
+        return int(self._library.kyanite_toggles_count())
+
+
+def run(profile: Profile, model: Path, algorithm: str) -> Run:
+    """Each algorithm starts from power-up, so that its figures do not depend on the others."""
+    device = Device(profile.name, model=model)
+    device.set_timeout(_TIMEOUT_CYCLES)
+    toggles = ToggleCounter(device.simulator)
+    return {"cycles": workload.run(device, algorithm), "toggles": toggles.count}
