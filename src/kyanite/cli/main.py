@@ -25,8 +25,10 @@ _SUBCOMMAND_MODULES = (
     "leak",
     "export",
     "synth",
+    "explore",
     "tls",
     "program",
+    "probe",
 )
 
 
