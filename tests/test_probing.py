@@ -16,7 +16,7 @@ from kyanite._probing.gadgets import DSA_Q, GADGETS, KEM_Q, Gadget, Port
 from kyanite._probing.netlist import synthesize
 from kyanite.errors import InputError
 
-RUNS = 1 << (19 if FULL else 17)
+RUNS = 1 << (18 if FULL else 17)
 
 
 def textbook(name, body, random_bits=1):
@@ -102,7 +102,7 @@ def test_the_check_knows_the_textbook_results(name, only_statistics):
 @pytest.mark.parametrize("name", INTACT)
 def test_every_gadget_passes(name):
     report = probe(name)
-    assert not report.leaks
+    assert not report.leaks, report.leaks[0]
     assert report.exact > 0
     assert bool(report.partly_tested) == (name == "b2a-8380417")
 
@@ -121,7 +121,7 @@ def test_statistics_alone_find_the_same_leaks(name):
 
 
 def test_too_few_runs_for_a_wide_probe_are_reported():
-    assert check(GADGETS["b2a-3329"], netlists()["b2a-3329"], 1 << 12).partly_tested
+    assert check(GADGETS["b2a-13"], netlists()["b2a-13"], 128, only_statistics=True).partly_tested
 
 
 @pytest.mark.parametrize("values", [2, 300, 5000, 100_000])
@@ -137,16 +137,24 @@ def test_an_input_that_the_table_leaves_out_is_refused():
         Circuit(replace(GADGETS["and-1"], random=[]), netlists()["and-1"])
 
 
+class RandomShares(dict):
+    """Draws a share when it is first asked for."""
+
+    def __init__(self, runs):
+        self.runs, self.rng = runs, np.random.default_rng(0)
+
+    def __missing__(self, key):
+        variable, _ = key
+        return self.setdefault(key, self.rng.integers(variable.port.modulus, size=self.runs))
+
+
 class Run:
     """Many runs of a netlist. A value is secret and shared at random, unless `given` has shares."""
 
     def __init__(self, gadget, name, runs=2048, given=None):
         self.gadget, self.netlist, self.runs = gadget, netlists()[name], runs
-        self.circuit, self.shares = Circuit(gadget, self.netlist), dict(given or {})
-        rng = np.random.default_rng(0)
-        for variable, share, _ in self.circuit.leaves.values():
-            if (variable, share) not in self.shares:
-                self.shares[variable, share] = rng.integers(variable.port.modulus, size=runs)
+        self.circuit, self.shares = Circuit(gadget, self.netlist), RandomShares(runs)
+        self.shares.update(given or {})
 
     def secret(self, index, cycle=0):
         """The values of a secret port, by position."""
@@ -206,7 +214,7 @@ def test_the_adder(name):
 def test_compression_of_every_value(d):
     """Under KYANITE_FULL, in every sharing too."""
     gadget, masks = gadgets.compress(KEM_Q, 11, d), random.Random(d).sample(range(KEM_Q), KEM_Q)
-    variable, step = Variable(gadget.secret[0], 0, 0), 512 if FULL else 16
+    variable, step = Variable(gadget.secret[0], 0, 0), 64 if FULL else 16
     for start in range(0, KEM_Q if FULL else 1, step):
         x, mask = (grid.ravel() for grid in np.meshgrid(range(KEM_Q), masks[start : start + step]))
         run = Run(
@@ -239,13 +247,26 @@ def test_weighted_sums(name, rng):
         assert (run.result() == (offset + weights @ run.secret(0)) % modulus).all()
 
 
-def test_all_covers_each_valid_word_and_no_other():
-    gadget = GADGETS["all-4"]
-    run = Run(gadget, "all-4", 1 << 19)
-    cycles = [cycle for cycle, valid in enumerate(gadget.public["valid_i"]) if valid]
-    expected = np.all([run.secret(0, cycle) for cycle in cycles], axis=(0, 1))
-    assert expected.any()
-    assert (run.result(gadget.cycles[-1]) == expected).all()
+@pytest.mark.skipif(not FULL, reason="the wide gadgets take long to synthesize")
+def test_the_binomial_sampler_and_the_message():
+    run = Run(GADGETS["binomial-3"], "binomial-3")
+    x, y = run.secret(0, cycle=2).reshape(2, 2, 3, -1).sum(axis=2).transpose(1, 0, 2)
+    assert (run.result() == (x - y) % KEM_Q).all()
+    run = Run(GADGETS["message"], "message")
+    assert (run.result() == run.secret(0, cycle=2)[:2] * 1665).all()
+
+
+@pytest.mark.parametrize("name", [name for name in named("all") if "held" not in name])
+def test_all_covers_each_valid_word_and_no_other(name):
+    """Run n has one bit clear: the nth that ever stands at the input."""
+    gadget, rng = GADGETS[name], np.random.default_rng(0)
+    valid, width = gadget.public["valid_i"], gadget.parameters["Width"]
+    runs, given = len(valid) * width, {}
+    for cycle, position in np.ndindex(len(valid), width):
+        variable, mask = Variable(gadget.secret[0], position, cycle), rng.integers(2, size=runs)
+        bit = np.arange(runs) != cycle * width + position
+        given |= {(variable, 0): mask, (variable, 1): mask ^ bit}
+    assert (Run(gadget, name, runs, given).result(len(valid)) != np.repeat(valid, width)).all()
 
 
 def test_the_command(cli):

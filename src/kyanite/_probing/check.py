@@ -102,8 +102,8 @@ def check(
     left = [part for part in distinct if part not in findings]
     scores: dict[Part, float] = {}
     tests = 0
-    for zero in True, False:
-        experiment = statistical.Experiment(circuit, gadget.secret, runs, seed, zero=zero)
+    for fixed in statistical.Fixed:
+        experiment = statistical.Experiment(circuit, gadget.secret, runs, seed, fixed)
         for part in left:
             outcome = experiment.test(part.roots)
             finding = _Finding.TESTED if outcome.complete else _Finding.PARTLY_TESTED

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
 from functools import cache
 from itertools import combinations
 from statistics import NormalDist
@@ -23,6 +24,14 @@ _RARE_COUNT, _RARE_SHARE = 8, 0.1
 _EXACT_MOMENTS = 256
 
 
+class Fixed(IntEnum):
+    """The fixed secrets. A wide AND or OR differs from its usual value only at an extreme."""
+
+    LOWEST = 0
+    HIGHEST = 1
+    DRAWN = 2
+
+
 class Outcome(NamedTuple):
     """The highest score of `tests` tests. `complete` is false if the observation was too wide."""
 
@@ -37,13 +46,13 @@ def threshold(tests: int) -> float:
 
 
 class Experiment:
-    """`runs` runs, whose first half has fixed secrets: all zero, or else drawn once."""
+    """`runs` runs, whose first half has fixed secrets."""
 
     def __init__(
-        self, circuit: Circuit, secret: Collection[Port], runs: int, seed: int, *, zero: bool
+        self, circuit: Circuit, secret: Collection[Port], runs: int, seed: int, fixed: Fixed
     ) -> None:
-        self._circuit, self._secret, self._runs, self._zero = circuit, secret, runs, zero
-        self._rng = np.random.default_rng([seed, zero])
+        self._circuit, self._secret, self._runs, self._fixed = circuit, secret, runs, fixed
+        self._rng = np.random.default_rng([seed, fixed])
         self._known: dict[int, Bits] = {}
         self._leaves: dict[Variable, list[int]] = {}
         for node, leaf in circuit.leaves.items():
@@ -65,7 +74,8 @@ class Experiment:
         shares = {(variable, 0): self._rng.integers(modulus, size=self._runs)}
         if variable.port in self._secret:
             secret = self._rng.integers(modulus, size=self._runs)
-            secret[: self._runs // 2] = 0 if self._zero else secret[0]
+            choices = {Fixed.LOWEST: 0, Fixed.HIGHEST: modulus - 1, Fixed.DRAWN: secret[0]}
+            secret[: self._runs // 2] = choices[self._fixed]
             shares[variable, 1] = (secret - shares[variable, 0]) % modulus
         self._known |= self._circuit.leaf_bits(self._leaves[variable], shares)
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from kyanite._probing.check import Report
 
 # Fewer runs find too little, and more would take gigabytes.
-_RUNS = range(1 << 12, (1 << 22) + 1)
-_DEFAULT_RUNS = 1 << 19
+_RUNS = range(1 << 12, (1 << 20) + 1)
+_DEFAULT_RUNS = 1 << 18
 _LEAKS_SHOWN, _WIRES_SHOWN = 3, 8
 
 
