@@ -62,7 +62,7 @@ class Circuit:
             self.frames.append(frame)
 
     def _inputs(self, gadget: Gadget, netlist: Netlist, cycle: int) -> dict[int, int]:
-        frame = {}
+        frame: dict[int, int] = {}
         for name, values in gadget.public.items():
             value = values[min(cycle, len(values) - 1)]
             frame |= {net: value >> bit & 1 for bit, net in enumerate(netlist.inputs[name])}

@@ -51,7 +51,8 @@ def independent_parts(circuit: Circuit, roots: frozenset[int], cuts: frozenset[i
     groups: list[tuple[set[int], set[Variable | int]]] = []
     for root in sorted(roots):
         cone = circuit.cone([root], cuts)
-        members, sources = {root}, {*_leaves_by_variable(circuit, cone), *cone & cuts}
+        members = {root}
+        sources: set[Variable | int] = {*_leaves_by_variable(circuit, cone), *cone & cuts}
         apart = []
         for group in groups:
             if sources.isdisjoint(group[1]):

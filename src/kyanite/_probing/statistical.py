@@ -114,8 +114,8 @@ def g_test(labels: Numbers) -> tuple[float, bool]:
 def _terms(fixed: Numbers, totals: Numbers | int) -> NDArray[np.float64]:
     """Each value's part of G."""
     counts = np.stack([fixed, totals - fixed])
-    terms: NDArray[np.float64] = 2 * counts * np.log(np.maximum(2 * counts, 1) / totals)
-    return terms.sum(axis=0)
+    terms = 2 * counts * np.log(np.maximum(2 * counts, 1) / totals)
+    return np.asarray(terms.sum(axis=0), np.float64)
 
 
 @cache
