@@ -18,25 +18,23 @@ module kyanite_compress
   localparam int unsigned Fraction = 13;
   localparam int unsigned Bits = 12 + Fraction;
 
-  function automatic logic [Bits-1:0][63:0] quotients(int shift);
-    logic [Bits-1:0][63:0] columns;
-    logic [Bits-1:0] quotient;
+  // Entries are padded to a power of two, so that an index needs no multiplication.
+  function automatic logic [63:0][31:0] quotients(int shift);
+    logic [63:0][31:0] entries;
     for (int index = 0; index < 64; index++) begin
-      quotient = Bits'(((64'(index) << (shift + Bits)) + 64'(KemQ) - 1) / 64'(KemQ));
-      for (int b = 0; b < Bits; b++) columns[b][index] = quotient[b];
+      entries[index] = 32'(((64'(index) << (shift + Bits)) + 64'(KemQ) - 1) / 64'(KemQ));
     end
-    return columns;
+    return entries;
   endfunction
 
-  localparam logic [Bits-1:0][63:0] Low = quotients(0);
-  localparam logic [Bits-1:0][63:0] High = quotients(6);
+  localparam logic [63:0][31:0] Low = quotients(0);
+  localparam logic [63:0][31:0] High = quotients(6);
 
   logic [Bits-1:0] low, high;
   logic [11:0] scaled_q;
 
-  always_comb begin
-    for (int b = 0; b < Bits; b++) {high[b], low[b]} = {High[b][x_i[11:6]], Low[b][x_i[5:0]]};
-  end
+  assign low  = Low[x_i[5:0]][Bits-1:0];
+  assign high = High[x_i[11:6]][Bits-1:0];
 
   always_ff @(posedge clk_i) begin
     if (clear_i) begin

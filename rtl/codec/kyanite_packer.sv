@@ -94,17 +94,19 @@ module kyanite_packer
     assign parities[w] = dsa_fields[w][0];
   end
 
-  logic [24*Words-1:0] chunk, chunk_q;
+  typedef logic [24*Words-1:0] chunk_t;
+
+  chunk_t chunk, chunk_q;
   logic [4:0] size_q;
 
   always_comb begin
-    chunk = read_hints_i ? (24 * Words)'(hint_byte) : '0;
+    chunk = read_hints_i ? chunk_t'(hint_byte) : '0;
     for (int width = 1; width <= 20; width++) begin
       if (Cfg.kem && KemEncodeWidths[width] && !dsa && format_i.width_bit[width]) begin
-        for (int b = 0; b < 2 * Words * width; b++) chunk[b] |= kem_fields[b/width][12-width+b%width];
+        for (int i = 0; i < 2 * Words; i++) chunk |= chunk_t'(12'(kem_fields[i] >> 12 - width)) << i * width;
       end
       if (DsaEncodeWidths[width] && dsa && format_i.width_bit[width]) begin
-        for (int b = 0; b < Words * width; b++) chunk[b] |= dsa_fields[b/width][b%width];
+        for (int w = 0; w < Words; w++) chunk |= chunk_t'(20'(dsa_fields[w] & ~('1 << width))) << w * width;
       end
     end
   end

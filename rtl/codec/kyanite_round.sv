@@ -28,29 +28,42 @@ module kyanite_round
     return (DsaQ - 1) / (2 * Gamma2[g]);
   endfunction
 
-  function automatic logic [1:0][$bits(edge_t)-1:0][63:0] edges();
-    logic [1:0][$bits(edge_t)-1:0][63:0] columns;
-    logic [$bits(edge_t)-1:0] entry;
-    int unsigned index;
-    for (int g = 0; g < 2; g++) begin
-      for (int top = 0; top < 64; top++) begin
-        index = ((2 * top + 1) << 16) / (2 * Gamma2[g]);
-        entry = {index == steps(g[0]) - 1, 6'(index), 23'((2 * index + 1) * Gamma2[g] + 1)};
-        for (int b = 0; b < $bits(edge_t); b++) columns[g][b][top] = entry[b];
-      end
-    end
-    return columns;
+  function automatic int unsigned edge_index(bit g, int unsigned top);
+    return ((2 * top + 1) << 16) / (2 * Gamma2[g]);
   endfunction
 
-  localparam logic [1:0][$bits(edge_t)-1:0][63:0] Edges = edges();
+  // Entries are padded to a power of two, so that an index needs no multiplication.
+  function automatic logic [63:0][31:0] origins(bit g);
+    logic [63:0][31:0] entries;
+    for (int top = 0; top < 64; top++) entries[top] = (2 * edge_index(g, top) + 1) * Gamma2[g] + 1;
+    return entries;
+  endfunction
+
+  // Bit b of every edge's {last, index}. A table for each bit takes fewer LUTs here.
+  function automatic logic [63:0] column(bit g, logic [2:0] b);
+    logic [63:0] bits;
+    logic [6:0] entry;
+    for (int top = 0; top < 64; top++) begin
+      entry     = {edge_index(g, top) == steps(g) - 1, 6'(edge_index(g, top))};
+      bits[top] = entry[b];
+    end
+    return bits;
+  endfunction
+
+  localparam logic [1:0][63:0][31:0] Origins = {origins(1), origins(0)};
 
   edge_t nearest;
+  logic [6:0] place;
   logic [23:0] origin;
 
+  for (genvar b = 0; b < 7; b++) begin : gen_place
+    localparam logic [63:0] Column0 = column(0, 3'(b)), Column1 = column(1, 3'(b));
+    assign place[b] = format_i.gamma2 ? Column1[x_i[22:17]] : Column0[x_i[22:17]];
+  end
+
+  assign nearest = {place, 23'(format_i.gamma2 ? Origins[1][x_i[22:17]] : Origins[0][x_i[22:17]])};
+
   always_comb begin
-    for (int b = 0; b < $bits(edge_t); b++) begin
-      nearest[b] = format_i.gamma2 ? Edges[1][b][x_i[22:17]] : Edges[0][b][x_i[22:17]];
-    end
     if (decomposes(format_i.kind)) origin = 24'(nearest.origin);
     else origin = x_i[22] ? format_i.upper_origin : format_i.origin;
   end

@@ -14,25 +14,16 @@ module kyanite_modmul
 );
 
   // (index * 2^shift mod q) + bias, for each six-bit index. Each bit of it is one lookup table.
-  function automatic logic [12:0][63:0] residues(int shift, int bias);
-    logic [12:0][63:0] columns;
-    logic [12:0] residue;
-    for (int index = 0; index < 64; index++) begin
-      residue = 13'((index << shift) % KemQ + bias);
-      for (int b = 0; b < 13; b++) columns[b][index] = residue[b];
-    end
-    return columns;
+  // Entries are padded to a power of two, so that an index needs no multiplication.
+  function automatic logic [63:0][15:0] residues(int shift, int bias);
+    logic [63:0][15:0] entries;
+    for (int index = 0; index < 64; index++) entries[index] = 16'((index << shift) % KemQ + bias);
+    return entries;
   endfunction
 
-  function automatic logic [12:0] look_up(logic [12:0][63:0] columns, logic [5:0] index);
-    logic [12:0] value;
-    for (int b = 0; b < 13; b++) value[b] = columns[b][index];
-    return value;
-  endfunction
-
-  localparam logic [12:0][63:0] Bits12 = residues(12, 0);
-  localparam logic [12:0][63:0] Bits18 = residues(18, 0);
-  localparam logic [12:0][63:0] Bits11 = residues(11, -KemQ);
+  localparam logic [63:0][15:0] Bits12 = residues(12, 0);
+  localparam logic [63:0][15:0] Bits18 = residues(18, 0);
+  localparam logic [63:0][15:0] Bits11 = residues(11, -KemQ);
 
   // Stages 1 to 3: the multipliers, with the three registers that a DSP block has.
   logic [1:0][22:0] v_q;
@@ -68,11 +59,11 @@ module kyanite_modmul
   logic [1:0][12:0] kem_signed;
 
   for (genvar h = 0; h < 2; h++) begin : gen_half
-    assign folded_high[h] = look_up(Bits12, partial_q[h][17:12]) + 13'(partial_q[h][11:0]);
+    assign folded_high[h] = Bits12[partial_q[h][17:12]][12:0] + 13'(partial_q[h][11:0]);
     always_ff @(posedge clk_i) begin
-      folded_q[h] <= 14'(folded_high[h]) + 14'(look_up(Bits18, partial_q[h][23:18]));
+      folded_q[h] <= 14'(folded_high[h]) + 14'(Bits18[partial_q[h][23:18]][12:0]);
     end
-    assign kem_signed[h] = 13'(folded_q[h][10:0]) + look_up(Bits11, 6'(folded_q[h][13:11]));
+    assign kem_signed[h] = 13'(folded_q[h][10:0]) + Bits11[6'(folded_q[h][13:11])][12:0];
   end
 
   word_t signed_q;

@@ -36,8 +36,10 @@ module kyanite_ram #(
   always @(posedge clk_i) begin
     if (age != '1) age <= age + 1'b1;
     else begin
-      assert (!(re_i && we_i && raddr_i == waddr_i))
-      else $error("%m: address %0d is read and written at once", raddr_i);
+      if (re_i && we_i) begin
+        assert (raddr_i != waddr_i)
+        else $error("%m: address %0d is read and written at once", raddr_i);
+      end
       assert (!we_i || 32'(waddr_i) < Depth)
       else $error("%m: write past the end, at %0d", waddr_i);
       assert (!re_i || 32'(raddr_i) < Depth)

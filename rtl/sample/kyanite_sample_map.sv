@@ -18,14 +18,13 @@ module kyanite_sample_map
 );
 
   // FIPS 203, algorithm 8, for each six bits with eta = 3. Each result bit is one lookup table.
-  function automatic logic [11:0][63:0] binomials();
-    logic [11:0][63:0] columns;
-    logic [11:0] value;
+  // Entries are padded to a power of two, so that an index needs no multiplication.
+  function automatic logic [63:0][15:0] binomials();
+    logic [63:0][15:0] entries;
     for (int bits = 0; bits < 64; bits++) begin
-      value = 12'((KemQ + $countones(bits % 8) - $countones(bits / 8)) % KemQ);
-      for (int b = 0; b < 12; b++) columns[b][bits] = value[b];
+      entries[bits] = 16'((KemQ + $countones(bits % 8) - $countones(bits / 8)) % KemQ);
     end
-    return columns;
+    return entries;
   endfunction
 
   function automatic logic [2:0] modulo_5(logic [3:0] nibble);
@@ -34,7 +33,7 @@ module kyanite_sample_map
     return remainder;
   endfunction
 
-  localparam logic [11:0][63:0] Binomials = binomials();
+  localparam logic [63:0][15:0] Binomials = binomials();
 
   logic decompresses, subtracts;
   assign decompresses = Kem && format_i.kind == DECODE_KEM_DECOMPRESS;
@@ -44,9 +43,9 @@ module kyanite_sample_map
 
   for (genvar h = 0; h < 2; h++) begin : gen_binomial
     logic [5:0] item, coins;
-    assign item  = items_i[12*h+6+:6];
-    assign coins = format_i.width[1] ? item : {1'b0, item[5:4], 1'b0, item[3:2]};
-    always_comb for (int b = 0; b < 12; b++) binomial[h][b] = Binomials[b][coins];
+    assign item        = items_i[12*h+6+:6];
+    assign coins       = format_i.width[1] ? item : {1'b0, item[5:4], 1'b0, item[3:2]};
+    assign binomial[h] = Binomials[coins][11:0];
   end
 
   always_comb begin
