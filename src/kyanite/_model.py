@@ -30,16 +30,26 @@ _TRANSPORT = _DRIVER / "kyanite_transport.h"
 _LIBRARY = "model.so"
 
 #: The coprocessor's driver.
-DRIVER_SOURCES = tuple(path for path in sorted(_DRIVER.glob("*.c")) if "k163" not in path.name)
+DRIVER_SOURCES = tuple(
+    path
+    for path in sorted(_DRIVER.glob("*.c"))
+    if path.stem not in ("kyanite_k163", "kyanite_rlwe")
+)
 
 # Style is the linter's business: a model builds whatever the warnings.
 _VERILATOR_FLAGS = (
     *("--cc", "--top-module", TOP, "--prefix", "Vtop", "-O3", "--assert", "--no-timing"),
     *("--x-initial", "unique", "--x-assign", "unique", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    # So little logic hangs on the inputs that running it is cheaper than looking for a change.
+    "-fno-ico-change-detect",
 )
 _C_FLAGS = ("-x", "c", "-std=c11", "-O2", "-fPIC", "-ffreestanding")
 # Symbols stay private, so that the models of several profiles can share a process.
-_CXX_FLAGS = ("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-DVERILATOR=1", "-DVL_TIME_CONTEXT")
+_CXX_FLAGS = (
+    *("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-DVERILATOR=1", "-DVL_TIME_CONTEXT"),
+    # Verilator shifts a wide value in a loop over its few words.
+    "-fpeel-loops",
+)
 _LINK_FLAGS = (
     *("-shared", "-pthread", "-static-libstdc++", "-static-libgcc"),
     *("-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--no-undefined"),
