@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict
@@ -17,6 +18,8 @@ from kyanite._simulator import Simulator
 _COUNTER = SOURCE_ROOT / "sim" / "probe" / "toggles.c"
 # Several times the longest workload's, so that a build that locks up fails within minutes.
 _TIMEOUT_CYCLES = 1_000_000
+# For the masks of a masked build, so that its toggles too are the same in every run.
+_ENTROPY_BYTES = 4096
 
 
 class Run(TypedDict):
@@ -54,5 +57,9 @@ def run(profile: Profile, model: Path, algorithm: str) -> Run:
     """Each algorithm starts from power-up, so that its figures do not depend on the others."""
     device = Device(profile.name, model=model)
     device.set_timeout(_TIMEOUT_CYCLES)
-    toggles = ToggleCounter(device.simulator)
-    return {"cycles": workload.run(device, algorithm), "toggles": toggles.count}
+    with device.simulator.bus(entropy=hashlib.shake_128().digest(_ENTROPY_BYTES)):
+        # The first run overwrites the arbitrary values that the model's variables start with.
+        workload.run(device, algorithm)
+        toggles = ToggleCounter(device.simulator)
+        cycles = workload.run(device, algorithm)
+    return {"cycles": cycles, "toggles": toggles.count}
