@@ -8,6 +8,8 @@ rtl/bus/kyanite_regs_pkg.sv
 rtl/keccak/kyanite_keccak_pkg.sv
 rtl/poly/kyanite_poly_pkg.sv
 rtl/masking/kyanite_masking_pkg.sv
+rtl/saber/kyanite_saber_pkg.sv
+rtl/karatsuba/kyanite_karatsuba_pkg.sv
 rtl/prim/kyanite_ram.sv
 rtl/prim/kyanite_delay.sv
 rtl/prim/kyanite_fifo.sv
@@ -64,6 +66,18 @@ rtl/poly/kyanite_lanes.sv
 rtl/poly/kyanite_twiddle_rom.sv
 rtl/poly/kyanite_poly_control.sv
 rtl/poly/kyanite_poly.sv
+rtl/karatsuba/kyanite_karatsuba_layer.sv
+rtl/karatsuba/kyanite_karatsuba_split.sv
+rtl/karatsuba/kyanite_karatsuba_base.sv
+rtl/karatsuba/kyanite_karatsuba_recombine.sv
+rtl/karatsuba/kyanite_karatsuba.sv
+rtl/saber/kyanite_schoolbook.sv
+rtl/saber/kyanite_saber_map.sv
+rtl/saber/kyanite_saber_round.sv
+rtl/saber/kyanite_saber_collector.sv
+rtl/saber/kyanite_saber_multiplier.sv
+rtl/saber/kyanite_saber_unit.sv
+rtl/saber/kyanite_saber_memory.sv
 rtl/core/kyanite_poly_memory.sv
 rtl/core/kyanite_load.sv
 rtl/core/kyanite_store.sv

@@ -567,7 +567,11 @@ package kyanite_regs_pkg;
         operation__make_masks = 'h13,
         operation__poly_ntt = 'h14,
         operation__poly_intt = 'h15,
-        operation__poly_dot = 'h16
+        operation__poly_dot = 'h16,
+        operation__saber_keygen = 'h17,
+        operation__saber_encaps = 'h18,
+        operation__saber_decaps = 'h19,
+        operation__saber_multiply = 'h1a
     } operation_e;
 
     typedef enum logic [1:0] {

@@ -36,8 +36,9 @@ module kyanite_packer
 );
 
   localparam int unsigned Words = Cfg.codec_words;
+  localparam logic [24:0] WordWidths = Cfg.saber ? SaberEncodeWidths : DsaEncodeWidths;
 
-  logic dsa, uses_hints, makes_hints, advance, words_valid, words_last, gearbox_ready;
+  logic dsa, whole_words, uses_hints, makes_hints, advance, words_valid, words_last, gearbox_ready;
   logic hints_valid, encoder_ready, encoder_done, encoder_reject, decoder_reject;
   logic [Words-1:0] hints, hints_q, out_of_bounds, parities, parities_q;
   logic [7:0] hint_byte;
@@ -45,6 +46,7 @@ module kyanite_packer
   logic [3:0] valid_q, last_q;  // for words_q, the two stages of rounding, and chunk_q
 
   assign dsa         = scheme_is_dsa(Cfg.kem, Cfg.dsa, encodes_dsa(format_i.kind));
+  assign whole_words = Cfg.saber || dsa;
   assign uses_hints  = Cfg.dsa && format_i.kind == ENCODE_DSA_USE_HINT;
   assign makes_hints = Cfg.dsa && format_i.kind inside {ENCODE_DSA_HINT_BASE, ENCODE_DSA_HINT_MAKE};
   assign advance     = gearbox_ready && encoder_ready;
@@ -54,7 +56,7 @@ module kyanite_packer
     .clear_i,
     .sweep_i(sweep_i[1:0]),
     .start_i(start_i && !read_hints_i),
-    .dsa_i  (dsa),
+    .dsa_i  (whole_words),
     .slot_i,
     .drain_o,
     .drain_grant_i,
@@ -81,16 +83,28 @@ module kyanite_packer
   end
 
   for (genvar w = 0; w < Words; w++) begin : gen_round
-    kyanite_round u_round (
-      .clk_i,
-      .clear_i,
-      .enable_i(advance),
-      .format_i,
-      .x_i     (words_q[w][22:0]),
-      .hint_i  (hints_q[w]),
-      .field_o (dsa_fields[w]),
-      .reject_o(out_of_bounds[w])
-    );
+    if (Cfg.saber) begin : gen_saber
+      kyanite_saber_round u_round (
+        .clk_i,
+        .clear_i,
+        .enable_i(advance),
+        .format_i,
+        .x_i     (words_q[w][12:0]),
+        .field_o (dsa_fields[w])
+      );
+      assign out_of_bounds[w] = hints_q[w];  // zero: there are neither bounds nor hints
+    end else begin : gen_modular
+      kyanite_round u_round (
+        .clk_i,
+        .clear_i,
+        .enable_i(advance),
+        .format_i,
+        .x_i     (words_q[w][22:0]),
+        .hint_i  (hints_q[w]),
+        .field_o (dsa_fields[w]),
+        .reject_o(out_of_bounds[w])
+      );
+    end
     assign parities[w] = dsa_fields[w][0];
   end
 
@@ -105,7 +119,7 @@ module kyanite_packer
       if (Cfg.kem && KemEncodeWidths[width] && !dsa && format_i.width_bit[width]) begin
         for (int i = 0; i < 2 * Words; i++) chunk |= chunk_t'(12'(kem_fields[i] >> 12 - width)) << i * width;
       end
-      if (DsaEncodeWidths[width] && dsa && format_i.width_bit[width]) begin
+      if (WordWidths[width] && whole_words && format_i.width_bit[width]) begin
         for (int w = 0; w < Words; w++) chunk |= chunk_t'(20'(dsa_fields[w] & ~('1 << width))) << w * width;
       end
     end
@@ -117,7 +131,7 @@ module kyanite_packer
       last_q  <= {last_q[2:0], words_last};
       {words_q, hints_q, chunk_q, parities_q} <= {words, hints, chunk, parities};
     end
-    size_q    <= read_hints_i ? 5'(8 / Words) : dsa ? format_i.width : format_i.width << 1;
+    size_q    <= read_hints_i ? 5'(8 / Words) : whole_words ? format_i.width : format_i.width << 1;
     checked_o <= makes_hints ? encoder_done : valid_q[2] && last_q[2];
     reject_o  <= (Cfg.dsa && valid_q[2] && out_of_bounds != '0) || encoder_reject || decoder_reject;
     if (clear_i || stop_i) valid_q <= '0;

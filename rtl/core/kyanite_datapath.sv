@@ -5,7 +5,8 @@
 //    ^       └─> store <── packer <──────────┘
 //    └── stash <───┘  ^── sponge
 //
-// In a masked build the second sponge, the second sampler and the packer work on shares.
+// In a masked build the second sponge, the second sampler and the packer work on shares. In a Saber
+// build a multiplier and one memory stand for the lanes and their two.
 module kyanite_datapath
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -63,9 +64,6 @@ module kyanite_datapath
   typedef word_t [Cfg.lanes-1:0] row_t;
   typedef logic [8*Bytes-1:0] stream_t;
 
-  bank_req_t [3:0] lanes_read, lanes_write;
-  row_t [Shares-1:0][3:0] lanes_rdata;
-  row_t [Shares-1:0][1:0] lanes_wdata;
   row_req_t [Sponges-1:0] fill;
   row_t [Sponges-1:0][Shares-1:0] fill_data;
   logic [Sponges-1:0][Shares-1:0] fill_shares;
@@ -75,35 +73,77 @@ module kyanite_datapath
   logic [7:0] shuffle_random;
   logic drain_grant;
 
-  kyanite_poly #(.Cfg(Cfg)) u_poly (
-    .clk_i,
-    .clear_i,
-    .push_i  (push_i[0]),
-    .job_i,
-    .retire_o(retire_o[0]),
-    .random_i(shuffle_random),
-    .read_o  (lanes_read),
-    .rdata_i (lanes_rdata),
-    .write_o (lanes_write),
-    .wdata_o (lanes_wdata)
-  );
+  if (Cfg.saber) begin : gen_saber
+    row_req_t read, write;
+    logic [Cfg.lanes-1:0][12:0] rdata, wdata;
+    logic read_grant, unused;
 
-  kyanite_poly_memory #(.Cfg(Cfg)) u_memory (
-    .clk_i,
-    .wipe_i       (sweep_i),
-    .wipe_addr_i  (sweep_addr_i),
-    .read_i       (lanes_read),
-    .rdata_o      (lanes_rdata),
-    .write_i      (lanes_write),
-    .wdata_i      (lanes_wdata),
-    .fill_i       (fill),
-    .fill_shares_i(fill_shares),
-    .fill_data_i  (fill_data),
-    .fill_grant_o (fill_grant),
-    .drain_i      (drain),
-    .drain_grant_o(drain_grant),
-    .drain_data_o (drain_data)
-  );
+    kyanite_saber_unit #(.Cfg(Cfg)) u_unit (
+      .clk_i,
+      .clear_i,
+      .push_i      (push_i[0]),
+      .job_i,
+      .retire_o    (retire_o[0]),
+      .read_o      (read),
+      .read_grant_i(read_grant),
+      .rdata_i     (rdata),
+      .write_o     (write),
+      .wdata_o     (wdata)
+    );
+
+    kyanite_saber_memory #(.Cfg(Cfg)) u_memory (
+      .clk_i,
+      .wipe_i       (sweep_i),
+      .wipe_addr_i  (sweep_addr_i),
+      .read_i       (read),
+      .read_grant_o (read_grant),
+      .rdata_o      (rdata),
+      .write_i      (write),
+      .wdata_i      (wdata),
+      .fill_i       (fill),
+      .fill_data_i  (fill_data),
+      .fill_grant_o (fill_grant),
+      .drain_i      (drain),
+      .drain_grant_o(drain_grant),
+      .drain_data_o (drain_data)
+    );
+
+    assign unused = ^{fill_shares, shuffle_random};
+  end else begin : gen_lanes
+    bank_req_t [3:0] lanes_read, lanes_write;
+    row_t [Shares-1:0][3:0] lanes_rdata;
+    row_t [Shares-1:0][1:0] lanes_wdata;
+
+    kyanite_poly #(.Cfg(Cfg)) u_poly (
+      .clk_i,
+      .clear_i,
+      .push_i  (push_i[0]),
+      .job_i,
+      .retire_o(retire_o[0]),
+      .random_i(shuffle_random),
+      .read_o  (lanes_read),
+      .rdata_i (lanes_rdata),
+      .write_o (lanes_write),
+      .wdata_o (lanes_wdata)
+    );
+
+    kyanite_poly_memory #(.Cfg(Cfg)) u_memory (
+      .clk_i,
+      .wipe_i       (sweep_i),
+      .wipe_addr_i  (sweep_addr_i),
+      .read_i       (lanes_read),
+      .rdata_o      (lanes_rdata),
+      .write_i      (lanes_write),
+      .wdata_i      (lanes_wdata),
+      .fill_i       (fill),
+      .fill_shares_i(fill_shares),
+      .fill_data_i  (fill_data),
+      .fill_grant_o (fill_grant),
+      .drain_i      (drain),
+      .drain_grant_o(drain_grant),
+      .drain_data_o (drain_data)
+    );
+  end
 
   stream_t load_data, stash_data;
   logic [LaneBits:0] load_fill;
@@ -190,7 +230,7 @@ module kyanite_datapath
       .block_outputs_o  (block_outputs)
     );
 
-    kyanite_sponge #(.WordBytes(Bytes)) u_sponge (
+    kyanite_sponge #(.WordBytes(Bytes), .Rounds(Cfg.keccak_rounds)) u_sponge (
       .clk_i,
       .clear_i,
       .flush_i          (flush),

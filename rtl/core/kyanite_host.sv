@@ -123,7 +123,7 @@ module kyanite_host
     regs_o.caps.masked.next    = Cfg.masked;
     regs_o.caps.saber.next     = Cfg.saber;
     regs_o.caps.key_slots.next = Cfg.poly_only ? '0 : 8'(KeySlots);
-    regs_o.caps.lanes.next     = 4'(Cfg.lanes);
+    regs_o.caps.lanes.next     = Cfg.saber ? '0 : 4'(Cfg.lanes);
     regs_o.caps.sponges.next   = Cfg.poly_only ? '0 : 4'(Cfg.sponges);
     regs_o.caps.bus_bytes.next = 8'(Cfg.bus_bytes);
     regs_o.caps.evaluation.next = Cfg.evaluation;

@@ -83,9 +83,14 @@ module kyanite_top
   output logic                  m_axi_rready
 );
 
-  if (!(Cfg.lanes inside {1, 2, 4, 8} && Cfg.sponges inside {1, 2} && BusBytes inside {4, 8}
+  localparam bit LegalSaber = Cfg.lanes inside {4, 16} && Cfg.sponges == 1 && !(Cfg.kem || Cfg.dsa)
+      && Cfg.multiplier_width inside {16, 32, 64, 128, 256} && Cfg.memory_ports inside {1, 2}
+      && Cfg.memory_banks inside {1, 2, 4} && Cfg.pipeline_stages <= 2;
+
+  if (!((Cfg.saber ? LegalSaber : Cfg.lanes inside {1, 2, 4, 8} && (Cfg.kem || Cfg.dsa))
+        && Cfg.sponges inside {1, 2} && BusBytes inside {4, 8} && Cfg.keccak_rounds inside {1, 2}
         && Cfg.codec_words inside {1, 2, 4} && Cfg.codec_words <= Cfg.lanes
-        && 2 * Cfg.codec_words <= BusBytes && (Cfg.kem || Cfg.dsa)
+        && 2 * Cfg.codec_words <= BusBytes
         && (!Cfg.poly_only || (Cfg.lanes == 1 && Cfg.sponges == 1 && BusBytes == 4 && !Cfg.dsa))
         && (!Cfg.masked || (Cfg.lanes <= 2 && Cfg.sponges == 2 && BusBytes == 4 && !Cfg.dsa))))
   begin : gen_illegal
@@ -94,8 +99,8 @@ module kyanite_top
 
   localparam int unsigned LaneBits = $clog2(BusBytes);
   localparam int unsigned Units = 3 + Cfg.sponges;
-  // A loaded program could unmask a key.
-  localparam bit Loadable = LoadablePrograms && !Cfg.poly_only && !Cfg.masked;
+  // A loaded program could unmask a key. Programs are written for ML-KEM's and ML-DSA's rings.
+  localparam bit Loadable = LoadablePrograms && !Cfg.poly_only && !Cfg.masked && !Cfg.saber;
 
   kyanite_regs_pkg::kyanite_regs__in_t regs_in;
   kyanite_regs_pkg::kyanite_regs__out_t regs_out;

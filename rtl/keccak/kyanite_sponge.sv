@@ -1,5 +1,5 @@
-// A Keccak sponge at one round a cycle, with a buffer on its output. Hash jobs pass through in
-// order, and up to three overlap: one is collected, one permuted, and one read.
+// A Keccak sponge at one or two rounds a cycle, with a buffer on its output. Hash jobs pass through
+// in order, and up to three overlap: one is collected, one permuted, and one read.
 //
 // A job that states how many blocks it needs gives up the state once the last is in the buffer. An
 // open-ended one keeps squeezing. Either way its reader ends it with release_i.
@@ -12,6 +12,7 @@ module kyanite_sponge
   import kyanite_keccak_pkg::*;
 #(
   parameter int unsigned WordBytes = 8,
+  parameter int unsigned Rounds = 1,
   localparam int unsigned Words = MaxRateBytes / WordBytes,
   localparam int unsigned Lanes = MaxRateBytes / 8
 ) (
@@ -57,9 +58,9 @@ module kyanite_sponge
       if (outputs_q != '0) outputs_q <= outputs_q - 1'b1;
     end
     if (run) begin
-      next_round_q <= next_round_q + 1'b1;
-      waiting_q    <= next_round_q == 5'd22 && !final_q;
-      if (next_round_q == 5'd23) {next_round_q, permuting_q, settled_q} <= 1;
+      next_round_q <= next_round_q + 5'(Rounds);
+      waiting_q    <= next_round_q == 5'(24 - 2 * Rounds) && !final_q;
+      if (next_round_q == 5'(24 - Rounds)) {next_round_q, permuting_q, settled_q} <= 1;
     end
     if (absorb) begin
       {next_round_q, permuting_q, settled_q} <= 2;
@@ -75,7 +76,7 @@ module kyanite_sponge
     if (clear_i) {next_round_q, outputs_q, final_q, block_taken_o, state_hash_q, buffer_hash_q} <= '0;
   end
 
-  logic [1599:0] state_q, permuted, added;
+  logic [1599:0] state_q, once, permuted, added;
   logic [Words-1:0][8*WordBytes-1:0] buffer_q;
   logic [Lanes-1:0] adds_lane_q;
   logic [3:0] pads_q;  // the padding's last bit, for each function's rate
@@ -85,8 +86,18 @@ module kyanite_sponge
   kyanite_keccak_round u_round (
     .state_i(state_q),
     .round_i(round_q),
-    .state_o(permuted)
+    .state_o(once)
   );
+
+  if (Rounds == 2) begin : gen_second_round
+    kyanite_keccak_round u_round (
+      .state_i(once),
+      .round_i(round_q | 5'd1),
+      .state_o(permuted)
+    );
+  end else begin : gen_one_round
+    assign permuted = once;
+  end
 
   // Gates, where a choice of zero would be made a reset.
   always_comb begin

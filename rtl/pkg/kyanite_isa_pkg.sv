@@ -195,7 +195,11 @@ package kyanite_isa_pkg;
     OPERATION_MAKE_MASKS = 5'd19,
     OPERATION_POLY_NTT = 5'd20,
     OPERATION_POLY_INTT = 5'd21,
-    OPERATION_POLY_DOT = 5'd22
+    OPERATION_POLY_DOT = 5'd22,
+    OPERATION_SABER_KEYGEN = 5'd23,
+    OPERATION_SABER_ENCAPS = 5'd24,
+    OPERATION_SABER_DECAPS = 5'd25,
+    OPERATION_SABER_MULTIPLY = 5'd26
   } operation_e;
 
   typedef enum logic [1:0] {
@@ -270,7 +274,7 @@ package kyanite_isa_pkg;
   } scale_t;
 
   typedef struct packed {
-    logic padding;
+    logic more;
     logic [5:0] high;
     logic [5:0] low;
     logic add_counter;
@@ -356,17 +360,22 @@ package kyanite_isa_pkg;
     DECODE_KEM_PLAIN = 4'd2,
     DECODE_KEM_DECOMPRESS = 4'd3,
     DECODE_KEM_WORDS = 4'd4,
+    DECODE_SABER_PLAIN = 4'd5,
+    DECODE_SABER_SECRET = 4'd6,
+    DECODE_SABER_BINOMIAL = 4'd7,
     DECODE_DSA_UNIFORM = 4'd8,
     DECODE_DSA_BOUNDED = 4'd9,
     DECODE_DSA_OFFSET = 4'd10,
     DECODE_DSA_SHIFTED = 4'd11,
-    DECODE_DSA_BALL = 4'd12
+    DECODE_DSA_BALL = 4'd12,
+    DECODE_SABER_OFFSET = 4'd13
   } decode_kind_e;
 
   typedef enum logic [3:0] {
     ENCODE_KEM_PLAIN = 4'd0,
     ENCODE_KEM_COMPRESS = 4'd1,
     ENCODE_KEM_WORDS = 4'd2,
+    ENCODE_SABER_ROUND = 4'd3,
     ENCODE_DSA_OFFSET = 4'd4,
     ENCODE_DSA_POWER2 = 4'd5,
     ENCODE_DSA_NORM = 4'd6,
@@ -400,7 +409,7 @@ package kyanite_isa_pkg;
   } encoding_t;
 
   function automatic decoding_t decoding(decode_format_e format);
-    case (format)
+    case (5'(format))
       DECODE_FORMAT_KEM_UNIFORM: return '{DECODE_KEM_UNIFORM, 12, 1 << 12, 0, 8380417, 3, 0};
       DECODE_FORMAT_CBD2: return '{DECODE_KEM_BINOMIAL, 4, 1 << 4, 0, 8380417, 1, 0};
       DECODE_FORMAT_CBD3: return '{DECODE_KEM_BINOMIAL, 6, 1 << 6, 0, 8380417, 2, 0};
@@ -429,7 +438,7 @@ package kyanite_isa_pkg;
   endfunction
 
   function automatic encoding_t encoding(encode_format_e format);
-    case (format)
+    case (5'(format))
       ENCODE_FORMAT_PLAIN12: return '{ENCODE_KEM_PLAIN, 12, 1 << 12, 0, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
       ENCODE_FORMAT_COMPRESS1: return '{ENCODE_KEM_COMPRESS, 1, 1 << 1, 1024, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
       ENCODE_FORMAT_COMPRESS4: return '{ENCODE_KEM_COMPRESS, 4, 1 << 4, 128, 0, 24'h000000, 24'h000000, 24'h000000, 24'h000000};
@@ -469,6 +478,8 @@ package kyanite_isa_pkg;
   localparam logic [24:0] DsaDecodeWidths = 25'h1142518;  // [3, 4, 8, 10, 13, 18, 20, 24]
   localparam logic [24:0] KemEncodeWidths = 25'h1C32;  // [1, 4, 5, 10, 11, 12]
   localparam logic [24:0] DsaEncodeWidths = 25'h142458;  // [3, 4, 6, 10, 13, 18, 20]
+  localparam logic [24:0] SaberDecodeWidths = 25'h255A;  // [1, 3, 4, 6, 8, 10, 13]
+  localparam logic [24:0] SaberEncodeWidths = 25'h245A;  // [1, 3, 4, 6, 10, 13]
   localparam int unsigned Gamma2[2] = '{95232, 261888};
 
   function automatic logic decodes_dsa(decode_kind_e kind);

@@ -3,18 +3,26 @@ package kyanite_pkg;
 
   // A profile. The microcode is scheduled for these values, so both are generated together.
   typedef struct packed {
-    int unsigned lanes;        // butterflies a cycle: 1, 2, 4 or 8
+    int unsigned lanes;        // words in a row, and butterflies a cycle: 1, 2, 4 or 8; Saber has 4 or 16
     int unsigned sponges;      // each has its own sampler: 1 or 2
     int unsigned bus_bytes;    // width of the DMA bus and of every byte stream: 4 or 8
     int unsigned codec_words;  // words a cycle through a sampler or the packer
+    int unsigned keccak_rounds;  // in a cycle: 1 or 2
     int unsigned work_rows;    // depth of a bank of the lanes' own memory
     int unsigned shared_rows;  // depth of a bank of the memory that all units reach
     bit          kem;
     bit          dsa;
     bit          poly_only;    // ML-KEM's arithmetic alone: no sponge, codec, stash or keys
-    bit          saber;
+    bit          saber;        // a power-of-two multiplier takes the place of the lanes
     bit          masked;       // every secret is in two shares; the second sponge and sampler are theirs
     bit          evaluation;   // the host can switch masks and shuffling off
+
+    // For Saber only.
+    bit          karatsuba;         // or else schoolbook
+    int unsigned multiplier_width;  // products a cycle, in each base multiplier: 16 to 256
+    int unsigned memory_ports;      // 1 or 2
+    int unsigned memory_banks;      // 1, 2 or 4
+    int unsigned pipeline_stages;   // extra ones: after the memory, then inside the multiplier
   } config_t;
 
   function automatic int unsigned shares(bit masked);
@@ -24,7 +32,7 @@ package kyanite_pkg;
   localparam int unsigned KemQ = 3329;
   localparam int unsigned DsaQ = 8380417;
 
-  // One ML-DSA coefficient, or an ML-KEM pair with the even coefficient in the low half.
+  // One ML-DSA or Saber coefficient, or an ML-KEM pair with the even coefficient in the low half.
   typedef logic [23:0] word_t;
 
   // A polynomial's rows alternate between two banks by the parity of their number, so that any

@@ -7,6 +7,7 @@ package kyanite_profile_pkg;
     sponges: 1,
     bus_bytes: 8,
     codec_words: 4,
+    keccak_rounds: 1,
     work_rows: 1024,
     shared_rows: 1024,
     kem: 1,
@@ -14,7 +15,12 @@ package kyanite_profile_pkg;
     poly_only: 0,
     saber: 0,
     masked: 0,
-    evaluation: 0
+    evaluation: 0,
+    karatsuba: 0,
+    multiplier_width: 256,
+    memory_ports: 2,
+    memory_banks: 1,
+    pipeline_stages: 0
   };
   localparam int unsigned AllRows = 1024;
   localparam int unsigned ProgramPages = 1;

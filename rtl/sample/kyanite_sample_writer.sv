@@ -39,11 +39,11 @@ module kyanite_sample_writer
   logic [4:0] slot_q;
   logic [7:0] beat_q, row;
   logic active_q, second_half_q, mapped_q, last_row_q;
-  logic dsa, bounded, advance, group_valid, row_done;
+  logic whole_words, bounded, advance, group_valid, row_done;
   logic [Items-1:0][11:0] group;
   word_t [Words-1:0] words;
 
-  assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(format_q.kind));
+  assign whole_words  = Cfg.saber || scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(format_q.kind));
   assign bounded      = Cfg.dsa && format_q.kind == DECODE_DSA_BOUNDED;
   assign advance      = !fill_o.valid || fill_grant_i;
   assign idle_o       = !active_q;
@@ -67,16 +67,30 @@ module kyanite_sample_writer
   );
 
   for (genvar w = 0; w < Words; w++) begin : gen_word
-    kyanite_sample_map #(.Kem(Cfg.kem), .Dsa(Cfg.dsa)) u_map (
-      .clk_i,
-      .clear_i,
-      .enable_i(advance),
-      .format_i(format_q),
-      .items_i (group[2*w+:2]),
-      .nibble_i(second_half_q ? group[Words+w][11:8] : group[w][11:8]),
-      .ball_i  (ball_i[w]),
-      .word_o  (words[w])
-    );
+    if (Cfg.saber) begin : gen_saber
+      logic unused;
+      assign unused = ^ball_i[w];
+
+      kyanite_saber_map u_map (
+        .clk_i,
+        .clear_i,
+        .enable_i(advance),
+        .format_i(format_q),
+        .field_i (group[2*w+:2]),
+        .word_o  (words[w])
+      );
+    end else begin : gen_modular
+      kyanite_sample_map #(.Kem(Cfg.kem), .Dsa(Cfg.dsa)) u_map (
+        .clk_i,
+        .clear_i,
+        .enable_i(advance),
+        .format_i(format_q),
+        .items_i (group[2*w+:2]),
+        .nibble_i(second_half_q ? group[Words+w][11:8] : group[w][11:8]),
+        .ball_i  (ball_i[w]),
+        .word_o  (words[w])
+      );
+    end
   end
 
   always_ff @(posedge clk_i) begin
@@ -89,8 +103,8 @@ module kyanite_sample_writer
       if (mapped_q) begin
         beat_q      <= beat_q + 1'b1;
         fill_o.bank <= bank_of(slot_q[0], row);
-        fill_o.addr <= bank_addr(Cfg.lanes, dsa, slot_q, row[7:1]);
-        last_row_q  <= beat_q == 8'((dsa ? 256 : 128) / Words - 1);
+        fill_o.addr <= bank_addr(Cfg.lanes, whole_words, slot_q, row[7:1]);
+        last_row_q  <= beat_q == 8'((whole_words ? 256 : 128) / Words - 1);
         for (int part = 0; part < Parts; part++) begin
           if (32'(beat_q) % Parts == part) fill_data_o[part*Words+:Words] <= words;
         end

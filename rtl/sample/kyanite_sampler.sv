@@ -16,7 +16,7 @@ module kyanite_sampler
   input  job_t                  job_i,
   output logic                  retire_o,
   input  logic [15:0]           counter_i,
-  output logic                  reject_o,   // the modulus check failed
+  output logic                  reject_o,   // a coefficient is out of range
 
   output logic                  launch_o,
   input  logic                  launch_ready_i,
@@ -56,7 +56,7 @@ module kyanite_sampler
     .job_o     ({launch_job, next_job})
   );
 
-  kyanite_sample_launcher u_launcher (
+  kyanite_sample_launcher #(.Launches(!Cfg.saber)) u_launcher (
     .clk_i,
     .clear_i,
     .tail_i           (tail),
@@ -78,14 +78,14 @@ module kyanite_sampler
 
   assign next_fields      = next_job.payload;
   assign next_format      = decoding(next_fields.format);
-  assign next_whole_words = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind))
-      && next_format.kind != DECODE_DSA_BOUNDED;
+  assign next_whole_words = Cfg.saber
+      || (scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind)) && next_format.kind != DECODE_DSA_BOUNDED);
 
   logic active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q;
   logic [4:0] slot_q, size_q;
   logic [9:0] count_q;  // items accepted
   logic ball, start, finish, restart, advance;
-  logic source_ready, word_valid, word_ready, chunk_valid, chunk_valid_q;
+  logic sated, keeps_sponge, source_ready, word_valid, word_ready, chunk_valid, chunk_valid_q;
   logic items_valid_q, items_ready, unreduced;
   logic writer_idle, ball_byte_ready, ball_valid, ball_ready;
   logic [StreamBits-1:0] word;
@@ -101,14 +101,32 @@ module kyanite_sampler
   assign restart = finish || flush_o || !active_q;
   assign advance = handed_over_q ? (ball ? ball_byte_ready : items_ready) : !items_valid_q;
 
-  assign squeeze_ready_o = from_sponge_q && source_ready;
+  assign squeeze_ready_o = from_sponge_q && source_ready && !sated;
   assign load_ready_o    = from_load_q && source_ready;
-  assign release_o       = from_sponge_q && finish;
+  assign release_o       = from_sponge_q && finish && !keeps_sponge;
+
+  // Saber's polynomials follow each other in one stream, so a job takes no word beyond its own.
+  if (Cfg.saber) begin : gen_stream
+    sample_t next_sample;
+    logic [7:0] words_left_q;
+    logic unused_sample;
+
+    assign next_sample   = next_job.payload;
+    assign unused_sample = ^next_sample;
+
+    always_ff @(posedge clk_i) begin
+      if (squeeze_valid_i && squeeze_ready_o) {words_left_q, sated} <= {words_left_q - 1'b1, words_left_q == 8'd1};
+      if (start) {words_left_q, sated, keeps_sponge} <= {8'(next_format.width * (256 / StreamBits)), 1'b0, next_sample.more};
+      if (clear_i) {words_left_q, sated, keeps_sponge} <= '0;
+    end
+  end else begin : gen_launched
+    assign {sated, keeps_sponge} = '0;
+  end
 
   kyanite_skid #(.Width(StreamBits)) u_skid (
     .clk_i,
     .clear_i(restart),
-    .valid_i(from_sponge_q ? squeeze_valid_i : load_valid_i),
+    .valid_i(from_sponge_q ? squeeze_valid_i && !sated : load_valid_i),
     .ready_o(source_ready),
     .data_i (from_sponge_q ? squeeze_data_i : load_data_i),
     .valid_o(word_valid),
@@ -128,7 +146,7 @@ module kyanite_sampler
     .chunk_o      (chunk)
   );
 
-  kyanite_sample_split #(.Words(Words), .Kem(Cfg.kem), .Dsa(Cfg.dsa)) u_split (
+  kyanite_sample_split #(.Words(Words), .Kem(Cfg.kem), .Dsa(Cfg.dsa), .Saber(Cfg.saber)) u_split (
     .format_i     (format_q),
     .whole_words_i(whole_words_q),
     .chunk_i      (chunk_q),

@@ -9,12 +9,12 @@ NIST_ALGORITHMS_ARC = "2.16.840.1.101.3.4"
 
 @dataclass(frozen=True)
 class ParameterSet:
-    """One parameter set of ML-KEM or ML-DSA."""
+    """One parameter set of ML-KEM, ML-DSA or Saber."""
 
     name: str
     level: int  # the value of COMMAND.set
     k: int
-    oid: str
+    oid: str = ""  # Saber has none
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ ML_DSA_44 = ParameterSet("ML-DSA-44", level=0, k=4, oid=f"{NIST_ALGORITHMS_ARC}.
 ML_DSA_65 = ParameterSet("ML-DSA-65", level=1, k=6, oid=f"{NIST_ALGORITHMS_ARC}.3.18")
 ML_DSA_87 = ParameterSet("ML-DSA-87", level=2, k=8, oid=f"{NIST_ALGORITHMS_ARC}.3.19")
 DSA_SETS = (ML_DSA_44, ML_DSA_65, ML_DSA_87)
+
+LIGHT_SABER = ParameterSet("LightSaber", level=0, k=2)
+SABER = ParameterSet("Saber", level=1, k=3)
+FIRE_SABER = ParameterSet("FireSaber", level=2, k=4)
+SABER_SETS = (LIGHT_SABER, SABER, FIRE_SABER)
 
 SHA3_256 = HashFunction("SHA3-256", index=0, digest_bytes=32)
 SHA3_512 = HashFunction("SHA3-512", index=1, digest_bytes=64)

@@ -14,9 +14,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from kyanite import _poly
-from kyanite._algorithms import DSA_SETS, KEM_SETS, ML_KEM_768, ParameterSet
+from kyanite._algorithms import DSA_SETS, KEM_SETS, ML_KEM_768, SABER, SABER_SETS, ParameterSet
 from kyanite._cases import reader
 from kyanite._device import Device, Result
+from kyanite._kem import Kem
 from kyanite._paths import shared_root
 from kyanite._profiles import Profile
 from kyanite.errors import DeviceError, InputError
@@ -30,11 +31,14 @@ _BUDGETS = Path("targets/cycles.csv")
 # A fifth of the 6,983 cycles that Policarpo et al. report.
 _POLY_BUDGETS = {(ML_KEM_768.name, "dot"): 1_400}
 # At the first level, under a quarter of the 51,000 cycles that Beckwith et al. report.
+_KEM_OPERATIONS = ("keygen", "encaps", "decaps")
 _MASKED_BUDGETS = {
     (entry.name, op): budget
     for entry, budget in zip(KEM_SETS, (12_000, 15_500, 21_000), strict=True)
-    for op in ("keygen", "encaps", "decaps")
+    for op in _KEM_OPERATIONS
 }
+# At the middle level, for each multiplier. Imran's best is 3,836, 4,554 and 4,908.
+_SABER_BUDGETS = {"schoolbook": (3_800, 4_500, 4_900), "karatsuba": (2_200, 2_700, 3_000)}
 
 _Sample = tuple[str, Result[object]]
 
@@ -81,7 +85,8 @@ class _SigningCase(NamedTuple):
 
 def parameter_sets(profile: Profile) -> list[ParameterSet]:
     """The sets that a profile has."""
-    return [*KEM_SETS * (profile.kem or profile.poly_only), *DSA_SETS * profile.dsa]
+    kem = profile.kem or profile.poly_only
+    return [*KEM_SETS * kem, *DSA_SETS * profile.dsa, *SABER_SETS * profile.saber]
 
 
 def read_budgets(profile: Profile) -> dict[tuple[str, str], int]:
@@ -90,6 +95,9 @@ def read_budgets(profile: Profile) -> dict[tuple[str, str], int]:
         return dict(_POLY_BUDGETS)
     if profile.masked:
         return dict(_MASKED_BUDGETS)
+    if profile.saber:
+        limits = zip(_KEM_OPERATIONS, _SABER_BUDGETS[profile.multiplier], strict=True)
+        return {(SABER.name, op): budget for op, budget in limits}
     path, size = shared_root() / _BUDGETS, profile.name.partition("-")[0]
     if not path.is_file():
         return {}
@@ -115,10 +123,10 @@ def bench(
     for entry in sets:
         if arithmetic_only:
             samples = _arithmetic(device, entry)
-        elif entry in KEM_SETS:
-            samples = _kem(device, entry)
-        else:
+        elif entry in DSA_SETS:
             samples = _dsa(device, entry, cases[entry.name] if cases else [])
+        else:
+            samples = _kem(device, entry)
         for op, result in samples:
             results[entry.name, op].append(result)
             progress(f"{entry.name} {op} {len(results[entry.name, op])}")
@@ -153,12 +161,13 @@ def _arithmetic(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
 
 
 def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
+    kem = Kem(entry)
     for key in range(KEYS):
-        keygen = device.kem_keygen(entry.level, _seeded(64, entry.name, "seed", key))
+        keygen = kem.keygen(device, _seeded(kem.seed_bytes, entry.name, "seed", key))
         ek, dk = keygen.value
-        encaps = device.kem_encaps(entry.level, ek, _seeded(32, entry.name, "m", key))
+        encaps = kem.encaps(device, ek, _seeded(32, entry.name, "m", key))
         c, k = encaps.value
-        decaps = device.kem_decaps(entry.level, dk, c)
+        decaps = kem.decaps(device, dk, c)
         if decaps.value != k:
             raise DeviceError(f"{entry.name}: the two sides of an exchange disagree")
         yield from (("keygen", keygen), ("encaps", encaps), ("decaps", decaps))

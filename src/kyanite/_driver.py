@@ -205,6 +205,10 @@ _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "kem_keygen_shares": (c_int, Input, Output, Output),
     "kem_generate_shares": (c_int, Output, Output),
     "kem_check_dk_shares": (c_int, Input),
+    "saber_keygen": (c_int, Input, Output, Output),
+    "saber_encaps": (c_int, Input, Input, Output, Output),
+    "saber_decaps": (c_int, Input, Input, Output),
+    "saber_multiply": (c_int, Input, Input, Output),
     "self_test": (Output,),
     "kem_test_new_key": (c_int, Input, KeySource, KeySource, Output),
     "dsa_test_new_key": (c_int, Input, KeySource, Output),
@@ -222,4 +226,5 @@ def declare(library: ctypes.CDLL) -> ctypes.CDLL:
     library.kyanite_join.argtypes = (Input, Output)
     library.kyanite_describe.restype = c_char_p
     library.kyanite_kem_sizes_of.restype = library.kyanite_dsa_sizes_of.restype = c_void_p
+    library.kyanite_saber_sizes_of.restype = c_void_p
     return library

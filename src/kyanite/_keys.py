@@ -1,4 +1,4 @@
-"""What the keys of both schemes share: construction, comparison and serialisation."""
+"""What the keys of all schemes share: construction, comparison and serialisation."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from kyanite.errors import InputError
 
 
 class _Key:
+    _DEFAULT_PROFILE: ClassVar[str] = DEFAULT_PROFILE
     _parameters: ClassVar[ParameterSet]
     _profile: str
 
@@ -36,39 +37,35 @@ class _Key:
         return get_device(self._profile)
 
     @classmethod
-    def _blank(cls, profile: str) -> Self:
+    def _blank(cls, profile: str | None) -> Self:
         if not hasattr(cls, "_parameters"):
             raise TypeError(f"{cls.__name__} names no parameter set; use one of its subclasses")
         key = object.__new__(cls)
-        key._profile = profile
+        key._profile = cls._DEFAULT_PROFILE if profile is None else profile
         return key
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} on {self._profile}>"
 
 
-class PublicKey(_Key, abc.ABC):
-    """A public key of either scheme."""
+class RawPublicKey(_Key, abc.ABC):
+    """A public key of any scheme."""
 
     _public: bytes
 
     @classmethod
-    def from_public_bytes(cls, data: Buffer, *, profile: str = DEFAULT_PROFILE) -> Self:
+    def from_public_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
         """Check and import a public key in the standard's byte format."""
         key = cls._unchecked(as_bytes(data), profile)
         key._check()
         return key
-
-    def public_bytes(self, encoding: Encoding = Encoding.PEM) -> bytes:
-        """Return the key as a SubjectPublicKeyInfo."""
-        return encode_public_key(self._parameters, self._public, encoding)
 
     def public_bytes_raw(self) -> bytes:
         """Return the key in the standard's byte format."""
         return self._public
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, PublicKey):
+        if not isinstance(other, RawPublicKey):
             return NotImplemented
         return (self._parameters, self._public) == (other._parameters, other._public)
 
@@ -76,7 +73,7 @@ class PublicKey(_Key, abc.ABC):
         return hash(self._public)
 
     @classmethod
-    def _unchecked(cls, public: bytes, profile: str) -> Self:
+    def _unchecked(cls, public: bytes, profile: str | None) -> Self:
         key = cls._blank(profile)
         key._public = public
         return key
@@ -86,8 +83,8 @@ class PublicKey(_Key, abc.ABC):
         """Refuse a key that fails the standard's input checks."""
 
 
-class PrivateKey(_Key, abc.ABC):
-    """A private key of either scheme."""
+class RawPrivateKey(_Key, abc.ABC):
+    """A private key of any scheme."""
 
     _SEED_BYTES: ClassVar[int]
 
@@ -96,12 +93,12 @@ class PrivateKey(_Key, abc.ABC):
     _public: bytes
 
     @classmethod
-    def generate(cls, *, profile: str = DEFAULT_PROFILE) -> Self:
+    def generate(cls, *, profile: str | None = None) -> Self:
         """Generate a key on the core, from a seed that the operating system supplies."""
         return cls.from_seed_bytes(os.urandom(cls._SEED_BYTES), profile=profile)
 
     @classmethod
-    def from_seed_bytes(cls, data: Buffer, *, profile: str = DEFAULT_PROFILE) -> Self:
+    def from_seed_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
         """Expand a seed on the core: d || z for ML-KEM, ξ for ML-DSA."""
         key = cls._blank(profile)
         key._seed = require_length("seed", as_bytes(data), cls._SEED_BYTES)
@@ -109,17 +106,13 @@ class PrivateKey(_Key, abc.ABC):
         return key
 
     @classmethod
-    def from_expanded_bytes(cls, data: Buffer, *, profile: str = DEFAULT_PROFILE) -> Self:
+    def from_expanded_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
         """Import a key in the standard's byte format, once the core finds it consistent."""
         key = cls._blank(profile)
         key._seed = None
         key._expanded = as_bytes(data)
         key._public = key._check_and_recover_public()
         return key
-
-    def private_bytes(self, encoding: Encoding = Encoding.PEM) -> bytes:
-        """Return unencrypted PKCS#8 with the seed or, if that is unknown, the expanded key."""
-        return encode_private_key(self._parameters, self._seed, self._expanded, encoding)
 
     def private_bytes_raw(self) -> bytes:
         """Return the seed."""
@@ -138,3 +131,19 @@ class PrivateKey(_Key, abc.ABC):
     @abc.abstractmethod
     def _check_and_recover_public(self) -> bytes:
         """Refuse an inconsistent expanded key, or return its public key."""
+
+
+class PublicKey(RawPublicKey):
+    """A public key that has a standard file format."""
+
+    def public_bytes(self, encoding: Encoding = Encoding.PEM) -> bytes:
+        """Return the key as a SubjectPublicKeyInfo."""
+        return encode_public_key(self._parameters, self._public, encoding)
+
+
+class PrivateKey(RawPrivateKey):
+    """A private key that has a standard file format."""
+
+    def private_bytes(self, encoding: Encoding = Encoding.PEM) -> bytes:
+        """Return unencrypted PKCS#8 with the seed or, if that is unknown, the expanded key."""
+        return encode_private_key(self._parameters, self._seed, self._expanded, encoding)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,14 @@ class Profile:
     saber: bool = False
     masked: bool = False  # every secret is in two shares; the second sponge and sampler are theirs
     evaluation: bool = False  # the host can switch masks and shuffling off
+    keccak_rounds: int = 1  # in a cycle
+
+    # For Saber only. There `lanes` is the coefficients in a row of the memory.
+    multiplier: Literal["schoolbook", "karatsuba"] = "schoolbook"
+    multiplier_width: int = 256  # products a cycle, in each base multiplier
+    memory_ports: int = 2
+    memory_banks: int = 1
+    pipeline_stages: int = 0  # extra ones: after the memory, then inside the multiplier
 
     @property
     def codec_words(self) -> int:
@@ -33,6 +42,8 @@ class Profile:
         """
         if self.masked:
             return 16, 16
+        if self.saber:
+            return 0, 32
         return (32, 32) if self.lanes > 1 else (16, 32 if dsa else 16)
 
     @property
@@ -47,12 +58,12 @@ class Profile:
 
     @property
     def stash_bytes(self) -> int:
-        """The smallest core saves half a block RAM here.
+        """Saber keeps no key in it. The smallest core saves half a block RAM here.
 
         ML-KEM-1024's pairwise test then writes its ciphertext over the end of a slot's expanded
         key. That end is ek and its hash, which the ciphertext is made from, so they have been read.
         """
-        return 6144 if self._is_smallest else 8192
+        return 6144 if self._is_smallest else 4096 if self.saber else 8192
 
     @property
     def block_rom_words(self) -> int:
@@ -62,10 +73,19 @@ class Profile:
         return 8192 if self.lanes > 1 else 2560 if self.dsa else 512 if self.kem else 0
 
     @property
+    def banks(self) -> int:
+        """Of each polynomial memory."""
+        return self.memory_banks if self.saber else 2
+
+    def wipe_cycles(self, rows: int) -> int:
+        """For that many rows of each bank. A single port reads in every second cycle."""
+        return rows * 2 // self.memory_ports
+
+    @property
     def bank_rows(self) -> tuple[int, int]:
         """The depth of a bank of each memory."""
         work, shared = self.slots(self.dsa)
-        rows = (128 if self.dsa else 64) // self.lanes
+        rows = (256 if self.dsa or self.saber else 128) // (self.banks * self.lanes)
         return work * rows, shared * rows
 
 
@@ -91,6 +111,10 @@ SCHEME_PROFILES = tuple(PROFILES)
 PROFILES["poly"] = Profile("poly", 1, 1, 4, kem=False, dsa=False, poly_only=True)
 # On a wider bus, the two shares of a word would meet in the load unit's queue.
 PROFILES["masked"] = Profile("masked", lanes=2, sponges=2, bus_bytes=4, dsa=False, masked=True)
+PROFILES["saber"] = Profile("saber", 16, 1, 8, kem=False, dsa=False, saber=True, pipeline_stages=1)
+PROFILES["saber-karatsuba"] = replace(
+    PROFILES["saber"], name="saber-karatsuba", multiplier="karatsuba", multiplier_width=128
+)
 
 #: `masked`, with the switches that the leakage lab needs. It is not for use.
 EVALUATION = replace(PROFILES["masked"], name="masked-evaluation", evaluation=True)

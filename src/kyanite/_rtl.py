@@ -13,17 +13,25 @@ MANIFEST = "rtl/files.f"
 def generated(profile: Profile) -> dict[str, str]:
     """The files that depend on the profile. The checkout holds those of the default one."""
     microcode = rom(profile)
-    return {
+    files = {
         "rtl/pkg/kyanite_isa_pkg.sv": systemverilog.isa_package(profile),
         "rtl/pkg/kyanite_profile_pkg.sv": systemverilog.profile_package(profile, microcode),
-        "rtl/poly/kyanite_twiddle_rom.sv": rom_modules.twiddle_factors(profile),
         "rtl/core/kyanite_microcode_rom.sv": rom_modules.microcode(profile, microcode),
     }
+    if not profile.saber:
+        files["rtl/poly/kyanite_twiddle_rom.sv"] = rom_modules.twiddle_factors(profile)
+    return files
 
 
 def _left_out(profile: Profile) -> tuple[str, ...]:
     """The beginnings of the paths of optional units that the profile lacks."""
-    return () if profile.masked else ("rtl/masking/",)
+    has = {
+        "rtl/masking/": profile.masked,
+        "rtl/poly/": not profile.saber,
+        "rtl/saber/": profile.saber,
+        "rtl/karatsuba/": profile.saber and profile.multiplier == "karatsuba",
+    }
+    return tuple(folder for folder, present in has.items() if not present)
 
 
 def sources(profile: Profile) -> dict[str, str]:

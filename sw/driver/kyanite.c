@@ -2,8 +2,6 @@
 #include "kyanite_command.h"
 #include "kyanite_regs.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 /* FIPS 203, table 3. */
 #define KEM_SIZES(k, du, dv) {384 * (k) + 32, 768 * (k) + 96, 32 * ((du) * (k) + (dv)), 32}
 
@@ -23,11 +21,6 @@ _Static_assert(KYANITE_PURE == KYANITE_MESSAGE_FORMAT_PURE &&
                    KYANITE_INTERNAL == KYANITE_MESSAGE_FORMAT_INTERNAL_MSG &&
                    KYANITE_MU == KYANITE_MESSAGE_FORMAT_MU,
                "kyanite_format is the encoding of COMMAND.format");
-
-/* The argument's name doubles as the name in error reports. */
-#define IN(role, arg, size) {KYANITE_BUFFER_##role, #arg, (arg).data, NULL, (arg).length, size, size}
-#define OUT(role, arg, size) \
-  {KYANITE_BUFFER_##role, #arg, (arg).data, (arg).data, (arg).length, size, size}
 
 const kyanite_kem_sizes *kyanite_kem_sizes_of(kyanite_kem set) {
   return (size_t)set < COUNT(KEM) ? &KEM[set] : NULL;

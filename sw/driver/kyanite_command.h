@@ -25,6 +25,13 @@ typedef struct {
   size_t min_length, max_length;
 } kyanite_buffer;
 
+/* The argument's name doubles as the name in error reports. */
+#define IN(role, arg, size) {KYANITE_BUFFER_##role, #arg, (arg).data, NULL, (arg).length, size, size}
+#define OUT(role, arg, size) \
+  {KYANITE_BUFFER_##role, #arg, (arg).data, (arg).data, (arg).length, size, size}
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
 typedef struct kyanite_command {
   uint32_t operation;
   uint32_t set;

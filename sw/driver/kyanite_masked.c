@@ -4,8 +4,6 @@
 #include "kyanite_command.h"
 #include "kyanite_regs.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 #define Q 3329u
 #define POLYNOMIAL_BYTES 384u
 #define SECRET_BYTES 32u

@@ -46,8 +46,8 @@ typedef struct {
 
 _Static_assert(sizeof(workspace) <= KYANITE_SELF_TEST_BYTES, "the work buffer is large enough");
 
-#define IN(object) ((kyanite_input){(const uint8_t *)&(object), sizeof(object)})
-#define OUT(array) ((kyanite_output){array, sizeof(array)})
+#define INPUT(object) ((kyanite_input){(const uint8_t *)&(object), sizeof(object)})
+#define OUTPUT(array) ((kyanite_output){array, sizeof(array)})
 #define TRY(call)                            \
   do {                                       \
     kyanite_status tried = (call);           \
@@ -80,45 +80,45 @@ static kyanite_status expect_refusal(kyanite_device *device, workspace *w, kyani
                                      kyanite_status refusal) {
   device->testing = true;
   if (status != KYANITE_OK) return status == refusal ? KYANITE_OK : status;
-  status = check_digest(device, IN(w->pattern), seed(w, 0, DIGEST_BYTES));
+  status = check_digest(device, INPUT(w->pattern), seed(w, 0, DIGEST_BYTES));
   return status == KYANITE_OK ? KYANITE_ERR_DEVICE : status;
 }
 
 static kyanite_status test_hashes(kyanite_device *device, workspace *w) {
-  const kyanite_message message = {IN(w->pattern), NULL, NULL};
-  TRY(kyanite_hash(device, KYANITE_SHA3_256, &message, OUT(w->hash.sha3_256)));
-  TRY(kyanite_hash(device, KYANITE_SHA3_512, &message, OUT(w->hash.sha3_512)));
-  TRY(kyanite_hash(device, KYANITE_SHAKE128, &message, OUT(w->hash.shake128)));
-  TRY(kyanite_hash(device, KYANITE_SHAKE256, &message, OUT(w->hash.shake256)));
-  TRY(check_digest(device, IN(w->hash), place(w->digest, IN(HASH_ANSWER))));
+  const kyanite_message message = {INPUT(w->pattern), NULL, NULL};
+  TRY(kyanite_hash(device, KYANITE_SHA3_256, &message, OUTPUT(w->hash.sha3_256)));
+  TRY(kyanite_hash(device, KYANITE_SHA3_512, &message, OUTPUT(w->hash.sha3_512)));
+  TRY(kyanite_hash(device, KYANITE_SHAKE128, &message, OUTPUT(w->hash.shake128)));
+  TRY(kyanite_hash(device, KYANITE_SHAKE256, &message, OUTPUT(w->hash.shake256)));
+  TRY(check_digest(device, INPUT(w->hash), place(w->digest, INPUT(HASH_ANSWER))));
 
   /* Every other test relies on this comparison, so it must be able to fail. */
   w->digest[DIGEST_BYTES - 1] ^= 1;
   device->testing = false;
-  kyanite_status status = check_digest(device, IN(w->hash), IN(w->digest));
+  kyanite_status status = check_digest(device, INPUT(w->hash), INPUT(w->digest));
   return expect_refusal(device, w, status, KYANITE_ERR_DIGEST);
 }
 
 static kyanite_status test_kem(kyanite_device *device, workspace *w) {
   const kyanite_kem set = KYANITE_ML_KEM_768;
-  TRY(kyanite_kem_keygen(device, set, seed(w, 0, 64), OUT(w->kem.ek), OUT(w->kem.dk)));
-  TRY(kyanite_kem_encaps(device, set, IN(w->kem.ek), seed(w, 64, 32), OUT(w->kem.c),
-                         OUT(w->kem.sent)));
-  TRY(kyanite_kem_decaps(device, set, IN(w->kem.dk), IN(w->kem.c), OUT(w->kem.received)));
+  TRY(kyanite_kem_keygen(device, set, seed(w, 0, 64), OUTPUT(w->kem.ek), OUTPUT(w->kem.dk)));
+  TRY(kyanite_kem_encaps(device, set, INPUT(w->kem.ek), seed(w, 64, 32), OUTPUT(w->kem.c),
+                         OUTPUT(w->kem.sent)));
+  TRY(kyanite_kem_decaps(device, set, INPUT(w->kem.dk), INPUT(w->kem.c), OUTPUT(w->kem.received)));
   /* This still decrypts to the same message, so only the comparison can reject it. */
   w->kem.c[0] ^= 1;
-  TRY(kyanite_kem_decaps(device, set, IN(w->kem.dk), IN(w->kem.c), OUT(w->kem.rejected)));
-  return check_digest(device, IN(w->kem), place(w->digest, IN(KEM_ANSWER)));
+  TRY(kyanite_kem_decaps(device, set, INPUT(w->kem.dk), INPUT(w->kem.c), OUTPUT(w->kem.rejected)));
+  return check_digest(device, INPUT(w->kem), place(w->digest, INPUT(KEM_ANSWER)));
 }
 
 static kyanite_status test_dsa(kyanite_device *device, workspace *w) {
   const kyanite_dsa set = KYANITE_ML_DSA_65;
-  const kyanite_message message = {place(w->text, IN(DSA_MESSAGE)), NULL, NULL};
-  const kyanite_input pk = IN(w->dsa.pk), sig = IN(w->dsa.sig), ctx = {NULL, 0};
-  TRY(kyanite_dsa_keygen(device, set, seed(w, 0, 32), OUT(w->dsa.pk), OUT(w->dsa.sk)));
-  TRY(kyanite_dsa_sign(device, set, IN(w->dsa.sk), seed(w, 32, 32), KYANITE_PURE, ctx, &message,
-                       OUT(w->dsa.sig)));
-  TRY(check_digest(device, IN(w->dsa), place(w->digest, IN(DSA_ANSWER))));
+  const kyanite_message message = {place(w->text, INPUT(DSA_MESSAGE)), NULL, NULL};
+  const kyanite_input pk = INPUT(w->dsa.pk), sig = INPUT(w->dsa.sig), ctx = {NULL, 0};
+  TRY(kyanite_dsa_keygen(device, set, seed(w, 0, 32), OUTPUT(w->dsa.pk), OUTPUT(w->dsa.sk)));
+  TRY(kyanite_dsa_sign(device, set, INPUT(w->dsa.sk), seed(w, 32, 32), KYANITE_PURE, ctx, &message,
+                       OUTPUT(w->dsa.sig)));
+  TRY(check_digest(device, INPUT(w->dsa), place(w->digest, INPUT(DSA_ANSWER))));
   TRY(kyanite_dsa_verify(device, set, pk, sig, KYANITE_PURE, ctx, &message));
 
   w->text[0] ^= 1;
@@ -143,8 +143,8 @@ static kyanite_status test_kem_pair(kyanite_device *device, workspace *w, kyanit
   }
   const kyanite_message inner = {{w->any, sizes->ek}, NULL, NULL};
   TRY(kyanite_kem_public_key(device, set, dk->slot, (kyanite_output){w->any, sizes->ek}));
-  TRY(kyanite_hash(device, KYANITE_SHA3_256, &inner, OUT(w->digest)));
-  return check_digest(device, ek, IN(w->digest));
+  TRY(kyanite_hash(device, KYANITE_SHA3_256, &inner, OUTPUT(w->digest)));
+  return check_digest(device, ek, INPUT(w->digest));
 }
 
 static kyanite_status test_dsa_pair(kyanite_device *device, workspace *w, kyanite_dsa set,
@@ -152,7 +152,7 @@ static kyanite_status test_dsa_pair(kyanite_device *device, workspace *w, kyanit
   const kyanite_dsa_sizes *sizes = kyanite_dsa_sizes_of(set);
   if (!sizes) return KYANITE_ERR_UNSUPPORTED;
   const kyanite_message message = {{NULL, 0}, NULL, NULL};
-  const kyanite_input ctx = place(w->text, IN(PAIRWISE_CONTEXT));
+  const kyanite_input ctx = place(w->text, INPUT(PAIRWISE_CONTEXT));
   TRY(kyanite_dsa_sign_with(device, set, *sk, kyanite_from_memory(seed(w, 0, 32)), KYANITE_PURE,
                             ctx, &message, (kyanite_output){w->any, sizes->sig}));
   return kyanite_dsa_verify(device, set, pk, (kyanite_input){w->any, sizes->sig}, KYANITE_PURE, ctx,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kyanite._cases import k163, ml_dsa, ml_kem, poly, rlwe, round3, sha3
+from kyanite._cases import k163, ml_dsa, ml_kem, poly, rlwe, round3, saber, sha3
 from kyanite._cases.case import MALFORMED, Answer, Case
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
@@ -14,6 +14,7 @@ _FAMILIES = (
     poly.FAMILY,
     round3.KYBER,
     round3.DILITHIUM,
+    saber.FAMILY,
     k163.FAMILY,
     rlwe.FAMILY,
 )

@@ -1,4 +1,4 @@
-"""Reads the .rsp files of NIST's post-quantum competition, for round-3 Kyber and Dilithium."""
+"""Reads the .rsp files of NIST's competition, for round-3 Kyber, Dilithium and Saber."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from functools import partial
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from kyanite._algorithms import SABER_SETS
 from kyanite._cases.case import MALFORMED, Case
 from kyanite._cases.known_answer import KnownAnswerTest, find_difference
 from kyanite._inputs import require_length
 from kyanite.errors import InputError, UnsupportedAlgorithm
-from kyanite.programs import dilithium, kyber
+from kyanite.programs import dilithium, kyber, saber
 
 _OPENING = re.compile(r"\s*+(?:#.*\s++)*+count\s*=")
 _FIELD = re.compile(r"(\w+)\s*=\s*(.*)")
@@ -23,6 +24,7 @@ _COIN_BYTES = 32
 _MAX_RECORDS = 100_000
 
 _KYBER_BY_PK = {s.ek_bytes: name for name, s in kyber.SETS.items()}
+_SABER_BY_PK = {saber.SETS[entry.level].ek_bytes: entry.name for entry in SABER_SETS}
 _DILITHIUM_BY_PK = {s.pk_bytes: name for name, s in dilithium.SETS.items()}
 
 _Tests = dict[str, dict[str, bytes]]  # each operation's inputs and expected outputs
@@ -38,7 +40,7 @@ def read_tests(lines: Iterable[tuple[int, str]]) -> list[KnownAnswerTest]:
     tests: dict[str, list[KnownAnswerTest]] = {}
     for number, title, record in _records(lines):
         try:
-            algorithm, operations = _kyber(record) if "ct" in record else _dilithium(record)
+            algorithm, operations = _kem(record) if "ct" in record else _dilithium(record)
         except InputError as error:
             raise InputError(f"the record at line {number}: {error}", MALFORMED) from None
         # The variants that hash with AES have the same sizes.
@@ -105,11 +107,12 @@ def _identify(pk: bytes, names: dict[int, str]) -> str:
     return names[len(pk)]
 
 
-def _kyber(record: Case) -> tuple[str, _Tests]:
+def _kem(record: Case) -> tuple[str, _Tests]:
     ek, dk, c, k = (record.hex(name) for name in ("pk", "sk", "ct", "ss"))
     coins = _coins(record)
-    return _identify(ek, _KYBER_BY_PK), {
-        "keygen": {"d": next(coins), "z": next(coins), "ek": ek, "dk": dk},
+    seeds = ("seed_a", "seed_s", "z") if len(ek) in _SABER_BY_PK else ("d", "z")
+    return _identify(ek, _KYBER_BY_PK | _SABER_BY_PK), {
+        "keygen": {**{name: next(coins) for name in seeds}, "ek": ek, "dk": dk},
         "encaps": {"ek": ek, "m": next(coins), "c": c, "k": k},
         "decaps": {"dk": dk, "c": c, "k": k},
     }

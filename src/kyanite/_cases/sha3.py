@@ -7,7 +7,7 @@ from functools import partial
 from kyanite._algorithms import HASH_FUNCTIONS, HashFunction
 from kyanite._cases.case import Answer, Case, Family
 from kyanite._device import get_device
-from kyanite._profiles import SCHEME_PROFILES
+from kyanite._profiles import PROFILES
 from kyanite.errors import InputError
 
 # A short line must not be able to ask for hours of simulation.
@@ -26,6 +26,6 @@ def _hash(function: HashFunction, case: Case, profile: str) -> Answer:
 
 
 FAMILY = Family(
-    profiles=(*SCHEME_PROFILES, "masked"),
+    profiles=[name for name, profile in PROFILES.items() if not profile.poly_only],
     handlers={function.name: {"hash": partial(_hash, function)} for function in HASH_FUNCTIONS},
 )

@@ -133,6 +133,10 @@ class Operation(IntEnum):
     POLY_NTT = 20
     POLY_INTT = 21
     POLY_DOT = 22
+    SABER_KEYGEN = 23
+    SABER_ENCAPS = 24
+    SABER_DECAPS = 25
+    SABER_MULTIPLY = 26
 
 
 class ParameterSet(IntEnum):

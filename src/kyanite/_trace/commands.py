@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 
-from kyanite._algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS
+from kyanite._algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS
 from kyanite._device import Device, Result
+from kyanite._kem import Kem
 from kyanite._profiles import Profile
 from kyanite.errors import UnsupportedAlgorithm
 
@@ -18,8 +19,9 @@ _SQUEEZED_BYTES = 512
 
 def check(profile: Profile, alg: str, op: str) -> None:
     """Refuse an operation that the profile does not have."""
+    kems = KEM_SETS * profile.kem + SABER_SETS * profile.saber
     operations: dict[str, tuple[str, ...]] = {
-        **{entry.name: ("keygen", "encaps", "decaps") for entry in KEM_SETS * profile.kem},
+        **{entry.name: ("keygen", "encaps", "decaps") for entry in kems},
         **{entry.name: ("keygen", "sign", "verify") for entry in DSA_SETS * profile.dsa},
         **{entry.name: ("hash",) for entry in HASH_FUNCTIONS},
     }
@@ -34,9 +36,9 @@ def check(profile: Profile, alg: str, op: str) -> None:
 def prepare(maker: Device, alg: str, op: str, seed: int) -> Command:
     """A command that has passed `check`. `maker` runs the commands that make its inputs."""
     noise = hashlib.shake_128(f"{alg} {seed}".encode()).digest(_HASHED_BYTES)
-    for entry in KEM_SETS:
-        if entry.name == alg:
-            return _kem(maker, entry.level, op, noise[:64], noise[64:96])
+    for kem in map(Kem, KEM_SETS + SABER_SETS):
+        if kem.entry.name == alg:
+            return _kem(maker, kem, op, noise[: kem.seed_bytes], noise[kem.seed_bytes :][:32])
     for entry in DSA_SETS:
         if entry.name == alg:
             return _dsa(maker, entry.level, op, noise[:32], noise[32:64])
@@ -45,14 +47,14 @@ def prepare(maker: Device, alg: str, op: str, seed: int) -> Command:
     return lambda device: device.hash(function.index, noise, length)
 
 
-def _kem(maker: Device, level: int, op: str, seed: bytes, m: bytes) -> Command:
+def _kem(maker: Device, kem: Kem, op: str, seed: bytes, m: bytes) -> Command:
     if op == "keygen":
-        return lambda device: device.kem_keygen(level, seed)
-    ek, dk = maker.kem_keygen(level, seed).value
+        return lambda device: kem.keygen(device, seed)
+    ek, dk = kem.keygen(maker, seed).value
     if op == "encaps":
-        return lambda device: device.kem_encaps(level, ek, m)
-    c, _ = maker.kem_encaps(level, ek, m).value
-    return lambda device: device.kem_decaps(level, dk, c)
+        return lambda device: kem.encaps(device, ek, m)
+    c, _ = kem.encaps(maker, ek, m).value
+    return lambda device: kem.decaps(device, dk, c)
 
 
 def _dsa(maker: Device, level: int, op: str, seed: bytes, message: bytes) -> Command:

@@ -31,7 +31,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "assemble a program for the core's program RAM"
     parser = subparsers.add_parser("assemble", help=summary, description=summary)
-    add_profile_option(parser, [name for name, each in PROFILES.items() if not each.poly_only])
+    add_profile_option(parser, [name for name, each in PROFILES.items() if each.kem or each.dsa])
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("file", nargs="?", metavar="FILE", help="a Python file, which is executed")
     source.add_argument("--shipped", metavar="NAME", help="a program such as Kyber768-encaps")

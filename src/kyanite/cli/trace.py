@@ -13,6 +13,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from kyanite._algorithms import SABER_SETS
 from kyanite._device import Device
 from kyanite._profiles import PROFILES
 from kyanite._trace import commands, probe
@@ -26,15 +27,19 @@ if TYPE_CHECKING:
 _PICTURE_FORMATS = ("png", "svg")
 
 
+def _spelled(name: str) -> str:
+    return next((s.name for s in SABER_SETS if s.name.upper() == name.upper()), name.upper())
+
+
 def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "show what each unit does in every cycle of an operation"
     parser = subparsers.add_parser("trace", help=summary, description=summary)
     parser.add_argument(
-        "alg", metavar="ALG", type=str.upper, help="such as ML-KEM-768, ML-DSA-65 or SHAKE128"
+        "alg", metavar="ALG", type=_spelled, help="such as ML-KEM-768, ML-DSA-65 or SHAKE128"
     )
     parser.add_argument("op", metavar="OP", help="keygen, encaps, decaps, sign, verify or hash")
-    add_profile_option(parser)
+    add_profile_option(parser, [name for name, each in PROFILES.items() if not each.poly_only])
     parser.add_argument(
         "--out", metavar="FILE", help="the picture, .png or .svg (default: PROFILE-ALG-OP.png)"
     )

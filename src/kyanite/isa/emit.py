@@ -92,7 +92,7 @@ class _Block:
             if isinstance(value, Poly):
                 slot = self._schedule.slots.of(value)
                 value = slot.operand if word.instruction.unit == "lanes" else slot.index
-            operands[name] = int(value)
+            operands[name] = value if name == "format" else int(value)
         if any(field.name == "sampler" for field in word.instruction.layout.fields):
             operands["sampler"] = self._schedule.placed[op].sampler
         if word.jump is not None:
@@ -113,7 +113,8 @@ class _Block:
 def _wipe_rows(schedule: Schedule) -> int:
     stash_rows = -(-schedule.listing.stash_bytes // schedule.profile.bus_bytes)
     dsa = any(poly.dsa for op in schedule.placed for word in op.words for poly in word.writes)
-    return max(schedule.slots.rows_used, stash_rows, _SMALL_MEMORY_ROWS if dsa else _FLUSH_ROWS)
+    small_memories = _SMALL_MEMORY_ROWS if dsa and schedule.profile.dsa else _FLUSH_ROWS
+    return max(schedule.profile.wipe_cycles(schedule.slots.rows_used), stash_rows, small_memories)
 
 
 def _reseeding() -> list[Line]:

@@ -22,11 +22,15 @@ class DecodeKind(IntEnum):
     KEM_PLAIN = 2  # ByteDecode12; a nonzero `value` adds the modulus check
     KEM_DECOMPRESS = 3
     KEM_WORDS = 4  # 16-bit numbers, which only the `poly` profile has
+    SABER_PLAIN = 5
+    SABER_SECRET = 6  # the same, and fails beyond ±`value`
+    SABER_BINOMIAL = 7
     DSA_UNIFORM = 8  # FIPS 204, algorithm 30
     DSA_BOUNDED = 9  # algorithm 31, with `value` = eta
     DSA_OFFSET = 10  # BitUnpack: `value` minus the field
     DSA_SHIFTED = 11  # t1 * 2^13
     DSA_BALL = 12  # algorithm 29, with `weight` = tau; then as DSA_OFFSET
+    SABER_OFFSET = 13  # `value` minus the field
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,7 @@ class EncodeKind(IntEnum):
     KEM_PLAIN = 0
     KEM_COMPRESS = 1
     KEM_WORDS = 2
+    SABER_ROUND = 3  # the top bits of x - `origin`
     DSA_OFFSET = 4  # BitPack, and the low part of Power2Round
     DSA_POWER2 = 5  # the high part of Power2Round
     DSA_NORM = 6  # rejects a coefficient outside the bounds

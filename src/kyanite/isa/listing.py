@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import IntEnum
+
 from kyanite.isa import table as isa
 from kyanite.isa.emit import Line
 
@@ -11,7 +13,9 @@ _SLOT_FIELDS = ("dst", "copy", "u", "v", "w", "src")
 def _operand(line: Line, field: isa.Field) -> str:
     value = line.operands[field.name]
     if not isinstance(field.kind, int):
-        return f"{field.name}={field.kind(value).name}"
+        # Saber's formats are of an enumeration of their own.
+        member = value if isinstance(value, IntEnum) else field.kind(value)
+        return f"{field.name}={member.name}"
     if field.name in _SLOT_FIELDS:
         shared = value & isa.SHARED_MEMORY or line.instruction.unit != "lanes"
         return f"{field.name}={'S' if shared else 'W'}{value % isa.SHARED_MEMORY}"

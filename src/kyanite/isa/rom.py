@@ -17,6 +17,7 @@ from kyanite.isa.builder import Program
 from kyanite.isa.emit import Line, control, emit
 from kyanite.isa.ir import Listing
 from kyanite.isa.masked import MaskedProgram
+from kyanite.isa.saber import SaberProgram
 from kyanite.isa.schedule import Schedule
 
 Command = tuple[int, int]  # COMMAND.op and COMMAND.set
@@ -39,7 +40,8 @@ class Rom:
 
 def record(profile: Profile, source: Source, stash_bytes: int = isa.STASH_BYTES) -> Listing:
     """One program's operations."""
-    program = (MaskedProgram if profile.masked else Program)(profile, stash_bytes)
+    kind = MaskedProgram if profile.masked else SaberProgram if profile.saber else Program
+    program = kind(profile, stash_bytes)
     source(program)
     return program.listing
 

@@ -268,7 +268,7 @@ class Schedule:
         place, seed_place = self.placed[op], self._prepare(seeding)
         # What the load follows are the writes to the seed, so a rewritten seed is another one.
         seed = (seeding.loads[0], seeding.words[0].operands["hash"], len(seed_place.follows))
-        lead = seed_place.cost.done + first_block(op)
+        lead = seed_place.cost.done + first_block(self.profile, op)
 
         def best() -> _SampleOption:
             ready, seed_ready = self._ready(place), self._ready(seed_place)
@@ -305,12 +305,14 @@ class Schedule:
         places[0].issued_after += [op for op in self._branches if op.role is Role.RETRY][-1:]
         for op, place in zip(task.ops, places, strict=True):
             self._take_slots(op, self._ready(place))
+        samples = (op for op in task.ops if op.words[0].instruction is isa.SAMPLE)
+        first_reader = next(samples, task.ops[-1])
         options, ready = [], [self._ready(place) for place in places]
         for sampler in self._samplers(task.ops[0]):
             for run, limit in self._sponges[sampler].gaps(max(ready)):
                 time, starts = run.end if run else 0, []
                 for op, place, earliest in zip(task.ops, places, ready, strict=True):
-                    time += first_block(op) if op is task.ops[-1] else 0
+                    time += first_block(self.profile, op) if op is first_reader else 0
                     starts.append(self._gap(op, sampler, max(time, earliest)))
                     time = starts[-1] + place.cost.busy
                 if time + HANDOVER <= limit:

@@ -91,7 +91,7 @@ class Slots:
     def __init__(self, profile: Profile, listing: Listing) -> None:
         words = [word for op in listing.ops for word in op.words]
         schemes = {poly.dsa for word in words for poly in word.writes}
-        self._lanes = profile.lanes
+        self._profile = profile
         self._slots = _lay_out(profile, schemes)
         self._carried = listing.carried
         self._of: dict[Poly, Slot] = {}
@@ -122,6 +122,9 @@ class Slots:
         if poly in self._carried:
             return [self._of[self._carried[poly]]]
         free = [slot for slot in self._slots if slot.dsa == poly.dsa and slot.free]
+        if self._profile.saber:
+            # Its multiplier reads one operand at a time, from the one memory.
+            return free
         if word.instruction.unit == "sampler":
             free = [slot for slot in free if not slot.trails_a_pass]
         taken = {self._of[other].kind for other in self._beside[poly] if other in self._of}
@@ -158,7 +161,7 @@ class Slots:
     def rows_used(self) -> int:
         """How many rows of each bank a wipe must cover."""
         ends = ((slot.index + 1) * (256 if slot.dsa else 128) for slot in self._of.values())
-        return max(ends, default=0) // (2 * self._lanes)
+        return max(ends, default=0) // (self._profile.banks * self._profile.lanes)
 
 
 def _lasting(listing: Listing) -> set[Poly]:

@@ -21,6 +21,7 @@ from kyanite.isa.formats import (
     Encoding,
 )
 from kyanite.isa.rom import Rom
+from kyanite.isa.saber_formats import SABER_DECODINGS, SABER_ENCODINGS
 
 _NOTICE = "// Generated from src/kyanite/isa by `make generate`. Do not edit."
 _REGISTER_ENUMS: dict[type[IntEnum], int] = {
@@ -76,10 +77,14 @@ def _payload(layout: isa.Layout) -> list[str]:
 
 
 def _lookup(name: str, argument: str, rows: Mapping[IntEnum, str]) -> list[str]:
-    cases = [f"      {_member(key)}: return '{{{row}}};" for key, row in rows.items()]
+    def label(key: IntEnum) -> str:
+        # Saber's formats reuse the codes of the others.
+        return _member(key) if type(key) in isa.ENUMS else f"5'd{key:d} /* {key.name} */"
+
+    cases = [f"      {label(key)}: return '{{{row}}};" for key, row in rows.items()]
     return [
         f"  function automatic {name}_t {name}({argument}_format_e format);",
-        "    case (format)",
+        "    case (5'(format))",
         *cases,
         "      default: return '0;",
         "    endcase",
@@ -113,7 +118,9 @@ def _widths(name: str, widths: Iterable[int]) -> str:
     return f"  localparam logic [24:0] {name} = 25'h{sum(1 << w for w in used):X};  // {used}"
 
 
-def _formats() -> list[str]:
+def _formats(profile: Profile) -> list[str]:
+    decodings = SABER_DECODINGS if profile.saber else DECODINGS
+    encodings = SABER_ENCODINGS if profile.saber else ENCODINGS
     whole_words = [r for r in DECODINGS.values() if r.dsa and r.kind != DecodeKind.DSA_BOUNDED]
     return [
         *_python_enum(DecodeKind, 4),
@@ -131,8 +138,8 @@ def _formats() -> list[str]:
                 *((name, 24) for name in ("origin", "upper_origin", "low", "high")),
             ],
         ),
-        *_lookup("decoding", "decode", {key: _decoding(row) for key, row in DECODINGS.items()}),
-        *_lookup("encoding", "encode", {key: _encoding(row) for key, row in ENCODINGS.items()}),
+        *_lookup("decoding", "decode", {key: _decoding(row) for key, row in decodings.items()}),
+        *_lookup("encoding", "encode", {key: _encoding(row) for key, row in encodings.items()}),
         "  // Bit n is set if a format has fields of n bits.",
         _widths(
             "KemDecodeWidths",
@@ -144,6 +151,8 @@ def _formats() -> list[str]:
             (r.width for r in ENCODINGS.values() if r.kind < EncodeKind.KEM_WORDS),
         ),
         _widths("DsaEncodeWidths", (row.width for row in ENCODINGS.values() if row.dsa)),
+        _widths("SaberDecodeWidths", (row.width for row in SABER_DECODINGS.values())),
+        _widths("SaberEncodeWidths", (row.width for row in SABER_ENCODINGS.values())),
         f"  localparam int unsigned Gamma2[2] = '{{{GAMMA2[0]}, {GAMMA2[1]}}};",
         "",
         *_at_least("decodes_dsa", DecodeKind.DSA_UNIFORM),
@@ -187,41 +196,15 @@ def isa_package(profile: Profile) -> str:
         *_struct("instruction", [opcode, *header, payload]),
         *_struct("job", [opcode, payload]),
         *(line for layout in layouts for line in _payload(layout)),
-        *_formats(),
+        *_formats(profile),
         "endpackage",
         "/* verilator lint_on UNUSEDPARAM */",
     )
 
 
-def profile_package(profile: Profile, rom: Rom) -> str:
-    """The profile's parameters, and where its programs and constants start."""
+def _twiddle_rows(profile: Profile) -> list[str]:
     kem, dsa = (twiddles.layout(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
-    work, shared = profile.bank_rows
-    stash_rows = 0 if profile.poly_only else profile.stash_bytes // profile.bus_bytes
-    settings = {
-        "lanes": profile.lanes,
-        "sponges": profile.sponges,
-        "bus_bytes": profile.bus_bytes,
-        "codec_words": profile.codec_words,
-        "work_rows": work,
-        "shared_rows": shared,
-        "kem": int(profile.kem or profile.poly_only),
-        "dsa": int(profile.dsa),
-        "poly_only": int(profile.poly_only),
-        "saber": int(profile.saber),
-        "masked": int(profile.masked),
-        "evaluation": int(profile.evaluation),
-    }
-    return generated_file(
-        f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",
-        "package kyanite_profile_pkg;",
-        "",
-        "  localparam kyanite_pkg::config_t Profile = '{",
-        ",\n".join(f"    {name}: {value}" for name, value in settings.items()),
-        "  };",
-        f"  localparam int unsigned AllRows = {max(shared, stash_rows)};",
-        f"  localparam int unsigned ProgramPages = {profile.program_pages};",
-        "",
+    return [
         "  // The first row of each kind of twiddle, for ML-KEM and ML-DSA.",
         f"  typedef logic [{twiddles.address_bits(profile.lanes) - 1}:0] twiddle_addr_t;",
         *(
@@ -230,6 +213,44 @@ def profile_package(profile: Profile, rom: Rom) -> str:
         ),
         f"  localparam twiddle_addr_t TwiddleX = {kem['X']};",
         "",
+    ]
+
+
+def profile_package(profile: Profile, rom: Rom) -> str:
+    """The profile's parameters, and where its programs and constants start."""
+    work, shared = profile.bank_rows
+    stash_rows = 0 if profile.poly_only else profile.stash_bytes // profile.bus_bytes
+    settings = {
+        "lanes": profile.lanes,
+        "sponges": profile.sponges,
+        "bus_bytes": profile.bus_bytes,
+        "codec_words": profile.codec_words,
+        "keccak_rounds": profile.keccak_rounds,
+        "work_rows": work,
+        "shared_rows": shared,
+        "kem": int(profile.kem or profile.poly_only),
+        "dsa": int(profile.dsa),
+        "poly_only": int(profile.poly_only),
+        "saber": int(profile.saber),
+        "masked": int(profile.masked),
+        "evaluation": int(profile.evaluation),
+        "karatsuba": int(profile.multiplier == "karatsuba"),
+        "multiplier_width": profile.multiplier_width,
+        "memory_ports": profile.memory_ports,
+        "memory_banks": profile.memory_banks,
+        "pipeline_stages": profile.pipeline_stages,
+    }
+    return generated_file(
+        f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",
+        "package kyanite_profile_pkg;",
+        "",
+        "  localparam kyanite_pkg::config_t Profile = '{",
+        ",\n".join(f"    {name}: {value}" for name, value in settings.items()),
+        "  };",
+        f"  localparam int unsigned AllRows = {max(profile.wipe_cycles(shared), stash_rows)};",
+        f"  localparam int unsigned ProgramPages = {profile.program_pages};",
+        "",
+        *([] if profile.saber else _twiddle_rows(profile)),
         "  function automatic kyanite_isa_pkg::pc_t entry_point(logic [4:0] op, logic [1:0] set);",
         "    case ({op, set})",
         *(f"      {{5'd{op}, 2'd{s}}}: return {pc};" for (op, s), pc in rom.entries.items()),

@@ -191,8 +191,9 @@ _TRANSFORM = _layout("transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, pai
 _MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1)
 _SCALE = _layout("scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unused=2, has_u=1)
 _SAMPLE = _layout(
-    "sample", dst=5, format=DecodeFormat, sampler=1, nonce_bytes=2, add_counter=1, low=6, high=6
-)
+    "sample", dst=5, format=DecodeFormat, sampler=1,
+    nonce_bytes=2, add_counter=1, low=6, high=6, more=1,
+)  # fmt: skip
 _UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1, zero=1)
 _LOAD = _layout(
     "load", buffer=Buffer, offset=9, length=8,
@@ -248,7 +249,8 @@ TRANSFORM = Instruction(
 )  # fmt: skip
 MAC = Instruction(
     "MAC", 2, "lanes", _MAC,
-    "ML-DSA: `dst` = `u` ± `w` ∘ `v` · 2⁻²³. Without `has_u`, `u` is zero.",
+    "ML-DSA: `dst` = `u` ± `w` ∘ `v` · 2⁻²³. Without `has_u`, `u` is zero. A Saber core adds the "
+    "ring product of `w` and the secret `v` to its accumulators.",
 )  # fmt: skip
 MAC_EVEN = Instruction(
     "MAC_EVEN", 3, "lanes", _MAC,
@@ -258,12 +260,14 @@ MAC_EVEN = Instruction(
 MAC_ODD = Instruction("MAC_ODD", 4, "lanes", _MAC, "The same with the odd coefficient.")
 SCALE = Instruction(
     "SCALE", 5, "lanes", _SCALE,
-    "`dst` = `u` + `factor` ∘ `v`. With `public_u`, a masked core adds `u` to one share only.",
+    "`dst` = `u` + `factor` ∘ `v`. With `public_u`, a masked core adds `u` to one share only. A "
+    "Saber core writes `u` plus its accumulators, and empties them.",
 )  # fmt: skip
 SAMPLE = Instruction(
     "SAMPLE", 6, "sampler", _SAMPLE,
     "Hashes the sponge's seed followed by `nonce_bytes` bytes of `low`, `high` (plus the counter, "
-    "with `add_counter`), and decodes the output into `dst`.",
+    "with `add_counter`), and decodes the output into `dst`. A Saber core decodes the next bytes "
+    "of the hash that is under way, and with `more` leaves it open for another.",
 )  # fmt: skip
 UNPACK = Instruction(
     "UNPACK", 7, "sampler", _UNPACK,

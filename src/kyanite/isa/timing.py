@@ -9,10 +9,10 @@ from kyanite._profiles import Profile
 from kyanite.isa import table as isa
 from kyanite.isa.formats import DECODINGS, ENCODINGS, DecodeFormat, DecodeKind, EncodeFormat
 from kyanite.isa.ir import Op, Word
+from kyanite.isa.saber_formats import Q_BITS
 
 LANE_LATENCY = 12
 HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
-PERMUTATION = 25
 _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
@@ -27,13 +27,13 @@ class Cost:
     done: int  # until an operation on another unit can use its result
 
 
-def _permutation(op: Op) -> int:
-    return _MASKED_PERMUTATION if op.shared else PERMUTATION
+def _permutation(profile: Profile, op: Op | None = None) -> int:
+    return _MASKED_PERMUTATION if op and op.shared else 24 // profile.keccak_rounds + 1
 
 
-def first_block(op: Op) -> int:
+def first_block(profile: Profile, op: Op) -> int:
     """From the end of a message to its first output."""
-    return _permutation(op) + 4
+    return _permutation(profile, op) + 4
 
 
 def _layer_steps(profile: Profile, dsa: bool) -> int:
@@ -65,7 +65,8 @@ def _decode(profile: Profile, format: DecodeFormat, from_sponge: bool) -> int:
     beats = _beats(profile, row.dsa, row.width)
     if row.kind == DecodeKind.KEM_UNIFORM:
         beats = beats * 5 // 4
-    return max(beats + 8, row.blocks * (PERMUTATION + 1)) if from_sponge else beats + 13
+    squeezing = row.blocks * (_permutation(profile) + 1)
+    return max(beats + 8, squeezing) if from_sponge else beats + 13
 
 
 def rate_bytes(word: Word) -> int:
@@ -78,7 +79,7 @@ def _load(profile: Profile, op: Op, word: Word) -> int:
     beats = length // profile.bus_bytes
     if word.operands.get("absorb"):
         blocks = length // rate_bytes(word)
-        beats = max(beats + 2 * blocks, blocks * _permutation(op))
+        beats = max(beats + 2 * blocks, blocks * _permutation(profile, op))
     return beats + (8 if word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH else 11)
 
 
@@ -98,7 +99,18 @@ def _masked_codec(word: Word) -> int:
     )
 
 
+def _saber_arithmetic(profile: Profile, word: Word) -> Cost:
+    rows = 256 // profile.lanes
+    if word.instruction is isa.SCALE:
+        return Cost(rows + 8, rows + 8 + HANDOVER)
+    steps = 27 if profile.multiplier == "karatsuba" else 256
+    busy = max(steps * 256 // profile.multiplier_width, 2 * rows + 8)
+    return Cost(busy, busy)
+
+
 def _cycles(profile: Profile, op: Op, word: Word) -> int:
+    if profile.saber and (word.instruction.unit == "sampler" or word.instruction is isa.PACK):
+        return _beats(profile, True, Q_BITS) + (8 if word.instruction is isa.SAMPLE else 12)
     if (op.shared and word.instruction.unit == "sampler") or (
         profile.masked and word.instruction is isa.PACK
     ):
@@ -123,6 +135,8 @@ def _cycles(profile: Profile, op: Op, word: Word) -> int:
 def cost(profile: Profile, op: Op) -> Cost:
     """What one operation costs if nothing holds it up."""
     first = op.words[0]
+    if profile.saber and first.instruction.unit == "lanes":
+        return _saber_arithmetic(profile, first)
     if profile.masked and first.instruction.unit == "lanes":
         # Each shuffled pass drains the pipeline.
         steps, drain = _layer_steps(profile, False), LANE_LATENCY - 1

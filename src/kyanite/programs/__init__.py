@@ -10,7 +10,7 @@ from kyanite._regs.layout import Operation
 from kyanite.isa.builder import Program
 from kyanite.isa.rom import Command, Rom, Source, link
 from kyanite.isa.table import Function
-from kyanite.programs import keys, masked_kem, ml_dsa, ml_kem, poly, sha3
+from kyanite.programs import keys, masked_kem, ml_dsa, ml_kem, poly, saber, sha3
 
 _KEM: dict[Operation, Callable[[ml_kem.Parameters, Program], None]] = {
     Operation.KEM_KEYGEN: ml_kem.keygen,
@@ -50,6 +50,8 @@ def _schemes(profile: Profile) -> Iterator[dict[Command, Source]]:
     if profile.masked:
         yield masked_kem.SOURCES
         return
+    if profile.saber:
+        yield saber.SOURCES
     if profile.kem:
         yield {(op, i): partial(f, s) for op, f in _KEM.items() for i, s in enumerate(ml_kem.SETS)}
     if profile.dsa:
