@@ -3,6 +3,7 @@
 import csv
 import ctypes
 import dataclasses
+import gzip
 import io
 import json
 from pathlib import Path
@@ -19,6 +20,7 @@ from support import (
 )
 
 from kyanite import _model
+from kyanite._algorithms import SABER_SETS
 from kyanite._cases.rsp import randombytes
 from kyanite._device import Device
 from kyanite._explore import measure, plot, simulate, sweep, table, workload
@@ -33,6 +35,7 @@ SMALLEST = PROFILES["light-kem"]
 ALGORITHM = "ML-KEM-512"
 HEAD = f'version = 1\nalgorithms = ["{ALGORITHM}"]\n'
 ONE_POINT = f'{HEAD}[[point]]\nprofile = "light-kem"\n'
+SABER_POINT = 'version = 1\nalgorithms = ["Saber"]\n[[point]]\nprofile = "saber"\n'
 NO_SYNTHESIS = ("--skip", "fpga", "--skip", "cells")
 
 
@@ -91,6 +94,17 @@ def test_a_point_that_equals_a_profile_is_that_profile():
     assert [point.profile for point in points] == [SMALLEST, PROFILES["light"]]
 
 
+def test_sabers_datapath_is_set_in_bits():
+    narrow, wide = read(f"{SABER_POINT}datapath_bits = [64, 256]").points
+    assert (narrow.name, narrow.profile.lanes) == ("saber datapath_bits=64", 4)
+    assert wide.profile == PROFILES["saber"]
+
+
+def test_an_accent_may_be_a_character_of_its_own():
+    [point] = read(f'{ONE_POINT}name = "e\N{COMBINING ACUTE ACCENT}troit"').points
+    assert point.name == "étroit"
+
+
 def test_a_file_from_windows_reads_the_same():
     assert read("\N{BYTE ORDER MARK}" + ONE_POINT.replace("\n", "\r\n")) == read(ONE_POINT)
 
@@ -112,6 +126,9 @@ def test_a_file_from_windows_reads_the_same():
         (f'{ONE_POINT}lanes = "2"', "lanes: '2' is not"),
         (f"{ONE_POINT}lanes = [[2]]", "lanes: .* is not"),
         (f"{ONE_POINT}lanes = []", "empty"),
+        (f"{ONE_POINT}memory_banks = 2", "light-kem has no memory_banks; choose from .*lanes"),
+        (f"{SABER_POINT}lanes = 4", "saber has no lanes; choose from .*datapath_bits"),
+        (SABER_POINT.replace('"saber"', '"mid"'), "has no Saber"),
         (f"{ONE_POINT}kem = false", f"has no {ALGORITHM}"),
         (f'{ONE_POINT}name = "=1+1"', "name: needs a letter"),
         (f'{ONE_POINT}name = "a"\n[[point]]\nprofile = "mid"\nname = "a"', "point 2: another"),
@@ -137,10 +154,11 @@ def test_the_size_and_the_points_are_limited():
 
 @pytest.mark.parametrize(("name", "oracle"), [*zip(KEM_NAMES, KEM_ORACLES, strict=True)])
 def test_the_ml_kem_answers_are_an_independent_implementations(name, oracle):
-    coins = randombytes(workload.SEED)
+    known = workload.WORKLOADS[name]
+    coins = randombytes(known.seed)
     ek, dk = oracle._keygen_internal(next(coins), next(coins))
     k, c = oracle._encaps_internal(ek, next(coins))
-    assert workload.digest([ek, dk, c, k, k]) == workload.WORKLOADS[name].answer
+    assert workload.digest([ek, dk, c, k, k]) == known.answer
 
 
 @pytest.mark.parametrize(
@@ -148,13 +166,25 @@ def test_the_ml_kem_answers_are_an_independent_implementations(name, oracle):
 )
 def test_the_ml_dsa_answers_are_too_and_take_typical_attempts(name, oracle, attempts):
     known = workload.WORKLOADS[name]
-    pk, sk = oracle._keygen_internal(next(randombytes(workload.SEED)))
+    pk, sk = oracle._keygen_internal(next(randombytes(known.seed)))
     signature, taken = sign_counting_attempts(oracle, sk, bytes(2) + known.message.to_bytes(32))
     assert (workload.digest([pk, sk, signature]), taken) == (known.answer, attempts)
 
 
+@pytest.mark.parametrize("name", [entry.name for entry in SABER_SETS])
+def test_the_saber_answers_are_the_submissions(shared, name):
+    with gzip.open(shared / "vectors" / "saber.kat.jsonl.gz") as file:
+        cases = [case for case in map(json.loads, file) if case["id"].startswith(f"kat/{name}/1/")]
+    record = {field: value for case in cases for field, value in case.items()}
+    known = workload.WORKLOADS[name]
+    assert next(randombytes(known.seed)).hex() == record["seed_a"]
+    outputs = [bytes.fromhex(record[field]) for field in ("ek", "dk", "c", "k", "k")]
+    assert workload.digest(outputs) == known.answer
+
+
 def test_a_wrong_answer_fails(model, monkeypatch):
-    monkeypatch.setattr(workload, "SEED", bytes(48))
+    reseeded = dataclasses.replace(workload.WORKLOADS[ALGORITHM], seed=bytes(48))
+    monkeypatch.setitem(workload.WORKLOADS, ALGORITHM, reseeded)
     with pytest.raises(DeviceError, match="not the known answer"):
         simulate.run(SMALLEST, model, ALGORITHM)
 
@@ -246,6 +276,16 @@ def test_a_sweep_outlives_a_failed_point_and_resumes(explore, model):
     [kept] = Path("points").glob("*/figures.json")
     kept.write_bytes(kept.read_bytes()[:20])
     assert "light-kem: measured" in explore(ONE_POINT, *NO_SYNTHESIS).err
+
+
+def test_a_saber_point_reaches_the_hardware(explore):
+    settings = {"multiplier_width": 64, "memory_ports": 1, "memory_banks": 2, "datapath_bits": 64}
+    text = SABER_POINT + "".join(f"{axis} = {value}\n" for axis, value in settings.items())
+    assert explore(text, *NO_SYNTHESIS, "--workers", 1).status == 0
+    [row] = read_csv("sweep.csv")
+    assert {axis: int(row[axis]) for axis in settings} == settings
+    assert (row["single_port_rams"], row["lanes"]) == ("2", "")
+    assert int(row["keygen_cycles"]) > 9 * 256 * 256 // 64
 
 
 def test_a_cluster_gives_the_same_figures(explore, model, cluster):

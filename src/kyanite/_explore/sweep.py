@@ -6,10 +6,12 @@ import itertools
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, BinaryIO, NoReturn
 
+from kyanite._explore.axes import AXES, derive, settings_of
 from kyanite._explore.workload import WORKLOADS
 from kyanite._profiles import PROFILES, Profile
 from kyanite.errors import InputError
@@ -18,20 +20,9 @@ VERSION = 1
 MAX_BYTES = 64 << 10
 MAX_POINTS = 256
 
-#: The fields of a profile that a sweep may set, and the values that each can take.
-AXES: dict[str, tuple[object, ...]] = {
-    "lanes": (1, 2, 4, 8),
-    "sponges": (1, 2),
-    "bus_bytes": (4, 8),
-    "kem": (False, True),
-    "dsa": (False, True),
-}
-
 _BASES = tuple(name for name, profile in PROFILES.items() if not profile.poly_only)
 # It starts with a letter, so that a spreadsheet takes it for neither a formula nor a number.
 _NAME = re.compile(r"[^\W\d_][\w ,.+=×()/-]{0,39}")
-# One name for every build that has none, so that equal hardware shares its cached results.
-_UNNAMED = "explored"
 
 
 @dataclass(frozen=True)
@@ -82,7 +73,7 @@ def _parse(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         _refuse(f"larger than the limit of {MAX_BYTES >> 10} KiB", "size")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(unicodedata.normalize("NFC", data.decode("utf-8-sig")))
     except UnicodeDecodeError:
         _refuse("not UTF-8 text, which TOML must be")
     except tomllib.TOMLDecodeError as error:
@@ -123,13 +114,15 @@ def _expand(
         fields = dict(zip(settings, values, strict=True))
         words = [f"{key}={spell(fields[key])}" for key in shown if name or key != "profile"]
         base = fields.pop("profile")
-        yield Point(" ".join([str(name or base), *words]), base, _derive(PROFILES[base], fields))
+        _require_axes(place, base, fields)
+        yield Point(" ".join([str(name or base), *words]), base, derive(PROFILES[base], fields))
 
 
-def _derive(base: Profile, fields: Mapping[str, Any]) -> Profile:
-    """A build that equals a named profile is that profile, and so has the same RTL text."""
-    profile = replace(base, name=_UNNAMED, **fields)
-    return next((p for p in PROFILES.values() if replace(p, name=_UNNAMED) == profile), profile)
+def _require_axes(place: str, base: str, settings: Collection[str]) -> None:
+    axes = settings_of(PROFILES[base])
+    for key in settings:
+        if key not in axes:
+            _refuse(f"{place}: the profile {base} has no {key}; choose from {', '.join(axes)}")
 
 
 def _require_algorithms(point: Point, algorithms: Collection[str]) -> None:

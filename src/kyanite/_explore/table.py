@@ -7,8 +7,9 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from kyanite._explore.axes import AXES, settings_of
 from kyanite._explore.measure import Figures
-from kyanite._explore.sweep import AXES, Point, Sweep, spell
+from kyanite._explore.sweep import Point, Sweep, spell
 from kyanite._explore.workload import OPERATIONS
 from kyanite._profiles import Profile
 
@@ -57,7 +58,7 @@ def rows(sweep: Sweep, measured: Mapping[Profile, Figures]) -> list[Row]:
 def _row(point: Point, algorithm: str, figures: Figures) -> Row:
     row: Row = {"version": _VERSION, "point": point.name, "algorithm": algorithm}
     row |= {"status": "failed" if figures.error else "ok", "profile": point.base}
-    row |= {axis: getattr(point.profile, axis) for axis in AXES} | figures.hardware
+    row |= settings_of(point.profile) | figures.hardware
     if figures.error:
         row["error"] = " ".join(figures.error.split())[:_MAX_ERROR_CHARACTERS]
     if run := figures.runs.get(algorithm):

@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
+from kyanite._algorithms import KEM_SETS, SABER_SETS, ParameterSet
 from kyanite._cases.rsp import randombytes
 from kyanite._device import Device
+from kyanite._kem import Kem
 from kyanite.errors import DeviceError
 
 OPERATIONS = ("keygen", "encaps", "decaps", "sign", "verify")
 
-#: The seed of the first record in every known-answer file of NIST's competition.
-SEED = bytes.fromhex(
+# The seeds of records 0 and 1 in every known-answer file of NIST's competition.
+_RECORD_0 = bytes.fromhex(
     "061550234D158C5EC95595FE04EF7A25767F2E24CC2BC479"
     "D09D86DC9ABCFDE7056A8C266F9EF97ED08541DBD2E1FFA1"
 )
+_RECORD_1 = bytes.fromhex(
+    "D81C4D8D734FCBFBEADE3D3F8A039FAA2A2C9957E835AD55"
+    "B22E75BF57BB556AC81ADDE6AEEB4A5A875C3BFCADFA958F"
+)
+_COIN_BYTES = 32
 
-_Outputs = tuple[
-    dict[str, int], list[bytes]
-]  # the cycles of each operation, and all that they gave
+# The cycles of each operation, and all that they gave.
+_Outputs = tuple[dict[str, int], list[bytes]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Workload:
     answer: str
     #: Which message is signed. It takes the number of attempts that is nearest to the mean.
     message: int = 0
+    seed: bytes = _RECORD_0
 
 
 WORKLOADS = {
@@ -41,6 +50,9 @@ WORKLOADS = {
     "ML-DSA-44": Workload("dsa", 0, "d31c161e02fb78720647848dee2bc31e", message=2),
     "ML-DSA-65": Workload("dsa", 1, "b89b6fb735f566e3e76c6231285c520e", message=3),
     "ML-DSA-87": Workload("dsa", 2, "454da630701fb7ad941b7807ed38de04", message=17),
+    "LightSaber": Workload("saber", 0, "be9cb4042f2ebfc33e6ed4f71cac9897", seed=_RECORD_1),
+    "Saber": Workload("saber", 1, "39329e4a188c173dd0c5f445f1894bcb", seed=_RECORD_1),
+    "FireSaber": Workload("saber", 2, "90445201b4dd3af3b8e954ed453a2382", seed=_RECORD_1),
 }
 
 
@@ -52,18 +64,21 @@ def digest(outputs: list[bytes]) -> str:
 def run(device: Device, algorithm: str) -> dict[str, int]:
     """The cycles of each operation. It raises unless every output is the known one."""
     workload = WORKLOADS[algorithm]
-    cycles, outputs = _SCHEMES[workload.scheme](device, workload, randombytes(SEED))
+    cycles, outputs = _SCHEMES[workload.scheme](device, workload, randombytes(workload.seed))
     if digest(outputs) != workload.answer:
         raise DeviceError(f"{algorithm}: the outputs are not the known answer")
     return cycles
 
 
-def _ml_kem(device: Device, workload: Workload, coins: Iterator[bytes]) -> _Outputs:
-    keygen = device.kem_keygen(workload.level, next(coins) + next(coins))
+def _kem(
+    sets: Sequence[ParameterSet], device: Device, workload: Workload, coins: Iterator[bytes]
+) -> _Outputs:
+    kem = Kem(sets[workload.level])
+    keygen = kem.keygen(device, b"".join(islice(coins, kem.seed_bytes // _COIN_BYTES)))
     ek, dk = keygen.value
-    encaps = device.kem_encaps(workload.level, ek, next(coins))
+    encaps = kem.encaps(device, ek, next(coins))
     c, k = encaps.value
-    decaps = device.kem_decaps(workload.level, dk, c)
+    decaps = kem.decaps(device, dk, c)
     cycles = {"keygen": keygen.cycles, "encaps": encaps.cycles, "decaps": decaps.cycles}
     return cycles, [ek, dk, c, k, decaps.value]
 
@@ -79,6 +94,7 @@ def _ml_dsa(device: Device, workload: Workload, coins: Iterator[bytes]) -> _Outp
 
 
 _SCHEMES: dict[str, Callable[[Device, Workload, Iterator[bytes]], _Outputs]] = {
-    "kem": _ml_kem,
+    "kem": partial(_kem, KEM_SETS),
     "dsa": _ml_dsa,
+    "saber": partial(_kem, SABER_SETS),
 }
