@@ -18,7 +18,7 @@ def slower(measured, limits):
     return {name: (count, limits[name]) for name, count in measured.items() if count > limits[name]}
 
 
-@pytest.mark.parametrize("size", [*SIZES, "masked"])
+@pytest.mark.parametrize("size", [*SIZES, "masked", "saber", "saber-karatsuba"])
 def test_no_count_is_above_the_record(size):
     recorded = record.read()["seeded"][size]["counts"]
     assert counts(size).keys() == recorded.keys()

@@ -22,6 +22,8 @@ FILES = (
     "ml-dsa.wycheproof",
     "ml-dsa.cctv",
     "ml-dsa.cctv-benchmark",
+    "saber.kat",
+    "saber.derived",
     "sha3.cavp",
 )
 OUTPUTS = {
@@ -35,7 +37,8 @@ NEVER_INPUTS = ("valid", "reject", "implicit_reject", "attempts", "digest", "oid
 
 
 def runs_on(file, profile):
-    return {"ml-kem": profile.kem, "ml-dsa": profile.dsa, "sha3": True}[file.split(".")[0]]
+    has = {"ml-kem": profile.kem, "ml-dsa": profile.dsa, "saber": profile.saber, "sha3": True}
+    return has[file.split(".")[0]]
 
 
 @functools.cache
@@ -73,7 +76,7 @@ def check(case, profile):
     ("profile", "file"),
     [
         (name, file)
-        for name in (*(SCHEME_PROFILES if FULL else SIZES), "masked")
+        for name in (*(SCHEME_PROFILES if FULL else SIZES), "masked", "saber", "saber-karatsuba")
         for file in FILES
         if runs_on(file, PROFILES[name])
     ],

@@ -23,7 +23,7 @@ _COPIED = (
         f"docs/{page}.md"
         for page in (
             *("assurance", "driver", "integration", "keys"),
-            *("masking", "poly", "programs", "registers"),
+            *("masking", "poly", "programs", "registers", "saber"),
         )
     ),
     "rtl/bus/kyanite.rdl",

@@ -45,7 +45,7 @@ def decaps(device: Device, level: int, dk: bytes, c: bytes) -> Result[bytes]:
     """The shared secret, or the rejection key."""
     name = SABER_SETS[level].name
     k = Output(sizes(device, level).k)
-    with _naming_bad_coefficient("dk", level, dk):
+    with _naming_bad_coefficient("dk", level, dk, "sk_range"):
         cost = device.call("saber_decaps", name, level, Input(dk), Input(c), k)
     return Result(k.take(), *cost)
 
@@ -56,10 +56,10 @@ def multiply(device: Device, level: int, a: object, b: object) -> Result[list[in
     public, secret = list(integers("a", a)), list(integers("b", b))
     for index, value in enumerate(public):
         if not 0 <= value < Q:
-            raise InputError(f"a: coefficient {index} is not in [0, {Q})", "modulus")
+            raise InputError(f"a: coefficient {index} is not in [0, {Q})", "range")
     # One that 13 bits cannot hold must not wrap into the range.
     packed = _pack(max(-Q // 2, min(value, Q // 2 - 1)) for value in secret)
-    with _naming_bad_coefficient("b", level, packed):
+    with _naming_bad_coefficient("b", level, packed, "range"):
         cost = device.call("saber_multiply", name, level, Input(_pack(public)), Input(packed), r)
     return Result(_unpack(r.take()), *cost)
 
@@ -75,7 +75,7 @@ def _unpack(packed: bytes) -> list[int]:
 
 
 @contextmanager
-def _naming_bad_coefficient(name: str, level: int, packed: bytes) -> Iterator[None]:
+def _naming_bad_coefficient(name: str, level: int, packed: bytes, reason: str) -> Iterator[None]:
     """Reword the core's refusal of a secret with the first offending place, and never its value."""
     try:
         yield
@@ -85,4 +85,4 @@ def _naming_bad_coefficient(name: str, level: int, packed: bytes) -> Iterator[No
         bound = BOUNDS[level]
         index = next(i for i, value in enumerate(_unpack(packed)) if bound < value < Q - bound)
         message = f"{name}: coefficient {index} is not in [-{bound}, {bound}]"
-        raise InputError(message, error.reason) from None
+        raise InputError(message, reason) from None

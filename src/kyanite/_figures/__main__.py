@@ -18,6 +18,7 @@ from kyanite.flow.ecp5 import router_version
 from kyanite.flow.liberty import read_library
 
 _SIZES = ("light", "mid", "fast")
+_TIMED = (*_SIZES, "masked", "saber", "saber-karatsuba")
 _DEFAULT_PROFILES = {"xilinx": tuple(PROFILES), "cells": _SIZES, "ecp5": _SIZES}
 
 
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise InputError("for the cycles of poly, run `kyanite bench`", "unsupported")
         _publish(args.docs)
         for part, method in methods.items():
-            for name in args.profiles or _DEFAULT_PROFILES.get(part, (*_SIZES, "masked")):
+            for name in args.profiles or _DEFAULT_PROFILES.get(part, _TIMED):
                 print(f"Measuring {part} of {name}", file=sys.stderr)
                 entry = {"rtl": record.fingerprint(PROFILES[name])} | method(PROFILES[name])
                 _publish(args.docs, (part, name, entry))

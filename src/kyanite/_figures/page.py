@@ -69,6 +69,12 @@ the microcode: those that the gadgets take for the command's values. The mask ge
 from 160 bits of the entropy port. Beckwith et al. publish 51,000 cycles for a masked Kyber-512
 decapsulation, in 18,000 of Vivado's LUTs."""
 
+_SABER = """\
+### Saber
+
+Measured as above. Every run of an operation takes the same time. For the middle set, Imran
+publishes 3,836 / 4,554 / 4,908 cycles at best."""
+
 _PUBLISHED = f"""\
 ## Published
 
@@ -87,7 +93,7 @@ make figures PARTS=xilinx PROFILES=light    # one part of one profile
 
 | Part | Measures | Profiles by default |
 | --- | --- | --- |
-| `seeded` | One run of each operation, which `make test` holds the RTL to | The sizes, `masked` |
+| `seeded` | One run of each operation, which `make test` enforces | The sizes, `masked`, Saber |
 | `cycles` | The means above, and `seeded` | The same |
 | `xilinx` | Area and logic delay | All |
 | `cells` | Standard cells, on `LIBERTY=FILE` or `KYANITE_SHARED/liberty` | The sizes |
@@ -133,6 +139,7 @@ def render(record: Record, fingerprints: Mapping[str, str]) -> str:
             if entry[0] == "masked"
             for block in _masking(record, *entry[1:])
         ),
+        *_saber([entry for entry in entries("cycles") if PROFILES[entry[0]].saber]),
     ]
     if any(_STALE in block for block in measured):
         measured.insert(0, f"{_STALE} marks figures that were measured on an earlier RTL.")
@@ -166,6 +173,16 @@ def _masking(record: Record, label: str, entry: Entry) -> Iterator[str]:
         rows.append([key, *_against_budget(run), ratio, _number(entry["random_bits"][key])])
     yield _MASKING.format(label=label)
     yield _table(["Operation", "Cycles", "Wipe", "Budget", "Times `mid`'s", "Random bits"], rows)
+
+
+def _saber(entries: Sequence[tuple[str, str, Entry]]) -> Iterator[str]:
+    if entries:
+        runs = [entry["operations"] for _, _, entry in entries]
+        rows = [
+            [key, *(cell for run in runs for cell in _against_budget(run[key]))] for key in runs[0]
+        ]
+        heading = [title for _, label, _ in entries for title in (label, "Wipe", "Budget")]
+        yield from (_SABER, _table(["Operation", *heading], rows))
 
 
 def _against_budget(run: Entry) -> list[str]:

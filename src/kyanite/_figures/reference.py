@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from kyanite._algorithms import DSA_SETS, KEM_SETS
+from kyanite._algorithms import DSA_SETS, KEM_SETS, SABER_SETS
 
 Triple = tuple[int, int, int]
 
@@ -12,13 +12,14 @@ Triple = tuple[int, int, int]
 OPERATIONS = {
     **{entry.name: ("keygen", "encaps", "decaps") for entry in KEM_SETS},
     **{entry.name: ("keygen", "sign", "verify") for entry in DSA_SETS},
+    **{entry.name: ("keygen", "encaps", "decaps") for entry in SABER_SETS},
 }
 #: The sets at which designs are compared.
 KEM, DSA = "ML-KEM-768", "ML-DSA-65"
 
 
 def _by_set(*triples: Triple) -> dict[str, Triple]:
-    return dict(zip(OPERATIONS, triples, strict=True))
+    return dict(zip((entry.name for entry in KEM_SETS + DSA_SETS), triples, strict=True))
 
 
 #: By the number of lanes.

@@ -8,6 +8,7 @@ from kyanite._profiles import DEFAULT_PROFILE, PROFILES
 from kyanite.isa import table as isa
 from kyanite.isa.formats import DECODINGS, ENCODINGS, DecodeFormat, EncodeFormat
 from kyanite.isa.rom import record
+from kyanite.isa.saber_formats import SABER_DECODINGS, SABER_ENCODINGS
 from kyanite.programs import sources
 
 _INTRODUCTION = f"""\
@@ -33,7 +34,7 @@ Instructions issue in order. Each unit queues {isa.QUEUE_DEPTH} and runs them in
 
 - A lane operand (`dst`, `u`, `v`, `w`, `copy`) is a slot number, plus {isa.SHARED_MEMORY} in the
   shared memory. The samplers and the packer reach only the shared memory. A slot is 256 words for
-  ML-DSA and 128 for ML-KEM.
+  ML-DSA and Saber, and 128 for ML-KEM.
 - `u`, `v` and `w` must differ in memory or in the parity of their slot. `copy` lies in the shared
   memory and has the parity of `dst`, which lies in the work memory.
 - `offset` counts {isa.OFFSET_UNIT} bytes. `length` counts bytes below {isa.LONG_LENGTH};
@@ -51,11 +52,12 @@ def _operands(layout: isa.Layout) -> str:
     return ", ".join(f"`{field.name}` {field.bits}" for field in layout.fields)
 
 
-def _declassified(name: str) -> list[tuple[str, str]]:
-    profile = PROFILES[name]
+def _declassified(*names: str) -> list[tuple[str, str]]:
     found: set[tuple[str, str]] = set()
-    for source in sources(profile).values():
-        found |= {(line.split(":")[0], why) for line, why in record(profile, source).declassified}
+    for profile in (PROFILES[name] for name in names):
+        for source in sources(profile).values():
+            listed = record(profile, source).declassified
+            found |= {(line.split(":")[0], why) for line, why in listed}
     return sorted(found)
 
 
@@ -95,9 +97,20 @@ def page() -> str:
                 for key, row in sorted(ENCODINGS.items())
             ),
         ),
+        "Formats of a Saber core": _table(
+            ("Instructions", "Code", "Name", "Datapath", "Bits of a field"),
+            (
+                (used_by, int(key), f"`{key.name}`", row.kind.name, row.width)
+                for used_by, rows in (
+                    ("SAMPLE, UNPACK", SABER_DECODINGS),
+                    ("PACK", SABER_ENCODINGS),
+                )
+                for key, row in rows.items()
+            ),
+        ),
         "Secrets that programs branch on": (
             "The assembler refuses any other branch on data derived from PRIVATE_KEY or SEED.\n\n"
-            + _table(("Program", "What becomes public"), _declassified(DEFAULT_PROFILE))
+            + _table(("Program", "What becomes public"), _declassified(DEFAULT_PROFILE, "saber"))
         ),
         "Values that a masked core unmasks": (
             "The assembler keeps every other value derived from PRIVATE_KEY or SEED in shares.\n\n"

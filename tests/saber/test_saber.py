@@ -1,0 +1,199 @@
+"""Saber on both multipliers, against an independent implementation and the public vectors."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from saber_oracle import BOUNDS, NAMES, ORACLES, Q, schoolbook
+from support import FULL, LEVELS, flip, refused, sample, set_bits
+from test_rsp import SEED, Drbg
+from test_vectors import read_cases
+
+import kyanite
+from kyanite import _model, _saber, saber
+from kyanite._device import Device, get_device
+from kyanite._profiles import PROFILES
+from kyanite.errors import UnsupportedAlgorithm
+
+profiles = pytest.mark.parametrize("profile", ["saber", "saber-karatsuba"])
+levels = pytest.mark.parametrize("level", LEVELS)
+
+# Between them, every value of every parameter but the multiplier's width.
+VARIANTS = {
+    "narrow": {"lanes": 4, "memory_ports": 1, "pipeline_stages": 2, "multiplier_width": 64},
+    "banked": {"memory_banks": 2, "pipeline_stages": 0, "keccak_rounds": 2},
+    "small-karatsuba": {"multiplier": "karatsuba", "multiplier_width": 16, "pipeline_stages": 2}
+    | {"memory_ports": 1, "memory_banks": 4},
+}
+
+
+def exchange(device, level, rng):
+    """Checks a whole exchange and a forgery, and returns the cycles of each command."""
+    oracle, seed, coins = ORACLES[level], rng.randbytes(96), rng.randbytes(32)
+    keygen = _saber.keygen(device, level, seed)
+    ek, dk = keygen.value
+    assert (ek, dk) == oracle.keygen(seed)
+    encaps = _saber.encaps(device, level, ek, coins)
+    c, k = encaps.value
+    assert (c, k) == oracle.encaps(ek, coins)
+    decaps = _saber.decaps(device, level, dk, c)
+    assert decaps.value == k
+    forged = flip(c, rng.randrange(len(c)), 1 << rng.randrange(8))
+    rejection = _saber.decaps(device, level, dk, forged)
+    assert k != rejection.value == oracle.decaps(dk, forged)
+    return tuple(result.cycles for result in (keygen, encaps, decaps, rejection))
+
+
+def test_the_oracle_gives_the_known_answers(shared, rng):
+    for file in ("saber.kat", "saber.derived"):
+        for case in sample(rng, read_cases(shared / "vectors" / f"{file}.jsonl.gz"), 20):
+            oracle = ORACLES[NAMES.index(case["alg"])]
+            inputs, outputs = {
+                "keygen": (["rand"], ["ek", "dk"]),
+                "encaps": (["ek", "m"], ["c", "k"]),
+                "decaps": (["dk", "c"], ["k"]),
+            }[case["op"]]
+            result = getattr(oracle, case["op"])(*(bytes.fromhex(case[name]) for name in inputs))
+            found = result if isinstance(result, bytes) else b"".join(result)
+            assert found.hex() == "".join(case[name] for name in outputs), case["id"]
+
+
+@profiles
+@levels
+def test_exchanges_match_and_take_one_time(rng, profile, level):
+    (cycles,) = {exchange(get_device(profile), level, rng) for _ in range(40 if FULL else 3)}
+    assert cycles[2] == cycles[3]
+
+
+@profiles
+def test_a_slow_unaligned_bus_changes_no_result(rng, profile):
+    device = get_device(profile)
+    ideal = exchange(device, 2, rng)
+    with device.simulator.bus(seed=1, offset="random", stall_percent=70, single_port=True):
+        assert exchange(device, 2, rng) > ideal
+
+
+@pytest.mark.parametrize("variant", VARIANTS if FULL else ["narrow"])
+def test_other_parameters_give_the_same_results(rng, variant):
+    profile = replace(PROFILES["saber"], name=variant, **VARIANTS[variant])
+    rtl = _model.profile_rtl(profile)
+    device = Device(model=_model.build(variant, rtl, _model.DRIVER_SOURCES, optimisation="-O0"))
+    for level in sample(rng, LEVELS, 1):
+        exchange(device, level, rng)
+
+
+@levels
+def test_a_change_in_any_part_of_a_ciphertext_is_seen(rng, level):
+    device, oracle = get_device("saber"), ORACLES[level]
+    ek, dk = oracle.keygen(rng.randbytes(96))
+    c, k = oracle.encaps(ek, rng.randbytes(32))
+    # The lowest bit of a coefficient leaves the message as it was, so only the comparison can tell.
+    for place in (*range(0, len(c), 320), *range(315, len(c), 320), len(c) - 1):
+        forged = flip(c, place)
+        assert k != _saber.decaps(device, level, dk, forged).value == oracle.decaps(dk, forged)
+
+
+@profiles
+@levels
+def test_products_match_the_schoolbook(rng, profile, level):
+    bound = BOUNDS[level]
+    publics = [rng.choices(range(Q), k=256), [Q - 1] * 256, [0] * 255 + [1]]
+    secrets = [[bound] * 256, [-bound] * 256, rng.choices((bound, -bound), k=256)]
+    secrets += [rng.choices(range(-bound, bound + 1), k=256) for _ in range(100 if FULL else 2)]
+    for a in publics:
+        for b in secrets:
+            assert _saber.multiply(get_device(profile), level, a, b).value == schoolbook(a, b)
+
+
+@levels
+def test_operands_out_of_range_are_refused_by_name(rng, level):
+    device, bound = get_device("saber"), BOUNDS[level]
+    for value in (bound + 1, -bound - 1, 8, -8, 16, -16, Q // 2, Q, -Q, 1 << 70):
+        for index in (0, rng.randrange(256), 255):
+            b = [value * (i == index) for i in range(256)]
+            with refused("range", rf"^b: coefficient {index} is not in \[-{bound}, {bound}\]$"):
+                _saber.multiply(device, level, [1] * 256, b)
+    for value in (-1, Q):
+        with refused("range", r"^a: coefficient 255 is not in \[0, 8192\)$"):
+            _saber.multiply(device, level, [0] * 255 + [value], [0] * 256)
+    with refused("length", "b: needs 256"):
+        _saber.multiply(device, level, [0] * 256, [0] * 255)
+
+
+@levels
+def test_a_private_key_beyond_the_bound_is_refused(rng, level):
+    oracle = ORACLES[level]
+    ek, dk = oracle.keygen(rng.randbytes(96))
+    c, _ = oracle.encaps(ek, bytes(32))
+    for index in range(255, 256 * oracle.rank, 256):
+        bad = set_bits(dk, 13 * index, 13, BOUNDS[level] + 1)
+        with refused("sk_range", f"dk: coefficient {index} "):
+            _saber.decaps(get_device("saber"), level, bad, c)
+
+
+def test_wrong_lengths_and_profiles_are_refused():
+    device = get_device("saber")
+    with refused("length", "seed: 64 bytes, but Saber needs 96"):
+        _saber.keygen(device, 1, bytes(64))
+    with refused("length", "c: 1087 bytes, but Saber needs 1088"):
+        _saber.decaps(device, 1, bytes(2304), bytes(1087))
+    with pytest.raises(UnsupportedAlgorithm, match="saber has no ML-KEM-768"):
+        device.kem_keygen(1, bytes(64))
+    with pytest.raises(UnsupportedAlgorithm, match="mid has no Saber"):
+        saber.SaberPrivateKey.generate(profile="mid")
+
+
+@levels
+def test_the_api(level):
+    private, public = (getattr(saber, f"{NAMES[level]}{kind}Key") for kind in ("Private", "Public"))
+    key = private.generate()
+    ek, dk = key.public_key().public_bytes_raw(), key.private_bytes_expanded()
+    assert (key.profile, key.algorithm) == ("saber", NAMES[level])
+    assert (ek, dk) == ORACLES[level].keygen(key.private_bytes_raw())
+    with kyanite.measure() as measured:
+        secret, c = public.from_public_bytes(ek).encapsulate()
+    assert [command.operation for command in measured.commands] == ["encaps"]
+    imported = private.from_expanded_bytes(dk)
+    assert imported.public_key() == key.public_key()
+    assert imported.decapsulate(c) == ORACLES[level].decaps(dk, c) == secret
+
+    with refused("key_hash"):
+        private.from_expanded_bytes(flip(dk, -40))
+    with refused("key_mismatch"):
+        private.from_expanded_bytes(bytes(416) + dk[416:])
+    with refused("length", "ek"):
+        public.from_public_bytes(ek[1:])
+
+
+def test_run_and_the_api_multiply(cli, rng):
+    a, b = rng.choices(range(Q), k=256), rng.choices(range(-5, 6), k=256)
+    assert saber.multiply(a, b) == schoolbook(a, b)
+    cases = [{"id": alg, "alg": alg, "op": "poly_mul", "a": a, "b": b} for alg in NAMES[:2]]
+    Path("cases").write_text("\n".join(map(json.dumps, cases)))
+    light, middle = map(json.loads, cli("run", "--profile", "saber", "cases").out.splitlines())
+    assert light["r"] == schoolbook(a, b)
+    assert not middle["valid"] and "is not in [-4, 4]" in middle["error"]
+
+
+def test_kat_reads_the_submissions_files(cli):
+    coins = Drbg(SEED)
+    pk, sk = ORACLES[1].keygen(coins(32) + coins(32) + coins(32))
+    ct, ss = ORACLES[1].encaps(pk, coins(32))
+    assert ss.hex().startswith("156533536c8435f8")  # of PQCkemKAT_2304.rsp
+    fields = {"seed": SEED, "pk": pk, "sk": sk, "ct": ct, "ss": ss}
+    lines = ["# Saber", "count = 0", *(f"{name} = {value.hex()}" for name, value in fields.items())]
+    Path("file").write_text("\n".join(lines))
+    assert (
+        cli("kat", "--profile", "saber", "file").out == "3 passed, 0 failed, 0 skipped on saber\n"
+    )
+
+
+def test_bench_holds_the_middle_level_to_its_budgets(cli):
+    report = json.loads(cli("bench", "--profile", "saber", "--alg", "saber", "--json").out)
+    found = [(each["alg"], each["op"], each["budget"]) for each in report["figures"]]
+    assert found == [
+        ("Saber", "keygen", 3800),
+        ("Saber", "encaps", 4500),
+        ("Saber", "decaps", 4900),
+    ]

@@ -1,0 +1,66 @@
+"""After a Saber command, however it ends, nothing in the core depends on a secret."""
+
+import functools
+
+import pytest
+from saber_oracle import ORACLES
+from support import FULL, LEVELS, sample, set_bits
+from test_wipe import leaks, secrets, wait_until_idle
+
+from kyanite import _saber
+from kyanite.errors import DeviceError, InputError
+
+profiles = pytest.mark.parametrize("profile", ["saber", "saber-karatsuba"])
+
+
+@functools.cache
+def keys(level, secret):
+    return ORACLES[level].keygen(secret + secret[:32])
+
+
+def decaps(device, level, secret):
+    """The same ciphertext, which is valid under only one of the keys."""
+    c, _ = ORACLES[level].encaps(keys(level, secrets()[0])[0], bytes(32))
+    return _saber.decaps(device, level, keys(level, secret)[1], c)
+
+
+def out_of_range(device, level, secret):
+    ek, dk = keys(level, secret)
+    with pytest.raises(InputError):
+        c, _ = ORACLES[level].encaps(ek, secret[:32])
+        _saber.decaps(device, level, set_bits(dk, 0, 13, 6), c)
+
+
+COMMANDS = {
+    "keygen": lambda d, level, s: _saber.keygen(d, level, s + s[:32]),
+    "encaps": lambda d, level, s: _saber.encaps(d, level, keys(level, bytes(64))[0], s[:32]),
+    "decaps": decaps,
+    "refused": out_of_range,
+    "multiply": lambda d, level, s: _saber.multiply(d, level, s * 4, [x % 3 - 1 for x in s * 4]),
+}
+
+
+@profiles
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_leaves_no_secret(rng, profile, name):
+    for level in sample(rng, LEVELS, 1):
+
+        def run(device, secret, level=level):
+            COMMANDS[name](device, level, secret)
+            wait_until_idle(device.simulator)
+
+        assert leaks(profile, run) == [], level
+
+
+@profiles
+def test_an_abort_at_any_cycle_leaves_no_secret(rng, profile):
+    for cycles in rng.sample(range(20, 2_000), 60 if FULL else 5):
+
+        def run(device, secret, cycles=cycles):
+            device.set_timeout(cycles)
+            wait_until_idle(device.simulator)
+            with pytest.raises(DeviceError):
+                decaps(device, 2, secret)
+            wait_until_idle(device.simulator)
+
+        assert leaks(profile, run, cut_short=True) == [], cycles
