@@ -28,7 +28,9 @@ module kyanite_probe
 
   for (genvar s = 0; s < Sponges; s++) begin : gen_permuting
     if (kyanite_profile_pkg::Profile.masked && s == 1) begin : gen_masked
+`ifdef MASKED  // the name is looked up even in a build that lacks the module
       assign permuting[s] = u_datapath.gen_masked.u_masked.u_sponge.running_q;
+`endif
     end else begin : gen_plain
       assign permuting[s] = u_datapath.gen_sponge[s].u_sponge.running_q;
     end

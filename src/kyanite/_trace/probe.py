@@ -42,6 +42,7 @@ def build(profile: Profile, *, waveform: bool = False) -> Path:
         _model.profile_rtl(profile) | probe,
         [*_model.DRIVER_SOURCES, _RELAY],
         waveform=waveform,
+        verilator_flags=["-DMASKED"] * profile.masked,
         optimisation="-O0",
     )
 
