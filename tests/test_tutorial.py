@@ -118,6 +118,7 @@ def test_a_broken_file_is_named_and_nothing_is_written(cli, text, message):
         ("assemble absent.py", "absent.py: No such file"),
         ("assemble .", "not a file"),
         ("assemble --shipped Kyber512-keygen --c-array 1x --out x", "C identifier"),
+        ("assemble --shipped Kyber512-keygen --c-array default --out x", "C identifier"),
         ("assemble k.kyp --out k.kyp", "named twice"),
         ("run --program k.kyp k.kyp", "k.kyp: the program was assembled for fast, not mid"),
         (f"run --program {shlex.quote(__file__)} k.kyp", "not an assembled program"),

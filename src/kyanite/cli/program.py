@@ -24,7 +24,12 @@ from kyanite.isa.rom import Source
 from kyanite.programs import shipped
 
 _MAX_SOURCE_BYTES = 1 << 20
-_C_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_C_KEYWORDS = (
+    "auto|break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|"
+    "inline|int|long|register|restrict|return|short|signed|sizeof|static|struct|switch|typedef|"
+    "union|unsigned|void|volatile|while"
+)
+_C_NAME = re.compile(rf"(?!(?:{_C_KEYWORDS})$)[A-Za-z_][A-Za-z0-9_]*")
 
 
 def register(subparsers: Subparsers) -> None:
