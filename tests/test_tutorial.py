@@ -123,7 +123,7 @@ def test_a_broken_file_is_named_and_nothing_is_written(cli, text, message):
         ("run --program k.kyp k.kyp", "k.kyp: the program was assembled for fast, not mid"),
         (f"run --program {shlex.quote(__file__)} k.kyp", "not an assembled program"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_unusable_arguments(cli, arguments, message):
     Path("k.kyp").write_bytes(microcode.shipped("Kyber512-keygen", profile="fast").to_bytes())
