@@ -6,6 +6,7 @@ import dataclasses
 import gzip
 import io
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -286,6 +287,14 @@ def test_a_saber_point_reaches_the_hardware(explore):
     assert {axis: int(row[axis]) for axis in settings} == settings
     assert (row["single_port_rams"], row["lanes"]) == ("2", "")
     assert int(row["keygen_cycles"]) > 9 * 256 * 256 // 64
+
+
+def test_a_name_is_printed_in_any_locale(explore, model, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(sys, "stdout", terminal)
+    assert explore(f'{ONE_POINT}name = "Zoë"', *NO_SYNTHESIS, "--workers", 1).status == 0
+    assert rb"Zo\xeb" in terminal.buffer.getvalue()
+    assert read_csv("sweep.csv")[0]["point"] == "Zoë"
 
 
 def test_a_cluster_gives_the_same_figures(explore, model, cluster):

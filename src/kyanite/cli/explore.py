@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -81,6 +82,8 @@ def _explore(args: argparse.Namespace) -> int:
 
     rows = table.rows(plan, measured)
     write_outputs({csv: table.as_csv(rows), picture: draw(rows, plot_format)}, force=False)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     for algorithm in plan.algorithms:
         _print_summary(algorithm, [row for row in rows if row["algorithm"] == algorithm])
     print(printable(f"Wrote {csv.path} and {picture.path}"))
