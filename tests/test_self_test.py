@@ -8,6 +8,7 @@ import pytest
 from dilithium_py.ml_dsa import ML_DSA_65
 from dilithium_py.modules.modules import Matrix
 from kyber_py.ml_kem import ML_KEM_768
+from saber_oracle import ORACLES as SABER_ORACLES
 from support import (
     DSA_ORACLES,
     FULL,
@@ -59,6 +60,12 @@ def test_the_known_answers_are_those_of_other_libraries():
     sig = ML_DSA_65._sign_internal(sk, b"\0\0" + constant("DSA_MESSAGE"), PATTERN[32:64])
     assert constant("DSA_ANSWER") == digest(pk, sk, sig)
 
+    saber = SABER_ORACLES[1]
+    ek, dk = saber.keygen(PATTERN[:96])
+    c, k = saber.encaps(ek, PATTERN[96:128])
+    forged = flip(c, 0)
+    assert constant("SABER_ANSWER") == digest(ek, dk, forged, k, k, saber.decaps(dk, forged))
+
 
 @pytest.mark.parametrize("check", ["z", "low bits", "hints"])
 def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
@@ -81,7 +88,8 @@ def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
 
 
 @pytest.mark.parametrize(
-    "profile", [name for name, p in PROFILES.items() if not p.poly_only] if FULL else SIZES
+    "profile",
+    [name for name, p in PROFILES.items() if not p.poly_only] if FULL else [*SIZES, "saber"],
 )
 def test_a_sound_core_passes_and_keeps_its_slots(profile):
     device = SlotDevice(profile)

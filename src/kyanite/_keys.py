@@ -99,7 +99,7 @@ class RawPrivateKey(_Key, abc.ABC):
 
     @classmethod
     def from_seed_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
-        """Expand a seed on the core: d || z for ML-KEM, ξ for ML-DSA."""
+        """Expand a seed on the core: d || z for ML-KEM, ξ for ML-DSA, and 96 bytes for Saber."""
         key = cls._blank(profile)
         key._seed = require_length("seed", as_bytes(data), cls._SEED_BYTES)
         key._public, key._expanded = key._expand(key._seed)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from kyanite._device import Device, Message, Result
+from kyanite._device import Device, Message, Result, find_profile
 from kyanite._driver import Input, Output, Source
 from kyanite.errors import AccessDenied, InputError, KyaniteError, UnsupportedAlgorithm
 from kyanite.isa.image import BUFFERS, Image
@@ -37,6 +37,8 @@ _rams: WeakKeyDictionary[Device, _ProgramRam] = WeakKeyDictionary()
 
 def require_profile(image: Image, profile: str) -> None:
     """Refuse a program that was scheduled for other hardware."""
+    if not find_profile(profile).has_program_ram:
+        raise UnsupportedAlgorithm(f"profile {profile} has no program RAM")
     if image.profile != profile:
         mismatch = f"the program was assembled for {image.profile}, not {profile}"
         raise UnsupportedAlgorithm(f"{mismatch}; assemble it again")

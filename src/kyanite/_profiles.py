@@ -52,6 +52,10 @@ class Profile:
         return self.lanes == 1 and self.kem and not self.dsa
 
     @property
+    def has_program_ram(self) -> bool:
+        return (self.kem or self.dsa) and not self.masked
+
+    @property
     def program_pages(self) -> int:
         """Pages fit LUT RAM, where a word takes fewer LUTs than one of the ROM does in logic."""
         return 8 if self._is_smallest else 1

@@ -280,7 +280,7 @@ def _find(algorithm: str) -> ParameterSet:
         if parameters.name == algorithm:
             return parameters
     choices = ", ".join(_PUBLIC_CLASSES)
-    raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; choose from {choices}")
+    raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; a slot holds {choices}")
 
 
 def _into(target: _Target, rights: Rights) -> Destination:

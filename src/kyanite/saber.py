@@ -9,11 +9,11 @@ from typing import ClassVar
 
 from kyanite import _saber
 from kyanite._algorithms import FIRE_SABER, LIGHT_SABER, SABER, SHA3_256
-from kyanite._device import get_device
+from kyanite._device import Device, find_profile, get_device
 from kyanite._inputs import Buffer, as_bytes, require_length
 from kyanite._keys import RawPrivateKey, RawPublicKey
 from kyanite._measure import record
-from kyanite.errors import InputError
+from kyanite.errors import InputError, UnsupportedAlgorithm
 
 __all__ = [
     "AnySaberPrivateKey",
@@ -30,11 +30,17 @@ __all__ = [
 _COIN_BYTES = 32
 
 
+def _saber_device(profile: str) -> Device:
+    if not find_profile(profile).saber:
+        raise UnsupportedAlgorithm(f"profile {profile} has no Saber; saber does")
+    return get_device(profile)
+
+
 def multiply(
     a: Sequence[int], b: Sequence[int], *, profile: str = _saber.DEFAULT_PROFILE
 ) -> list[int]:
     """Return a·b mod (x²⁵⁶ + 1, 8192), for coefficients of `a` in [0, 8192) and `b` in [-5, 5]."""
-    result = _saber.multiply(get_device(profile), LIGHT_SABER.level, a, b)
+    result = _saber.multiply(_saber_device(profile), LIGHT_SABER.level, a, b)
     return record(LIGHT_SABER.name, "poly_mul", result)
 
 
@@ -51,7 +57,8 @@ class AnySaberPublicKey(RawPublicKey):
 
     def _check(self) -> None:
         # Every string of the right length is a key.
-        require_length("ek", self._public, _saber.sizes(self._device, self._parameters.level).ek)
+        sizes = _saber.sizes(_saber_device(self._profile), self._parameters.level)
+        require_length("ek", self._public, sizes.ek)
 
 
 class AnySaberPrivateKey(RawPrivateKey):

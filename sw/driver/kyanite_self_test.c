@@ -16,6 +16,9 @@ static const uint8_t KEM_ANSWER[DIGEST_BYTES] = {
 static const uint8_t DSA_ANSWER[DIGEST_BYTES] = {
     0xF2, 0x1D, 0xEB, 0xBA, 0xA8, 0x2A, 0xFE, 0xB3, 0x72, 0x80, 0xF0, 0x93, 0x10, 0xEB, 0xAC, 0xCA,
     0xC3, 0x35, 0x87, 0x93, 0xC5, 0x1A, 0x6F, 0x6D, 0x96, 0x30, 0xC9, 0xA4, 0x07, 0x6A, 0xC2, 0x66};
+static const uint8_t SABER_ANSWER[DIGEST_BYTES] = {
+    0x3E, 0x81, 0xDE, 0x19, 0x6F, 0x06, 0x6D, 0xE1, 0x0D, 0x7C, 0x85, 0x8B, 0x66, 0xA3, 0x15, 0xFF,
+    0x90, 0x81, 0x0A, 0xAA, 0x2B, 0xC7, 0x21, 0x41, 0x69, 0x5A, 0xCC, 0x52, 0xAA, 0xBB, 0x58, 0x9E};
 
 /* Signing this message takes an attempt that only the norm of z rejects, one that only the low bits
  * reject, and one that only the count of hints rejects. ML-DSA-65 has no other rejection. */
@@ -40,6 +43,9 @@ typedef struct {
     struct {
       uint8_t pk[1952], sk[4032], sig[3309];
     } dsa;
+    struct {
+      uint8_t ek[992], dk[2304], c[1088], sent[32], received[32], rejected[32];
+    } saber;
     uint8_t any[4627]; /* The longest public key or signature. */
   };
 } workspace;
@@ -127,6 +133,36 @@ static kyanite_status test_dsa(kyanite_device *device, workspace *w) {
   return expect_refusal(device, w, status, KYANITE_ERR_SIGNATURE);
 }
 
+/* By way of kyanite_run, so that firmware for the other cores need not link kyanite_saber.c. */
+static kyanite_status run_saber(kyanite_device *device, uint32_t operation,
+                                const kyanite_buffer *buffers, size_t count) {
+  const kyanite_command middle_set = {operation, 1, 0, true, NULL, buffers, count, 0, 0};
+  return kyanite_run(device, &middle_set);
+}
+
+#define WORK(role, data, writable, length) {role, "work", data, writable, length, length, length}
+#define READS(role, input) WORK(KYANITE_BUFFER_##role, (input).data, NULL, (input).length)
+#define WRITES(role, array) WORK(KYANITE_BUFFER_##role, array, array, sizeof(array))
+
+static kyanite_status test_saber(kyanite_device *device, workspace *w) {
+  const kyanite_input coins = seed(w, 0, 96), m = seed(w, 96, 32);
+  const kyanite_input ek = INPUT(w->saber.ek), dk = INPUT(w->saber.dk), c = INPUT(w->saber.c);
+  const kyanite_buffer keygen[] = {READS(SEED, coins), WRITES(PUBLIC_KEY, w->saber.ek),
+                                   WRITES(PRIVATE_KEY, w->saber.dk)};
+  const kyanite_buffer encaps[] = {READS(PUBLIC_KEY, ek), READS(SEED, m), WRITES(DATA, w->saber.c),
+                                   WRITES(OUTPUT, w->saber.sent)};
+  const kyanite_buffer accept[] = {READS(PRIVATE_KEY, dk), READS(DATA, c),
+                                   WRITES(OUTPUT, w->saber.received)};
+  const kyanite_buffer reject[] = {READS(PRIVATE_KEY, dk), READS(DATA, c),
+                                   WRITES(OUTPUT, w->saber.rejected)};
+  TRY(run_saber(device, KYANITE_OPERATION_SABER_KEYGEN, keygen, COUNT(keygen)));
+  TRY(run_saber(device, KYANITE_OPERATION_SABER_ENCAPS, encaps, COUNT(encaps)));
+  TRY(run_saber(device, KYANITE_OPERATION_SABER_DECAPS, accept, COUNT(accept)));
+  w->saber.c[0] ^= 1;
+  TRY(run_saber(device, KYANITE_OPERATION_SABER_DECAPS, reject, COUNT(reject)));
+  return check_digest(device, INPUT(w->saber), place(w->digest, INPUT(SABER_ANSWER)));
+}
+
 static kyanite_status test_kem_pair(kyanite_device *device, workspace *w, kyanite_kem set,
                                     kyanite_input ek, const kyanite_source *dk,
                                     const kyanite_source *m) {
@@ -187,6 +223,9 @@ kyanite_status kyanite_self_test(kyanite_device *device, kyanite_output work) {
   if (status == KYANITE_OK) status = test_hashes(device, w);
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_KEM_MASK)) status = test_kem(device, w);
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_DSA_MASK)) status = test_dsa(device, w);
+  if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_SABER_MASK)) {
+    status = test_saber(device, w);
+  }
   return end(device, work, status);
 }
 

@@ -1,6 +1,7 @@
 """Saber on both multipliers, against an independent implementation and the public vectors."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +10,16 @@ from saber_oracle import BOUNDS, NAMES, ORACLES, Q, schoolbook
 from support import FULL, LEVELS, flip, refused, sample, set_bits
 from test_rsp import SEED, Drbg
 from test_vectors import read_cases
+from test_wipe import wait_until_idle
 
 import kyanite
-from kyanite import _model, _saber, saber
+from kyanite import _model, _saber, microcode, saber
 from kyanite._device import Device, get_device
 from kyanite._profiles import PROFILES
-from kyanite.errors import UnsupportedAlgorithm
+from kyanite._regs.layout import Operation, Register, SeedSource
+from kyanite._slots import SlotDevice
+from kyanite.errors import FatalAlert, UnsupportedAlgorithm
+from kyanite.isa.table import Buffer
 
 profiles = pytest.mark.parametrize("profile", ["saber", "saber-karatsuba"])
 levels = pytest.mark.parametrize("level", LEVELS)
@@ -142,6 +147,33 @@ def test_wrong_lengths_and_profiles_are_refused():
         device.kem_keygen(1, bytes(64))
     with pytest.raises(UnsupportedAlgorithm, match="mid has no Saber"):
         saber.SaberPrivateKey.generate(profile="mid")
+    with pytest.raises(UnsupportedAlgorithm, match="mid has no Saber"):
+        saber.SaberPublicKey.from_public_bytes(bytes(992), profile="mid")
+    with pytest.raises(UnsupportedAlgorithm, match="saber has no program RAM"):
+        microcode.assemble(lambda p: None, profile="saber")
+
+
+def test_a_seed_may_come_from_the_entropy_port(rng):
+    sim, seed = Device("saber").simulator, rng.randbytes(96)
+    ek, dk = bytearray(992), bytearray(2304)
+    with sim.bus(entropy=seed), ExitStack() as loans:
+        wait_until_idle(sim)
+        for index, data in ((Buffer.PUBLIC_KEY, ek), (Buffer.PRIVATE_KEY, dk)):
+            address = loans.enter_context(sim.mapped(data, output=True))
+            sim.write(Register.BUFFERS_ADDRESS + 8 * index, address)
+            sim.write(Register.BUFFERS_LENGTH + 8 * index, len(data))
+        sim.write(Register.COMMAND, Operation.SABER_KEYGEN | 1 << 8 | SeedSource.ENTROPY << 20)
+        wait_until_idle(sim)
+    assert (ek, dk) == ORACLES[1].keygen(seed)
+
+
+@pytest.mark.skipif(not FULL, reason="builds another model; set KYANITE_FULL=1")
+def test_the_self_test_sees_a_wrong_product():
+    rtl, path = _model.profile_rtl(PROFILES["saber"]), "rtl/saber/kyanite_schoolbook.sv"
+    rtl[path] = rtl[path].replace("-secret_q[Degree-1]", "secret_q[Degree-1]")
+    model = _model.build("cyclic", rtl, _model.DRIVER_SOURCES, optimisation="-O0")
+    with pytest.raises(FatalAlert):
+        SlotDevice(model=model).self_test()
 
 
 @levels

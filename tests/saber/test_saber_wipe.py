@@ -1,16 +1,25 @@
 """After a Saber command, however it ends, nothing in the core depends on a secret."""
 
 import functools
+from dataclasses import replace
 
 import pytest
 from saber_oracle import ORACLES
 from support import FULL, LEVELS, sample, set_bits
+from test_saber import VARIANTS
 from test_wipe import leaks, secrets, wait_until_idle
 
 from kyanite import _saber
+from kyanite._profiles import PROFILES
 from kyanite.errors import DeviceError, InputError
 
-profiles = pytest.mark.parametrize("profile", ["saber", "saber-karatsuba"])
+
+@pytest.fixture(params=["saber", "saber-karatsuba", *(VARIANTS if FULL else ())])
+def profile(request, monkeypatch):
+    name = request.param
+    if name in VARIANTS:
+        monkeypatch.setitem(PROFILES, name, replace(PROFILES["saber"], name=name, **VARIANTS[name]))
+    return name
 
 
 @functools.cache
@@ -40,7 +49,6 @@ COMMANDS = {
 }
 
 
-@profiles
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_leaves_no_secret(rng, profile, name):
     for level in sample(rng, LEVELS, 1):
@@ -52,7 +60,6 @@ def test_a_command_leaves_no_secret(rng, profile, name):
         assert leaks(profile, run) == [], level
 
 
-@profiles
 def test_an_abort_at_any_cycle_leaves_no_secret(rng, profile):
     for cycles in rng.sample(range(20, 2_000), 60 if FULL else 5):
 

@@ -64,7 +64,7 @@ def _run(args: argparse.Namespace) -> int:
 
 def _chosen(args: argparse.Namespace, algorithms: Collection[str]) -> list[str]:
     spelled = {name.upper(): name for name in algorithms}
-    wanted = (spelled.get(name.upper(), name.upper()) for name in args.alg or algorithms)
+    wanted = (spelled.get(name.upper(), name) for name in args.alg or algorithms)
     names = list(dict.fromkeys(wanted))
     for name in names:
         if name not in algorithms:

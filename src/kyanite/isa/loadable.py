@@ -21,7 +21,7 @@ from kyanite.isa.table import Buffer
 
 def assemble(profile: Profile, source: Source) -> tuple[Image, list[Line]]:
     """The program, and its instructions with their source lines."""
-    if profile.poly_only or profile.masked:
+    if not profile.has_program_ram:
         raise UnsupportedAlgorithm(f"profile {profile.name} has no program RAM")
     listing = _record(profile, source)
     lines = emit(Schedule(profile, listing))
