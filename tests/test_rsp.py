@@ -99,7 +99,7 @@ BROKEN = {
     "line 3: ss: the field is missing": lambda: rsp("Kyber512", ss=None),
     "seed: length is 32": lambda: rsp("Kyber512", seed=bytes(32)),
     "give the .rsp": lambda: rsp("Kyber512", pk=b"", sk=b"", ct=b"", ss=b""),
-    "672 bytes fit none of Kyber512": lambda: rsp("Kyber512", pk=bytes(672)),
+    "673 bytes fit none of Kyber512": lambda: rsp("Kyber512", pk=bytes(673)),
     "for 'Kyber512-90s'": lambda: rsp("Kyber512").replace("Kyber512", "Kyber512-90s"),
     "neither ct nor sm": lambda: "count = 0\n",
     "mlen or smlen": lambda: rsp("Dilithium2", mlen=4),
