@@ -55,6 +55,9 @@ class Lines:
         """The signal's unit, and its lines in that cycle. The wipe has none."""
         unit, queues = next((u, queues) for key, u, queues in _UNITS if re.search(key, signal))
         begun = [job for queue in queues for job in self._jobs[queue] if job.start <= cycle]
+        if unit == "packer":
+            # Its comparison settles while the queue has gone on to another unit's instruction.
+            begun = [job for job in begun if job.instruction == "PACK"]
         jobs: list[Job] = [job for job in begun if cycle < job.end]
         if not jobs and begun and cycle < self._cycles:
             # A pipeline still holds the data of an instruction that has retired.
