@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from support import FULL
 
+from kyanite._paths import SOURCE_ROOT
 from kyanite._probing import gadgets, statistical
 from kyanite._probing.check import check
 from kyanite._probing.circuit import Circuit, Variable
@@ -51,11 +53,12 @@ FLAWED = [
 ]  # fmt: skip
 
 SMALL = "and-1", "select-32", "chi-1", "a2b-4", "b2a-13", "all-4"
-IN_CI = (*SMALL, "compress-3329", "b2a-3329", "sender")
+IN_CI = (*SMALL, "compress-3329", "b2a-3329", "sender", "selection")
 # Without `cross_q` alone, the addend still blinds a lone gate's result.
 REMOVALS = [
     ("and-1", "*_q"),
     ("select-32", "*_q"),
+    ("selection", "cross_q"),
     ("chi-1", "cross_q"),
     ("a2b-4", "propagate_q"),
     ("b2a-13", "ordered_q"),
@@ -78,6 +81,9 @@ INTACT = {name: GADGETS[name] for name in (GADGETS if FULL else IN_CI)}
 BROKEN = {
     f"{name}/{register}": replace(GADGETS[name], without=register) for name, register in REMOVALS
 }
+if FULL:
+    # Each leaking probe costs a G-test, so one cycle must do.
+    BROKEN["keccak/cross_q"] = replace(GADGETS["keccak"], without="cross_q", cycles=[6])
 TEXTBOOK = {gadget.module: gadget for gadget in SOUND + FLAWED}
 EVERY = INTACT | BROKEN | TEXTBOOK
 
@@ -132,6 +138,17 @@ def test_the_score_is_normal_however_rare_the_values(values):
     assert np.std(scores) < 1.25
 
 
+def test_every_masking_module_is_probed_or_named_in_the_manual():
+    texts = {path.stem: path.read_text() for path in (SOURCE_ROOT / "rtl" / "masking").iterdir()}
+    probed, pending = set(), [g.wrapper or g.module for g in GADGETS.values()]
+    for text in pending:
+        found = set(re.findall(r"\bkyanite_\w+", text)) & texts.keys() - probed
+        probed |= found
+        pending += map(texts.get, found)
+    section = (SOURCE_ROOT / "docs" / "probing.md").read_text().split("## Not probed")[1]
+    assert set(re.findall(r"kyanite_\w+", section)) == texts.keys() - probed
+
+
 def test_an_input_that_the_table_leaves_out_is_refused():
     with pytest.raises(InputError, match="differ in random_i"):
         Circuit(replace(GADGETS["and-1"], random=[]), netlists()["and-1"])
@@ -163,12 +180,15 @@ class Run:
         variables = [Variable(port, position, cycle // port.period) for position in range(count)]
         return np.array([self.shares[v, 0] + self.shares[v, 1] for v in variables]) % port.modulus
 
-    def result(self, cycle=None):
-        """The same of the result. A pipeline is probed a cycle after its first one."""
-        port, frame = self.gadget.result, self.circuit.frames[cycle or self.gadget.cycles[-1] - 1]
-        roots = [frame[net] for net in self.netlist.outputs[port.name]]
+    def wires(self, output, cycle):
+        roots = [self.circuit.frames[cycle][net] for net in self.netlist.outputs[output]]
         known = self.circuit.leaf_bits(self.circuit.cone(roots), self.shares)
-        bits = np.unpackbits(self.circuit.evaluate(roots, known), axis=1, count=self.runs)
+        return np.unpackbits(self.circuit.evaluate(roots, known), axis=1, count=self.runs)
+
+    def result(self, cycle=None):
+        """The values of the result. A pipeline is probed a cycle after its first one."""
+        port = self.gadget.result
+        bits = self.wires(port.name, cycle or self.gadget.cycles[-1] - 1)
         shares = number(bits.reshape(2, -1, port.value_bits, self.runs).transpose(2, 0, 1, 3))
         assert (shares < port.modulus).all()
         return shares.sum(axis=0) % port.modulus
@@ -195,6 +215,35 @@ def test_the_and_gate(name):
 def test_the_selection():
     run = Run(GADGETS["select-32"], "select-32")
     assert (run.result() == np.where(run.secret(0), run.secret(2), run.secret(1))).all()
+
+
+def test_the_selection_unit_sends_a_sharing_of_the_chosen_secret():
+    run = Run(GADGETS["selection"], "selection")
+    frames, (valid,) = run.circuit.frames, run.netlist.outputs["valid_o"]
+    sent = [run.wires("data_o", cycle) for cycle in run.gadget.cycles if frames[cycle][valid] == 1]
+    data = run.gadget.secret[1]
+    words = [[Variable(data, bit, word) for bit in range(32)] for word in range(16)]
+    given = np.array([[run.shares[v, 0] ^ run.shares[v, 1] for v in word] for word in words])
+    chosen = np.where(run.secret(0), given[8:], given[:8])
+    assert np.array_equal(np.bitwise_xor(sent[:8], sent[8:]), chosen)
+
+
+@pytest.mark.skipif(not FULL, reason="the wide gadgets take long to synthesize")
+def test_the_first_round_of_keccak():
+    """FIPS 202, section 3.2, on an array by y, x, z and run."""
+    run = Run(GADGETS["keccak"], "keccak", runs=64)
+    state = np.zeros((5, 5, 64, 64), np.int64)
+    state[0, :4] = np.hstack([run.secret(0, cycle).reshape(4, 16, 64) for cycle in range(1, 5)])
+    parity = state.sum(axis=0) % 2
+    state ^= np.roll(parity, 1, 0) ^ np.roll(parity, (-1, 1), (0, 1))
+    moved, x, y = state.copy(), 1, 0
+    for t in range(24):
+        moved[(2 * x + 3 * y) % 5, y] = np.roll(state[y, x], (t + 1) * (t + 2) // 2, 0)
+        x, y = y, (2 * x + 3 * y) % 5
+    state = moved ^ ~np.roll(moved, -1, 1) & np.roll(moved, -2, 1)
+    state[0, 0, 0] ^= 1
+    parts = [run.result(cycle).reshape(5, 5, 16, 64) for cycle in range(6, 10)]
+    assert (np.concatenate(parts, axis=2) == state).all()
 
 
 @pytest.mark.parametrize("name", named("chi"))
@@ -251,6 +300,9 @@ def test_weighted_sums(name, rng):
 def test_the_binomial_sampler_and_the_message():
     run = Run(GADGETS["binomial-3"], "binomial-3")
     x, y = run.secret(0, cycle=2).reshape(2, 2, 3, -1).sum(axis=2).transpose(1, 0, 2)
+    assert (run.result() == (x - y) % KEM_Q).all()
+    run = Run(GADGETS["binomial-2"], "binomial-2")
+    x, y = run.secret(0, cycle=2)[:8].reshape(2, 2, 2, -1).sum(axis=2).transpose(1, 0, 2)
     assert (run.result() == (x - y) % KEM_Q).all()
     run = Run(GADGETS["message"], "message")
     assert (run.result() == run.secret(0, cycle=2)[:2] * 1665).all()

@@ -68,11 +68,15 @@ class Circuit:
             frame |= {net: value >> bit & 1 for bit, net in enumerate(netlist.inputs[name])}
         for shares, ports in (2, gadget.secret), (1, gadget.random):
             for port in ports:
-                nets = netlist.inputs[port.name]
+                nets, epoch = netlist.inputs[port.name], cycle // port.period
+                width, first = len(nets) // shares, 0
+                if port.turn:
+                    turns, word = divmod(epoch, port.turn)
+                    width, first, epoch = len(nets), turns % 2, turns // 2 * port.turn + word
                 for index, net in enumerate(nets):
-                    share, rest = divmod(index, len(nets) // shares)
+                    share, rest = divmod(index, width)
                     position, bit = divmod(rest, port.value_bits)
-                    leaf = Leaf(Variable(port, position, cycle // port.period), share, bit)
+                    leaf = Leaf(Variable(port, position, epoch), first + share, bit)
                     frame[net] = self._node(leaf)
                     self.leaves[frame[net]] = leaf
         return frame

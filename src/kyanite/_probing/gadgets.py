@@ -18,12 +18,14 @@ class Port:
     """Values below `modulus`, side by side, which are new every `period` cycles.
 
     A shared port has share 0 of every value, then share 1. They add up modulo `modulus`, so the
-    default is Boolean sharing.
+    default is Boolean sharing. With a `turn`, the port is a stream that is one share wide: it has
+    share 0 of that many words, and then their share 1.
     """
 
     name: str
     modulus: int = 2
     period: int = 1
+    turn: int = 0
 
     @property
     def value_bits(self) -> int:
@@ -52,6 +54,8 @@ class Gadget:
 
 _RANDOM_BITS = [Port("random_i")]
 _SEND_BOTH = 2
+_SHARE_WORDS = 8
+_KECCAK_PHASES = 5
 
 # Synthesis may find more to merge where every gate has the same first operand.
 _SELECT = """\
@@ -68,6 +72,22 @@ module select #(parameter int unsigned Width = 1) (
 endmodule
 """
 
+# As in the sponge, only four lanes take a secret. More would bring masks that the core lacks.
+_KECCAK = """\
+module keccak import kyanite_masking_pkg::*; (
+  input  logic                               clk_i, clear_i, enable_i, zero_i, adds_i,
+  input  logic [2:0]                         phase_i,
+  input  logic [4:0]                         round_i,
+  input  logic [25*KeccakSlices-1:0]         random_i,
+  input  logic [1:0][3:0][KeccakSlices-1:0]  secret_i,
+  output logic [1:0][24:0][KeccakSlices-1:0] part_o
+);
+  logic [1:0][25*KeccakSlices-1:0] added_i;
+  for (genvar s = 0; s < 2; s++) assign added_i[s] = adds_i ? secret_i[s] : '0;
+  kyanite_masked_keccak u_keccak (.*);
+endmodule
+"""
+
 
 def dom_and(width: int) -> Gadget:
     secret = [Port("a_i"), Port("b_i"), Port("addend_i")]
@@ -79,6 +99,29 @@ def select(width: int) -> Gadget:
     secret = [Port("flag_i", period=STEADY), Port("first_i"), Port("second_i")]
     result = Port("result_o")
     return Gadget("select", {"Width": width}, secret, _RANDOM_BITS, result, [2], wrapper=_SELECT)
+
+
+def selection() -> Gadget:
+    """The whole unit. Two secrets come in a share at a time, and the chosen one leaves so."""
+    beats = 4 * _SHARE_WORDS
+    public: dict[str, Sequence[int]] = {"clear_i": [0], "valid_i": [1] * beats + [0]}
+    public |= {"settled_i": [1], "selects_i": [1], "ready_i": [1]}
+    secret = [Port("flag_i", period=STEADY), Port("data_i", turn=_SHARE_WORDS)]
+    cycles = range(1, beats + 2 * _SHARE_WORDS)
+    return Gadget("kyanite_masked_select", {}, secret, _RANDOM_BITS, Port("data_o"), cycles, public)
+
+
+def keccak() -> Gadget:
+    """The pass that takes a secret into a state of zeros, a round, and the step to the next."""
+    cycles = range(1, 2 * _KECCAK_PHASES + 1)
+    public = _RUNNING | {
+        "zero_i": [0],
+        "adds_i": [0] + [1] * (_KECCAK_PHASES - 1) + [0],
+        "phase_i": [cycle % _KECCAK_PHASES for cycle in (0, *cycles)],
+        "round_i": [(cycle // _KECCAK_PHASES - 1) % 32 for cycle in (0, *cycles)],
+    }
+    secret, result = [Port("secret_i")], Port("part_o")
+    return Gadget("keccak", {}, secret, _RANDOM_BITS, result, cycles, public, _KECCAK)
 
 
 def chi(width: int) -> Gadget:
@@ -157,6 +200,8 @@ GADGETS = {
     "and-32": dom_and(32),
     "and-1": dom_and(1),
     "select-32": select(32),
+    "selection": selection(),
+    "keccak": keccak(),
     "chi-80": chi(80),
     "chi-1": chi(1),
     "a2b-24": a2b(24),
@@ -167,6 +212,7 @@ GADGETS = {
     "b2a-13": b2a(13, [1, 7, -1], 5),
     "b2a-8380417": b2a(DSA_Q, [-1, -2, -4], 4),
     "binomial-3": binomial(6),
+    "binomial-2": binomial(4),
     "message": binomial(1),
     "sender": sender(),
     "all-32": all_set(32, period=1),

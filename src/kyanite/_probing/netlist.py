@@ -16,7 +16,10 @@ from kyanite.errors import InputError, ToolchainError
 from kyanite.flow.runner import Design, read_json, yosys
 
 # In compile order: packages first.
-_SOURCES = "pkg/kyanite_pkg.sv", "masking/*_pkg.sv", "prim/*.sv", "masking/*.sv"
+_SOURCES = (
+    *("pkg/kyanite_pkg.sv", "pkg/kyanite_isa_pkg.sv", "keccak/*_pkg.sv", "masking/*_pkg.sv"),
+    *("prim/*.sv", "masking/*.sv"),
+)
 
 # Bit i of a table is the output where the inputs, the first one lowest, spell i.
 _NOT, _XOR, _OR, _MUX = 0b01, 0b0110, 0b1110, 0b11001010
