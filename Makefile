@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 INSTALLED := .venv/.installed
 
-.PHONY: demo soc test test-full lint mutate generate figures
+.PHONY: demo soc test test-full lint mutate generate figures leakage
 
 demo: $(INSTALLED)
 	$(BIN)/kyanite demo
@@ -39,6 +39,11 @@ generate: $(INSTALLED)
 figures: $(INSTALLED)
 	$(BIN)/python -m kyanite._figures --parts $(PARTS) --profiles $(PROFILES) \
 		$(if $(LIBERTY),--liberty '$(LIBERTY)')
+
+# docs/leakage.md explains WORKERS and SCHEDULER.
+leakage: $(INSTALLED)
+	$(BIN)/python -m kyanite.leakage._evidence $(if $(WORKERS),--workers $(WORKERS)) \
+		$(if $(SCHEDULER),--scheduler '$(SCHEDULER)')
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

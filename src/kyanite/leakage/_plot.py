@@ -48,7 +48,9 @@ def draw(title: str, findings: Findings, curves: Curves, file_format: str) -> by
 
 def _panel(axes: Axes, name: str, bounds: Floats, findings: Findings) -> None:
     limit, highest = findings.threshold, float(np.abs(bounds).max())
-    axes.fill_between(np.arange(bounds.shape[1]), *bounds, color="steelblue", linewidth=0.4)
+    # Without smoothing, a one-cycle peak keeps its colour, and the file is smaller.
+    cycles = np.arange(bounds.shape[1])
+    axes.fill_between(cycles, *bounds, color="steelblue", linewidth=0.8, antialiased=False)
     axes.axvspan(findings.cycles, findings.recorded_cycles, color="gainsboro", zorder=0)
     for level in (-limit, limit):
         axes.axhline(level, color="crimson", linestyle="--", linewidth=0.8)

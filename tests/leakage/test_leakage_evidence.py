@@ -1,0 +1,65 @@
+"""`make leakage`, and the page that it writes."""
+
+import re
+
+import pytest
+
+from kyanite._algorithms import KEM_SETS
+from kyanite._figures.record import DOCS
+from kyanite.leakage import _evidence
+from kyanite.leakage._evidence import ASSESSMENTS, BEGIN, CONTROLS, END, Row
+from kyanite.leakage._settings import CLASSES
+
+
+def rows_of(page):
+    cells = (line.strip("| ").split(" | ") for line in page.splitlines())
+    return {row[0].strip("`"): row[1:] for row in cells if row[0].startswith("`ML-KEM")}
+
+
+def test_the_page_has_every_campaign_and_its_plots():
+    page = (DOCS / "leakage.md").read_text()
+    leaks = {arguments: cells[-1] != "None" for arguments, cells in rows_of(page).items()}
+    assert leaks == {row.arguments: row in CONTROLS for row in ASSESSMENTS + CONTROLS}
+    unshuffled = [row for row in ASSESSMENTS if "--shuffle" not in row.arguments]
+    assert len(set(unshuffled)) == len(KEM_SETS) * sum(map(len, CLASSES.values()))
+    plots = {f"{row.plot}.png" for row in ASSESSMENTS + CONTROLS if row.plot}
+    assert plots == set(re.findall(r"\(leakage/(.+)\)", page))
+    assert plots == {path.name for path in (DOCS / "leakage").iterdir()}
+
+
+@pytest.fixture
+def publish(monkeypatch, tmp_path, capfd):
+    def run(assessment, control):
+        monkeypatch.setattr(_evidence, "ASSESSMENTS", (assessment,))
+        monkeypatch.setattr(_evidence, "CONTROLS", (control,))
+        status = _evidence.main(["--docs", str(tmp_path), "--workers", "1"])
+        return status, capfd.readouterr().err
+
+    return run
+
+
+def test_only_the_results_are_rewritten_and_a_wrong_one_fails(publish, tmp_path):
+    page = tmp_path / "leakage.md"
+    page.write_text(f"before\n{BEGIN}stale\n{END}after\n")
+    sound = Row("ML-KEM-512 keygen --traces 200", "sound")
+    leaking = Row(f"{sound.arguments} --no-masks")
+    assert publish(sound, leaking)[0] == 0
+    text = page.read_text()
+    assert text.startswith(f"before\n{BEGIN}Measured") and text.endswith(f"|\n{END}after\n")
+    assert [cells[0] for cells in rows_of(text).values()] == ["200", "200 + 200"]
+    assert (tmp_path / "leakage" / "sound.png").read_bytes().startswith(b"\x89PNG")
+
+    status, err = publish(leaking, sound)
+    assert status == 1
+    assert "--no-masks leaks" in err and "200 shows no leakage, but must" in err
+    assert "First set" not in err
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("notes\n", "comments around the results"), (BEGIN + END, "status 2")]
+)
+def test_a_failure_leaves_the_page_alone(publish, tmp_path, text, message):
+    (tmp_path / "leakage.md").write_text(text)
+    status, err = publish(Row("ML-KEM-512 sign"), Row("ML-KEM-512 verify"))
+    assert (status, (tmp_path / "leakage.md").read_text()) == (3, text)
+    assert message in err
