@@ -222,7 +222,7 @@ def test_the_selection_unit_sends_a_sharing_of_the_chosen_secret():
     frames, (valid,) = run.circuit.frames, run.netlist.outputs["valid_o"]
     sent = [run.wires("data_o", cycle) for cycle in run.gadget.cycles if frames[cycle][valid] == 1]
     data = run.gadget.secret[1]
-    words = [[Variable(data, bit, word) for bit in range(32)] for word in range(16)]
+    words = [[Variable(data, bit, word) for bit in range(32)] for word in range(8, 24)]
     given = np.array([[run.shares[v, 0] ^ run.shares[v, 1] for v in word] for word in words])
     chosen = np.where(run.secret(0), given[8:], given[:8])
     assert np.array_equal(np.bitwise_xor(sent[:8], sent[8:]), chosen)

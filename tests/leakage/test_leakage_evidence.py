@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from support import FULL
 
 from kyanite._algorithms import KEM_SETS
 from kyanite._figures.record import DOCS
@@ -38,6 +39,7 @@ def publish(monkeypatch, tmp_path, capfd):
     return run
 
 
+@pytest.mark.skipif(not FULL, reason="it runs two campaigns")
 def test_only_the_results_are_rewritten_and_a_wrong_one_fails(publish, tmp_path):
     page = tmp_path / "leakage.md"
     page.write_text(f"before\n{BEGIN}stale\n{END}after\n")

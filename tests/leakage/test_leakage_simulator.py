@@ -16,7 +16,6 @@ from kyanite.leakage._settings import Settings
 from kyanite.leakage._sliced import LANES, Role
 
 HALF = LANES // 2
-SOME_LANES = range(LANES) if FULL else (0, 1, 63, 64, 200, 255, 256, 400, 511)
 
 
 def room(length):
@@ -60,7 +59,8 @@ def test_a_lane_has_the_shares_and_cycles_of_verilator(rng):
             assert result.cycles == recording.cycles
 
 
-@pytest.mark.parametrize("level", [0, 1, 2] if FULL else [1])
+@pytest.mark.skipif(not FULL, reason="the comparison with Verilator has three of the lanes")
+@pytest.mark.parametrize("level", [0, 1, 2])
 def test_each_lane_computes_ml_kem_on_its_own_inputs(rng, level):
     noise, oracle = Noise(rng.random()), KEM_ORACLES[level]
     kem = Kem(Settings(KEM_NAMES[level], "decaps", "key", LANES), noise)
@@ -73,7 +73,7 @@ def test_each_lane_computes_ml_kem_on_its_own_inputs(rng, level):
     received = kem.decaps(dk, changed)
 
     assert (received[::2] == sent[::2]).all()
-    for lane in SOME_LANES:
+    for lane in range(LANES):
         keys = oracle._keygen_internal(seeds[lane, :32].tobytes(), seeds[lane, 32:].tobytes())
         assert (ek[lane].tobytes(), dk[lane].tobytes()) == keys
         expected = oracle._encaps_internal(keys[0], m[lane].tobytes())

@@ -103,11 +103,12 @@ def select(width: int) -> Gadget:
 
 def selection() -> Gadget:
     """The whole unit. Two secrets come in a share at a time, and the chosen one leaves so."""
-    beats = 4 * _SHARE_WORDS
-    public: dict[str, Sequence[int]] = {"clear_i": [0], "valid_i": [1] * beats + [0]}
+    beats = 2 * _SHARE_WORDS  # of a secret; the stream's first one passes during the clear
+    valid = [0] * beats + [1] * 2 * beats + [0]
+    public: dict[str, Sequence[int]] = {"clear_i": [1, 0], "valid_i": valid}
     public |= {"settled_i": [1], "selects_i": [1], "ready_i": [1]}
     secret = [Port("flag_i", period=STEADY), Port("data_i", turn=_SHARE_WORDS)]
-    cycles = range(1, beats + 2 * _SHARE_WORDS)
+    cycles = range(beats, 4 * beats)
     return Gadget("kyanite_masked_select", {}, secret, _RANDOM_BITS, Port("data_o"), cycles, public)
 
 
