@@ -81,9 +81,6 @@ INTACT = {name: GADGETS[name] for name in (GADGETS if FULL else IN_CI)}
 BROKEN = {
     f"{name}/{register}": replace(GADGETS[name], without=register) for name, register in REMOVALS
 }
-if FULL:
-    # Each leaking probe costs a G-test, so one cycle must do.
-    BROKEN["keccak/cross_q"] = replace(GADGETS["keccak"], without="cross_q", cycles=[6])
 TEXTBOOK = {gadget.module: gadget for gadget in SOUND + FLAWED}
 EVERY = INTACT | BROKEN | TEXTBOOK
 
