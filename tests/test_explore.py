@@ -77,7 +77,7 @@ def test_lists_multiply_and_a_point_overrides_the_defaults():
         lanes = [1, 2]
         bus_bytes = [4, 8]
         [[point]]
-        name = "one sponge"
+        name = "1 sponge"
         sponges = 1
     """).points
     assert [(p.name, p.profile.lanes, p.profile.bus_bytes, p.profile.sponges) for p in points] == [
@@ -85,7 +85,7 @@ def test_lists_multiply_and_a_point_overrides_the_defaults():
         ("mid lanes=1 bus_bytes=8", 1, 8, 2),
         ("mid lanes=2 bus_bytes=4", 2, 4, 2),
         ("mid lanes=2 bus_bytes=8", 2, 8, 2),
-        ("one sponge", 4, 8, 1),
+        ("1 sponge", 4, 8, 1),
     ]
 
 

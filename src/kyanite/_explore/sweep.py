@@ -21,8 +21,8 @@ MAX_BYTES = 64 << 10
 MAX_POINTS = 256
 
 _BASES = tuple(name for name, profile in PROFILES.items() if not profile.poly_only)
-# It starts with a letter, so that a spreadsheet takes it for neither a formula nor a number.
-_NAME = re.compile(r"[^\W\d_][\w ,.+=×()/-]{0,39}")
+# It starts with a letter or digit, so that a spreadsheet does not take it for a formula.
+_NAME = re.compile(r"[^\W_][\w ,.+=×()/-]{0,39}")
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _expand(
     name = table.get("name")
     if name is not None and not (isinstance(name, str) and _NAME.fullmatch(name)):
         _refuse(
-            f"{place}: name: needs a letter, and then up to 39 letters, digits, spaces or ,.+=×()/-"
+            f"{place}: name: needs a letter or digit, then up to 39 of those, spaces or ,.+=×()/-"
         )
 
     varied = [key for key, values in settings.items() if len(values) > 1]
