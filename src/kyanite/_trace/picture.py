@@ -36,7 +36,8 @@ _PALETTE = [
 def draw(timeline: Timeline, title: str, window: Span, file_format: str) -> bytes:
     """The contents of a PNG or SVG file that shows the cycles of `window`."""
     jobs = {unit: _clip(spans, window) for unit, spans in timeline.jobs.items()}
-    sources = sorted({job.source for row in jobs.values() for job in row}, key=_place)
+    sources = sorted({job.source for row in jobs.values() for job in row})
+    sources.sort(key=_place)
     colours = {source: _PALETTE[i % len(_PALETTE)] for i, source in enumerate(sources)}
     names = [*jobs, *timeline.activity]
 
@@ -112,12 +113,15 @@ def _label(axes: Axes, row: int, span: Span, window: Span, *choices: str) -> Non
 
 
 def _place(source: str) -> tuple[str, int]:
+    """The file and the line. What the assembler adds by itself has neither, and comes first."""
     file, _, number = source.rpartition(":")
-    return file, int(number)
+    return (file, int(number)) if number.isdecimal() else ("", 0)
 
 
 def _quote(source: str) -> str:
     file, number = _place(source)
+    if not file:
+        return f"{source:<14} (no line of the program asks for this)"
     code = linecache.getline(str(Path(programs.__file__).with_name(file)), number).strip()
     if len(code) > _CODE_CHARACTERS:
         code = code[: _CODE_CHARACTERS - 1] + "…"

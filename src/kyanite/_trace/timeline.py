@@ -16,6 +16,8 @@ from kyanite.isa.table import Unit
 ISSUING = "issuing"
 FETCHING = "fetching"
 ENDING = "ending"
+#: The source of a job that no line asks for, such as the reseeding of the masks.
+ASSEMBLER = "assembler"
 
 _Queues = dict[Unit, deque[tuple[int, Line]]]  # outstanding instructions, with their addresses
 
@@ -89,8 +91,8 @@ def analyse(profile: Profile, samples: Sequence[Sample]) -> Timeline:
         for unit, queue in queues.items():
             if sample.retire >> unit & 1:
                 address, done = queue.popleft()
-                name = done.instruction.name
-                jobs[unit].append(Job(since[unit], cycle + 1, address, name, done.source))
+                name, source = done.instruction.name, done.source or ASSEMBLER
+                jobs[unit].append(Job(since[unit], cycle + 1, address, name, source))
                 since[unit] = cycle + 1
             if line and sample.push >> unit & 1:
                 if not queue:
