@@ -23,8 +23,6 @@ class Circuit {
  public:
   std::map<std::string, Signal> signals;
   List watched;
-  // Every lane goes on with the values that lane 0 declassifies, which the total leaves out.
-  bool pinning = false;
 
   explicit Circuit(const uint32_t *program) : next_(program) {
     slots_.resize(number());
@@ -44,7 +42,7 @@ class Circuit {
     for (WritePort &port : writes_) port = {number(), number(), list(), list(), list()};
     first_group_ = number();
     groups_.resize(number());
-    for (Group &group : groups_) group = {number(), number() != 0, list(), list()};
+    for (Group &group : groups_) group = {number(), list(), list()};
     for (uint32_t count = number(); count > 0; count--) {
       const List name = list();
       signals[std::string(name.begin(), name.end())] = {list(), list()};
@@ -55,6 +53,9 @@ class Circuit {
   }
 
   uint32_t group_count() const { return first_group_ + groups_.size(); }
+
+  // Every lane goes on with the value that lane 0 has in this register, which the total leaves out.
+  void pin(uint32_t group) { groups_[group - first_group_].pinned = true; }
 
   const Lanes &operator[](uint32_t slot) const { return slots_[slot]; }
 
@@ -86,7 +87,7 @@ class Circuit {
         state[bit] = next;
       }
       if (!changed.any()) return;
-      const bool pinned = pinning && group.revealed;
+      const bool pinned = group.pinned;
       for (size_t bit = 0; pinned && bit < width; bit++) state[bit] = Lanes::all(state[bit].get(0));
       wake(group.readers);
       if (power) power->add(first_group_ + index, toggles_.data(), width, !pinned);
@@ -126,8 +127,8 @@ class Circuit {
   // Nothing in `next` is the slot of a flip-flop, so groups may be clocked in any order.
   struct Group {
     uint32_t state;
-    bool revealed;
     List next, readers;
+    bool pinned = false;
   };
 
   uint32_t number() { return *next_++; }

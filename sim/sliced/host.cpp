@@ -286,9 +286,8 @@ extern "C" {
 // A circuit just after its reset. `powers` is 2 or 4, or 0 to count no toggles. `entropy` has a row
 // for each lane, and outlives the host.
 void *kyanite_sliced_create(const uint32_t *program, uint32_t start_register, unsigned powers,
-                            unsigned traces, bool pinning, uint8_t *entropy, size_t length) {
+                            unsigned traces, uint8_t *entropy, size_t length) {
   Host *host = new Host(program, start_register, powers, traces);
-  host->circuit.pinning = pinning;
   host->entropy = {entropy, length};
   host->transport = {host,           transport_read, transport_write,
                      transport_wait, transport_map,  transport_unmap};
@@ -298,6 +297,8 @@ void *kyanite_sliced_create(const uint32_t *program, uint32_t start_register, un
 void kyanite_sliced_destroy(void *host) { delete &host_of(host); }
 
 const kyanite_transport *kyanite_sliced_transport(void *host) { return &host_of(host).transport; }
+
+void kyanite_sliced_pin(void *host, uint32_t group) { host_of(host).circuit.pin(group); }
 
 // Lets the driver map the first of these rows.
 void kyanite_sliced_share(void *host, uint8_t *rows, size_t length) {

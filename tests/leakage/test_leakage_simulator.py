@@ -12,10 +12,11 @@ from kyanite._paths import SOURCE_ROOT
 from kyanite._profiles import EVALUATION
 from kyanite.errors import DeviceError
 from kyanite.leakage._kem import Kem, Noise, model
-from kyanite.leakage._settings import Settings
+from kyanite.leakage._settings import DECLASSIFIED, Settings
 from kyanite.leakage._sliced import LANES, Role
 
 HALF = LANES // 2
+PINNED = list(DECLASSIFIED["keygen"])
 
 
 def room(length):
@@ -99,7 +100,7 @@ def by_group(recording):
 def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng):
     noise, traces = Noise(rng.random()), 99
     seeds = same_d(noise)
-    *_, recording = keygen(seeds, noise.rows(64), order=2, traces=traces, pin=True)
+    *_, recording = keygen(seeds, noise.rows(64), order=2, traces=traces, pinned=PINNED)
     _, groups = by_group(recording)
 
     def sums_of(name):
@@ -118,10 +119,10 @@ def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng):
 
 def test_the_total_is_the_sum_of_the_groups_but_for_what_is_pinned(rng):
     noise = Noise(rng.random())
-    *_, recording = keygen(noise.rows(128), noise.rows(64), order=2, traces=1, pin=True)
+    *_, recording = keygen(noise.rows(128), noise.rows(64), order=2, traces=1, pinned=PINNED)
     cycles, groups = by_group(recording)
     is_total = groups == len(model(()).groups)
-    counted = ~is_total & ~np.isin(groups, model(()).revealed)
+    counted = ~is_total & ~np.isin(groups, list(map(model(()).groups.index, PINNED)))
     for side in (0, 1):
         toggles = np.bincount(cycles[counted], recording.sums[counted, side, 0]).astype(np.uint64)
         powers = toggles[cycles[is_total], None] ** np.arange(1, 5, dtype=np.uint64)

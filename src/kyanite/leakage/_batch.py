@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kyanite.errors import DeviceError, KyaniteError
-from kyanite.leakage._kem import POLY_BYTES, SECRET_BYTES, Kem, Noise, model
-from kyanite.leakage._settings import Settings
+from kyanite.leakage import _lines
+from kyanite.leakage._kem import POLY_BYTES, SECRET_BYTES, WATCHED, Kem, Noise, model
+from kyanite.leakage._settings import DECLASSIFIED, Settings
 from kyanite.leakage._sliced import LANES, Recording, Rows
 
 _HALF = LANES // 2
@@ -64,8 +65,8 @@ def run(batch: Batch) -> Recording:
     if model(settings.flaws).fingerprint != batch.fingerprint:
         raise KyaniteError("a worker has other RTL, or another version of Kyanite")
     noise = Noise(settings.alg, settings.seed, settings.classes, batch.set, batch.index)
-    counting = {"order": settings.order, "traces": batch.traces // 2, "pin": settings.declassifies}
-    kem = Kem(settings, noise, **counting)
+    counting = {"order": settings.order, "traces": batch.traces // 2}
+    kem = Kem(settings, noise, pinned=settings.declassified, **counting)
 
     if settings.classes == "seed":
         public, secret = kem.keygen(_classes(_repeat(fixed.seed), noise.rows(2 * SECRET_BYTES)))
@@ -90,7 +91,19 @@ def run(batch: Batch) -> Recording:
         raise DeviceError("a public output differs between the classes")
     if (secret[:_HALF] != expected).any() or (secret[_HALF:] == expected).all(axis=1).any():
         raise DeviceError(f"{settings.op} gave a wrong result in some trace")
-    return kem.recording
+    _check_declassified(settings.op, kem.recording, public[0].tobytes())
+    return replace(kem.recording, watched=kem.recording.watched[:, : len(_lines.WATCHED)])
+
+
+def _check_declassified(op: str, recording: Recording, public: bytes) -> None:
+    """Pinning would hide a secret, so those registers may hold only zero and the public output."""
+    for name, (part, size) in DECLASSIFIED[op].items():
+        data = public[part]
+        words = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        strays = np.flatnonzero(~np.isin(recording.watched[:, WATCHED.index(name)], [0, *words]))
+        if len(strays):
+            where = f"{name} holds a value that is not public (cycle {strays[0]:,} of the command)"
+            raise DeviceError(f"{op}: {where}")
 
 
 def _repeat(value: bytes) -> Rows:

@@ -50,7 +50,7 @@ class Campaign:
 
     def apart(self) -> NDArray[np.bool_]:
         """Which points of the first set belong to a register of declassified values."""
-        revealed = model(self.settings.flaws).revealed * self.settings.declassifies
+        revealed = list(map(model(self.settings.flaws).groups.index, self.settings.declassified))
         return np.isin(self.locate(self.moments[0].points)[1], revealed)
 
     def peaks(self) -> NDArray[np.uint32]:
@@ -73,7 +73,8 @@ def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campa
     campaign = load(settings, path) if path.exists() else None
     fingerprint = model(settings.flaws).fingerprint
     if campaign and campaign.fingerprint != fingerprint:
-        raise InputError(f"{path}: that campaign ran on other RTL; name another file", "campaign")
+        other = "ran on other RTL, or another version of Kyanite"
+        raise InputError(f"{path}: that campaign {other}; name another file", "campaign")
     saved = campaign = campaign or Campaign(
         settings, fingerprint, (Moments.empty(settings.order),) * 2
     )

@@ -15,11 +15,11 @@ from PIL import Image  # comes with Matplotlib
 from kyanite import _cache
 from kyanite._algorithms import KEM_SETS
 from kyanite._figures import record
-from kyanite._paths import SOURCE_ROOT
 from kyanite._profiles import PROFILES
 from kyanite.cli._common import ExitStatus
 from kyanite.cli._pool import add_pool_options
 from kyanite.errors import InputError, KyaniteError
+from kyanite.leakage._sliced import lab_fingerprint
 
 BEGIN, END = "<!-- Written by `make leakage`. -->\n", "<!-- End of the results. -->\n"
 
@@ -100,10 +100,7 @@ def _run(row: Row, pool: Sequence[str]) -> Path:
             raise KyaniteError(f"kyanite leak {row.arguments} ended with status {done.returncode}")
         (folder / "report.json").write_bytes(done.stdout)
 
-    here = Path(__file__)
-    sources = {*here.parent.glob("*.py"), *(SOURCE_ROOT / "sim" / "sliced").iterdir()} - {here}
-    texts = [path.read_text(encoding="utf-8") for path in sorted(sources)]
-    content = [row.arguments, record.fingerprint(PROFILES["masked"]), texts]
+    content = [row.arguments, record.fingerprint(PROFILES["masked"]), lab_fingerprint()]
     return _cache.ensure(_cache.entry("campaigns", "report", content), fill)
 
 

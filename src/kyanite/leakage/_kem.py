@@ -13,12 +13,15 @@ from kyanite import _model
 from kyanite._profiles import EVALUATION
 from kyanite._regs.layout import EvaluationBit, Register
 from kyanite.leakage import _flaws, _lines
-from kyanite.leakage._settings import Settings
+from kyanite.leakage._settings import DECLASSIFIED, Settings
 from kyanite.leakage._sliced import LANES, Model, Recording, Role, Rows
 
 Q = 3329
 SECRET_BYTES = 32
 POLY_BYTES = 384
+
+#: The columns of `Recording.watched`.
+WATCHED = (*_lines.WATCHED, *(name for names in DECLASSIFIED.values() for name in names))
 
 _COEFFICIENTS = 256
 _ENTROPY_BYTES = 64
@@ -29,7 +32,7 @@ _CIPHERTEXT_BYTES = (768, 1088, 1568)
 def model(flaws: tuple[str, ...] = ()) -> Model:
     """The evaluation build of the masked profile."""
     rtl = _flaws.plant(_model.profile_rtl(EVALUATION), flaws)
-    return Model(EVALUATION.name, rtl, _lines.WATCHED)
+    return Model(EVALUATION.name, rtl, WATCHED)
 
 
 class Noise:

@@ -14,8 +14,6 @@ from kyanite.leakage._cells import Cell, Net, parameter
 from kyanite.leakage._logic import FALSE, ONE, TRUE, Logic, Word
 
 GROUP_BITS = 64
-#: The name of every register that holds a declassified value.
-REVEALED = "revealed_q"
 
 # A ROM this small is a table in logic. It has no port, and its index may well be data.
 _TABLE_BITS = 2048
@@ -31,7 +29,6 @@ class Group:
     name: str
     next: list[int]
     state: list[int]
-    revealed: bool = False
 
 
 @dataclass
@@ -142,9 +139,8 @@ class Netlist:
             ordered = sorted(inputs, key=lambda net: places.get(net, 0))
             for nets in _chunks(ordered, GROUP_BITS):
                 label = _label(name, [places.get(net, 0) for net in nets], len(ordered))
-                revealed = name.rpartition(".")[2].partition("[")[0] == REVEALED
                 following = self._nodes(inputs[net] for net in nets)
-                self.groups.append(Group(label, following, self._nodes(nets), revealed))
+                self.groups.append(Group(label, following, self._nodes(nets)))
 
     def _variable(self, cell_name: str) -> str:
         """The declared variable of which this flip-flop is a field or an element."""

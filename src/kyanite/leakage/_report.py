@@ -117,6 +117,6 @@ def evaluate(campaign: Campaign) -> tuple[Findings, Curves]:
         highest_total_t=round(float(np.abs(curves.total).max()), 2),
         leaks=list(peaks(confirmed)),
         unconfirmed=list(peaks(over & tested & ~confirmed)),
-        declassified=list(map(declassified, sliced.revealed * campaign.settings.declassifies)),
+        declassified=[declassified(names.index(name)) for name in campaign.settings.declassified],
     )
     return findings, curves

@@ -96,7 +96,7 @@ def program(netlist: Netlist) -> list[int]:
         cell_groups += -(-len(port.data) // GROUP_BITS)
     words += [cell_groups, len(netlist.groups)]
     for group, nodes in zip(netlist.groups, following, strict=True):
-        words += [slots[group.state[0]], group.revealed, *slots.of(nodes), *readers_of(group.state)]
+        words += [slots[group.state[0]], *slots.of(nodes), *readers_of(group.state)]
     words.append(len(netlist.inputs) + len(netlist.outputs))
     for name, nodes in (netlist.inputs | netlist.outputs).items():
         words += _list(name.encode()) + slots.of(nodes)

@@ -14,6 +14,19 @@ CLASSES = {
     "decaps": {"key": "fixed against random key", "validity": "valid against invalid ciphertext"},
 }
 
+_UNITS = "u_datapath.gen_masked.u_masked"
+
+#: For each operation, the registers that it may unmask a value in. Each takes the public output,
+#: or a slice of it, in words of so many bytes.
+DECLASSIFIED: dict[str, dict[str, tuple[slice, int]]] = {
+    "keygen": {
+        f"{_UNITS}.u_packer.revealed_q": (slice(-32), 3),  # t̂
+        f"{_UNITS}.u_sender.revealed_q": (slice(-32, None), 4),  # ρ
+    },
+    "encaps": {f"{_UNITS}.u_packer.u_sender.revealed_q": (slice(None), 4)},
+    "decaps": {},
+}
+
 # With fewer traces, t is too far from normal for the threshold. With more, a sum could overflow.
 MIN_TRACES, MAX_TRACES = 200, 10_000_000
 
@@ -48,9 +61,9 @@ class Settings:
         return next(entry for entry in KEM_SETS if entry.name == self.alg)
 
     @property
-    def declassifies(self) -> bool:
-        """Decapsulation may unmask nothing, so no register of it is set apart."""
-        return self.op != "decaps"
+    def declassified(self) -> list[str]:
+        """The registers that are set apart."""
+        return list(DECLASSIFIED[self.op])
 
     def __str__(self) -> str:
         facts = [

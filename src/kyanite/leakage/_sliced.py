@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import hashlib
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from ctypes import (
-    POINTER,
-    c_bool,
-    c_char_p,
-    c_size_t,
-    c_uint,
-    c_uint8,
-    c_uint32,
-    c_uint64,
-    c_void_p,
-)
+from ctypes import POINTER, c_char_p, c_size_t, c_uint, c_uint8, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -40,6 +31,7 @@ LANES = 512
 #: Bytes, with a row for each lane.
 Rows = NDArray[np.uint8]
 
+_LAB = Path(__file__).parent
 _ENGINE = SOURCE_ROOT / "sim" / "sliced"
 _DRIVER = SOURCE_ROOT / "sw" / "driver"
 _COMPILERS = ("_logic.py", "_cells.py", "_netlist.py", "_schedule.py", "_sliced.py")
@@ -72,9 +64,10 @@ class _Record(ctypes.Structure):
 
 
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
-    "create": (c_void_p, c_void_p, c_uint32, c_uint, c_uint, c_bool, c_void_p, c_size_t),
+    "create": (c_void_p, c_void_p, c_uint32, c_uint, c_uint, c_void_p, c_size_t),
     "destroy": (None, c_void_p),
     "transport": (c_void_p, c_void_p),
+    "pin": (None, c_void_p, c_uint32),
     "share": (None, c_void_p, c_void_p, c_size_t),
     "report": (None, c_void_p, POINTER(_Record)),
 }
@@ -94,16 +87,14 @@ class Model:
     """A `kyanite_top`. `rtl` maps relative paths to texts, in compile order."""
 
     def __init__(self, name: str, rtl: Mapping[str, str], watched: Sequence[str]) -> None:
-        compilers = [Path(__file__).with_name(file) for file in _COMPILERS]
+        compilers = [_LAB / file for file in _COMPILERS]
         content = [_toolchain.YOSYS.version, _PASSES, list(rtl.items()), watched, _texts(compilers)]
         entry = _cache.entry("models", f"{name}-sliced", content)
         folder = _cache.ensure(entry, lambda work: _compile(name, rtl, watched, work))
         facts = json.loads((folder / "groups.json").read_text(encoding="utf-8"))
-        #: Changes with the RTL, and with the way in which it is cut into groups.
-        self.fingerprint = folder.name.rpartition("-")[2]
+        #: Changes with the RTL, Yosys and the lab. Sums of different fingerprints do not add up.
+        self.fingerprint = _digest([folder.name, lab_fingerprint()])
         self.groups: list[str] = facts["groups"]
-        #: The groups that hold declassified values.
-        self.revealed: list[int] = facts["revealed"]
         #: How many wires and cells of a memory's word the groups have in all.
         self.bits: int = facts["bits"]
         self._watched_widths: list[int] = facts["watched_widths"]
@@ -120,18 +111,20 @@ class Model:
         registers: Mapping[int, int] = {},
         order: int = 0,
         traces: int = LANES // 2,
-        pin: bool = False,
+        pinned: Sequence[str] = (),
     ) -> Recording:
         """Reset the core, write `registers`, and call `kyanite_<function>` on the `buffers`.
 
         Toggles are counted for a test of that `order`, in the first `traces` lanes of each half.
-        With `pin`, all lanes go on with what lane 0 has declassified.
+        All lanes go on with what lane 0 has in the `pinned` registers.
         """
         library, state = self._library, _driver.State()
         entropy = np.ascontiguousarray(entropy)
-        options = Register.COMMAND, 2 * order, traces, pin, entropy.ctypes.data, entropy.shape[1]
+        options = Register.COMMAND, 2 * order, traces, entropy.ctypes.data, entropy.shape[1]
         host = library.kyanite_sliced_create(self._program.ctypes.data, *options)
         try:
+            for name in pinned:
+                library.kyanite_sliced_pin(host, self.groups.index(name))
             arguments = [_lend(library, host, role, rows) for role, rows in buffers]
             transport = library.kyanite_sliced_transport(host)
             status = library.kyanite_init(state, transport)
@@ -161,6 +154,20 @@ class Model:
         count = record.point_count
         sums = _array(record.sums, count * 2 * powers).reshape(count, 2, powers)
         return Recording(record.command_cycles, _array(record.points, count), sums, watched)
+
+
+def lab_fingerprint() -> str:
+    """Names the code that runs a campaign: this package, the simulator and the driver."""
+    lab = [path for path in sorted(_LAB.glob("*.py")) if path.name != "_evidence.py"]
+    return _digest(_texts([*lab, Path(_driver.__file__), *_engine_sources()]))
+
+
+def _engine_sources() -> list[Path]:
+    return [*sorted(_ENGINE.iterdir()), *sorted(_DRIVER.glob("*.[ch]"))]
+
+
+def _digest(texts: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
 
 
 def _array(pointer: Any, count: int) -> NDArray[Any]:
@@ -202,12 +209,9 @@ def _compile(name: str, rtl: Mapping[str, str], watched: Sequence[str], folder: 
     finally:
         sys.setrecursionlimit(limit)
     np.array(_schedule.program(netlist), np.uint32).tofile(folder / "program.bin")
-    names = _schedule.group_names(netlist)
-    first = len(names) - len(netlist.groups)
     written = sum(memory.width * len(memory.writes) for memory in netlist.memories.values())
     facts = {
-        "groups": names,
-        "revealed": [at for at, group in enumerate(netlist.groups, first) if group.revealed],
+        "groups": _schedule.group_names(netlist),
         "bits": written + sum(len(group.state) for group in netlist.groups),
         "watched_widths": [len(nodes) for nodes in netlist.watched.values()],
     }
@@ -220,7 +224,7 @@ def _engine() -> ctypes.CDLL:
     compiler = _toolchain.compiler(_toolchain.find(_toolchain.VERILATOR))
     # Machines with different processors may share a cache.
     machine = _toolchain.run(compiler, "-march=native", "-dM", "-E", "-x", "c", "-")
-    sources = [*sorted(_ENGINE.iterdir()), *sorted(_DRIVER.glob("*.[ch]"))]
+    sources = _engine_sources()
 
     def fill(folder: Path) -> None:
         files = _ENGINE / "host.cpp", *_toolchain.as_c(*_model.DRIVER_SOURCES)
