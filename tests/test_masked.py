@@ -368,3 +368,4 @@ def test_trace_shows_the_command_and_not_the_making_of_its_masks(cli):
     report = json.loads(cli("trace", "ML-KEM-512", "decaps", "--profile", "masked", "--json").out)
     assert all(unit["busy"] for unit in report["units"].values())
     assert report["units"]["keccak1"]["busy"] > report["cycles"] / 5
+    assert report["units"]["load"]["jobs"][0]["source"] == "assembler"

@@ -13,7 +13,8 @@ from kyanite import programs
 from kyanite._device import get_device
 from kyanite._profiles import PROFILES
 from kyanite._regs.layout import Operation
-from kyanite._trace import commands
+from kyanite._trace import commands, picture
+from kyanite._trace.timeline import ASSEMBLER, Job, Span, Timeline
 from kyanite.isa.rom import assemble
 from kyanite.programs import ml_kem
 
@@ -55,6 +56,12 @@ def test_a_hash_shows_its_permutations_and_its_beats(cli):
     assert (busy["bus read"], busy["bus write"]) == (1024 // BUS_BYTES, 32 // BUS_BYTES)
     # The sponge may have begun to squeeze a block that nobody reads.
     assert busy["keccak0"] // ROUNDS == 1024 // 136 + 1
+
+
+def test_the_picture_takes_a_job_that_no_line_asks_for():
+    jobs = [Job(0, 5, 0, "LOAD", ASSEMBLER), Job(5, 9, 1, "LOAD", "ml_kem.py:1")]
+    drawn = picture.draw(Timeline(9, {"load": jobs}, {}, []), "", Span(0, 9), "svg").decode()
+    assert "assembler LOAD" in drawn and "no line of the program" in drawn
 
 
 def test_the_picture_quotes_the_microcode(cli, tmp_path):

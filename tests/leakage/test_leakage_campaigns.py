@@ -1,9 +1,13 @@
 """`kyanite leak`: short campaigns with their controls, and long ones under KYANITE_FULL."""
 
+import errno
+import io
 import json
 import linecache
 import os
+import shutil
 import signal
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,8 +17,8 @@ from support import FULL, KEM_NAMES
 
 from kyanite import programs
 from kyanite._jobs import Pool
-from kyanite.errors import KyaniteError
-from kyanite.leakage import _batch, _campaign, _report
+from kyanite.errors import DeviceError, KyaniteError
+from kyanite.leakage import _batch, _campaign, _flaws, _kem, _report, _sliced
 from kyanite.leakage._moments import Moments
 from kyanite.leakage._settings import CLASSES, Settings
 
@@ -52,6 +56,7 @@ def test_the_masked_core_shows_no_first_order_leakage(leak, alg, op, classes):
     assert report["recorded_cycles"] > report["cycles"]
     assert Path(f"{alg}-{op}-{classes}.png").read_bytes().startswith(b"\x89PNG")
     # Pinning would hide a secret that took the way of a public value.
+    assert all(register["points"] for register in report["declassified"])
     lines = {line for register in report["declassified"] for line in register["lines"]}
     assert len(lines) == {"keygen": 2, "encaps": 1, "decaps": 0}[op]
     assert all("reveal" in code(line) for line in lines)
@@ -125,6 +130,51 @@ def test_a_worker_with_other_rtl_is_refused():
         _batch.run(_batch.Batch(SHORT, "0" * 16, _batch.Fixed(b"", b""), 0, 0))
 
 
+@pytest.mark.parametrize(
+    ("folder", "file"), [("_LAB", "_batch.py"), ("_ENGINE", "power.h"), ("_DRIVER", "kyanite.h")]
+)
+def test_the_fingerprint_follows_the_lab_its_simulator_and_the_driver(
+    monkeypatch, tmp_path, folder, file
+):
+    before = _kem.model(()).fingerprint
+    copy = shutil.copytree(getattr(_sliced, folder), tmp_path / "copy")
+    monkeypatch.setattr(_sliced, folder, copy)
+    assert _kem.model.__wrapped__(()).fingerprint == before
+    with (copy / file).open("a") as source:
+        source.write("\n")
+    assert _kem.model.__wrapped__(()).fingerprint != before
+
+
+def test_a_pinned_register_may_hold_only_the_public_output(monkeypatch):
+    settings, real = replace(SHORT, traces=200), _kem.Kem.keygen
+
+    def with_another_rho(kem, seed):
+        ek, dk = real(kem, seed)
+        ek[:, -1] ^= 1
+        return ek, dk
+
+    monkeypatch.setattr(_kem.Kem, "keygen", with_another_rho)
+    batch = _batch.Batch(settings, _kem.model(()).fingerprint, _batch.make_fixed(settings), 0, 0)
+    with pytest.raises(DeviceError, match=r"u_masked.u_sender.revealed_q holds .* not public"):
+        _batch.run(batch)
+
+
+@pytest.mark.skipif(not FULL, reason="it builds a model of its own")
+def test_unmasking_the_ciphertext_before_its_rounding_is_found(monkeypatch, tmp_path):
+    def plant(rtl, _):
+        sound, flawed = "<= adds_q ?", "<= active_q && sharing_i == SHARING_REVEALED ?"
+        assert rtl[_flaws._PACKER].count(sound) == 1
+        return rtl | {_flaws._PACKER: rtl[_flaws._PACKER].replace(sound, flawed)}
+
+    monkeypatch.setattr(_flaws, "plant", plant)
+    settings = Settings("ML-KEM-512", "encaps", "message", 1000, flaws=("unrounded",))
+    pool = Here(lambda _, recording: recording)
+    findings, _ = _report.evaluate(
+        _campaign.run(settings, tmp_path / "file", pool, lambda *_: None)
+    )
+    assert findings.leaks[0].signal.endswith("u_packer.revealed_q")
+
+
 def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, cluster, tmp_path):
     def interrupt(_, done):
         if done:
@@ -154,6 +204,24 @@ def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, clu
     assert cli(*SHORT_ARGUMENTS, "--campaign", "remote") == (0, resumed.out, "")
 
 
+def rewritten(header=None, save=np.savez, **changes):
+    """A change that leaves the archive's checksums right. An array set to None is left out."""
+
+    def change(data):
+        arrays, file = dict(np.load(io.BytesIO(data))) | changes, io.BytesIO()
+        arrays["header"] = json.dumps(json.loads(str(arrays["header"])) | (header or {}))
+        save(file, **{name: array for name, array in arrays.items() if array is not None})
+        return file.getvalue()
+
+    return change
+
+
+def broken_compression(data):
+    data = rewritten(save=np.savez_compressed)(data)
+    start = 30 + sum(struct.unpack_from("<HH", data, 26))  # of the first member's stream
+    return data[:start] + b"\xff" + data[start + 1 :]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -161,28 +229,42 @@ def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, clu
         (lambda data: b"notes\n", "not a campaign file"),
         (lambda data: data[:-30], "not a campaign file"),
         (lambda data: data.replace(b"k\0\0\0y", b"c\0\0\0y"), "a damaged one"),
-        ({"version": 2}, "version 2, not 1"),
-        ({"settings": vars(SHORT) | {"seed": 6}}, "has seed 6, not 5"),
-        ({"done": [[9], []]}, "a damaged one"),
-        ({}, "ran on other RTL"),
+        (lambda data: data[:-4] + b"\xff" + data[-3:], "a damaged one"),  # the directory's offset
+        (broken_compression, "a damaged one"),
+        (rewritten(watched=np.zeros((5, 8), np.uint64)), "a damaged one"),
+        (rewritten(sums0=np.empty((0, 2, 2))), "a damaged one"),
+        (rewritten(points1=None), "a damaged one"),
+        (rewritten({"done": [[0], []]}), "a damaged one"),
+        (rewritten({"version": 3}), "version 3, not 2"),
+        (rewritten({"settings": vars(SHORT) | {"seed": 6}}), "has seed 6, not 5"),
+        (rewritten(save=np.savez_compressed), "ran on other RTL"),
     ],
 )
 def test_an_unsuitable_campaign_file_is_refused_and_kept(cli, change, message):
     path = Path("file.npz")
     _campaign._save(_campaign.Campaign(SHORT, "0" * 16, (Moments.empty(1),) * 2), path)
-    if callable(change):
-        path.write_bytes(change(path.read_bytes()))
-    else:
-        arrays = dict(np.load(path))
-        np.savez(
-            path, **arrays | {"header": json.dumps(json.loads(str(arrays["header"])) | change)}
-        )
+    path.write_bytes(change(path.read_bytes()))
     before = path.read_bytes()
     outcome = cli(*SHORT_ARGUMENTS, "--campaign", path)
     assert (outcome.status, outcome.out) == (2, "")
-    assert message in outcome.err
+    assert message in outcome.err and "file.npz: " in outcome.err
     assert list(Path().iterdir()) == [path]
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("option", ["--out", "--campaign"])
+def test_an_unwritable_file_is_refused_before_the_work(cli, monkeypatch, option):
+    def refusing(path, *arguments, real=os.open, **options):  # a mode would not stop root
+        if "locked" in Path(path).parts:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(path, *arguments, **options)
+
+    Path("locked").mkdir()
+    monkeypatch.setattr(os, "open", refusing)
+    outcome = cli(*SHORT_ARGUMENTS, option, "locked/file.png")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "locked/file.png: cannot write in its directory: Permission denied" in outcome.err
+    assert "First set" not in outcome.err
 
 
 @pytest.mark.parametrize(

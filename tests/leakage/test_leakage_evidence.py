@@ -6,7 +6,8 @@ import pytest
 from support import FULL
 
 from kyanite._algorithms import KEM_SETS
-from kyanite._figures.record import DOCS
+from kyanite._figures.record import DOCS, fingerprint
+from kyanite._profiles import PROFILES
 from kyanite.leakage import _evidence
 from kyanite.leakage._evidence import ASSESSMENTS, BEGIN, CONTROLS, END, Row
 from kyanite.leakage._settings import CLASSES
@@ -26,6 +27,19 @@ def test_the_page_has_every_campaign_and_its_plots():
     plots = {f"{row.plot}.png" for row in ASSESSMENTS + CONTROLS if row.plot}
     assert plots == set(re.findall(r"\(leakage/(.+)\)", page))
     assert plots == {path.name for path in (DOCS / "leakage").iterdir()}
+
+
+def test_the_results_are_of_this_rtl():
+    if _evidence.main(["--check"]):
+        pytest.xfail("docs/leakage.md is of an earlier RTL; `make leakage` measures it again")
+    assert fingerprint(PROFILES["masked"]) in (DOCS / "leakage.md").read_text()
+
+
+def test_results_of_an_earlier_rtl_are_noticed(tmp_path, capsys):
+    for rtl, status in ((fingerprint(PROFILES["masked"]), 0), ("0" * 16, 1)):
+        (tmp_path / "leakage.md").write_text(f"{BEGIN}Measured on RTL `{rtl}`.\n{END}")
+        assert _evidence.main(["--check", "--docs", str(tmp_path)]) == status
+        assert ("earlier RTL" in capsys.readouterr().out) == bool(status)
 
 
 @pytest.fixture

@@ -81,6 +81,8 @@ def _run(args: argparse.Namespace) -> int:
     # Imported here, so that other commands start without NumPy, Matplotlib and the assembler.
     from kyanite.leakage import _campaign, _plot, _report
 
+    if not plot.is_stream:
+        _campaign.check_writable(plot.target)
     with open_pool(args) as pool, _progress(settings.traces) as progress:
         path = kept.target if kept else _scratch_file(settings)
         campaign = _campaign.run(settings, path, pool, progress)

@@ -34,7 +34,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--without",
         metavar="REGISTER",
-        help="first turn this register into a wire, to see the check fail; * is a wildcard",
+        help="first turn this register into a wire, which may make a gadget leak; * is a wildcard",
     )
     parser.add_argument(
         "--runs",
@@ -54,7 +54,7 @@ def _check_arguments(args: argparse.Namespace) -> None:
             raise InputError(f"unknown gadget {name!r:.40}; choose from {choices}", "argument")
     # The name goes into a script for Yosys.
     if args.without is not None and not re.fullmatch(r"[\w*]{1,64}", args.without, re.ASCII):
-        raise InputError("--without takes a register's name, such as cross_q", "argument")
+        raise InputError("--without takes a register's name, such as propagate_q", "argument")
     if args.runs not in _RUNS:
         raise InputError(f"--runs must be from {_RUNS[0]} to {_RUNS[-1]}", "argument")
     if args.seed < 0:

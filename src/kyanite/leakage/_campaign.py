@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import secrets
+import tempfile
 import time
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from kyanite.leakage._moments import Floats, Moments, threshold
 from kyanite.leakage._settings import Settings
 from kyanite.leakage._sliced import LANES, Recording
 
-VERSION = 1
+VERSION = 2
 _FORMAT = "kyanite leak"
 _SAVE_SECONDS = 60
 
@@ -87,6 +88,7 @@ def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campa
             left = sorted(set(range(_batch.batch_count(settings))) - campaign.done[which])
             if not left or (which and not len(campaign.moments[1].points)):
                 continue
+            check_writable(path)  # only here, so that a finished campaign may be read-only
             progress(which, _traces_done(campaign, which))
             fixed = fixed or _batch.make_fixed(settings)
             batches = (_batch.Batch(settings, fingerprint, fixed, which, index) for index in left)
@@ -100,6 +102,15 @@ def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campa
         if campaign.done != saved.done:
             _save(campaign, path)
     return campaign
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file that could not be put in place once the work is done."""
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        cause = f"cannot write in its directory: {error.strerror}"
+        raise InputError(f"{path}: {cause}", "output") from None
 
 
 def _traces_done(campaign: Campaign, which: int) -> int:
@@ -121,7 +132,7 @@ def _save(campaign: Campaign, path: Path) -> None:
     draft = path.with_name(f".kyanite-{secrets.token_hex(8)}")
     try:
         with draft.open("xb") as file:
-            np.savez(file, **arrays)
+            np.savez(file, digest=_digest(arrays), **arrays)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}", "output") from None
@@ -131,22 +142,31 @@ def _save(campaign: Campaign, path: Path) -> None:
 
 def load(settings: Settings, path: Path) -> Campaign:
     """The campaign in a file, which must have been started with these settings."""
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            header = json.loads(str(arrays["header"]))
-            _check_header(header, settings, path)
-            moments = tuple(Moments(arrays[f"points{at}"], arrays[f"sums{at}"]) for at in (0, 1))
-            first, second = map(frozenset, header["done"])
-            timing = int(header["cycles"]), arrays["watched"]
-            if any(m.sums.shape != (len(m.points), 2, 2 * settings.order) for m in moments):
+    with path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file) as archive:
+                header = json.loads(str(archive["header"]))
+                _check_header(header, settings, path)
+                arrays = dict(archive)
+            if str(arrays.pop("digest")) != _digest(arrays):
                 raise ValueError
-            if not first | second <= set(range(_batch.batch_count(settings))):
-                raise ValueError
-            return Campaign(settings, header["fingerprint"], moments, (first, second), *timing)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, ValueError, LookupError, TypeError, EOFError, RuntimeError):
-        raise InputError(f"{path}: not a campaign file, or a damaged one", "campaign") from None
+        except InputError:
+            raise
+        except Exception:  # those of the archive, its compressions and NumPy share no base class
+            raise InputError(f"{path}: not a campaign file, or a damaged one", "campaign") from None
+    moments = tuple(Moments(arrays[f"points{at}"], arrays[f"sums{at}"]) for at in (0, 1))
+    done, timing = tuple(map(frozenset, header["done"])), (header["cycles"], arrays["watched"])
+    return Campaign(settings, header["fingerprint"], moments, done, *timing)
+
+
+def _digest(arrays: Mapping[str, Any]) -> str:
+    """The archive's own checksums miss an array that was lost, or rewritten as a whole."""
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        array = np.ascontiguousarray(arrays[name])
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(array.data)
+    return digest.hexdigest()
 
 
 def _check_header(header: dict[str, Any], settings: Settings, path: Path) -> None:

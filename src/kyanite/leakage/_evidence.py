@@ -67,11 +67,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="python -m kyanite.leakage._evidence", description=__doc__
     )
     parser.add_argument("--docs", type=Path, default=record.DOCS, metavar="DIR")
+    parser.add_argument(
+        "--check", action="store_true", help="only tell whether the results are of today's RTL"
+    )
     add_pool_options(parser)
     args = parser.parse_args(argv)
     pool = [f"--{o}={vars(args)[o]}" for o in ("workers", "scheduler") if vars(args)[o] is not None]
     try:
         _around_results(args.docs)  # refused before the long part
+        if args.check:
+            return _check(args.docs)
         # The controls are short, and the rest means nothing if they fail.
         folders = {row: _run(row, pool) for row in (*CONTROLS, *ASSESSMENTS)}
         reports = {
@@ -86,6 +91,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         outcome = "shows no leakage, but must" if row in CONTROLS else "leaks"
         print(f"kyanite: {row.arguments} {outcome}", file=sys.stderr)
     return ExitStatus.CHECK_FAILED if wrong else ExitStatus.SUCCESS
+
+
+def _check(docs: Path) -> int:
+    fresh = BEGIN + _measured_on() in (docs / "leakage.md").read_text(encoding="utf-8")
+    print(f"The results are of {'this RTL' if fresh else 'an earlier RTL; run `make leakage`'}.")
+    return ExitStatus.SUCCESS if fresh else ExitStatus.CHECK_FAILED
+
+
+def _measured_on() -> str:
+    return f"Measured on RTL `{record.fingerprint(PROFILES['masked'])}`"
 
 
 def _run(row: Row, pool: Sequence[str]) -> Path:
@@ -122,8 +137,7 @@ def _publish(docs: Path, folders: dict[Row, Path], reports: dict[Row, Report]) -
             small.save(docs / "leakage" / f"{row.plot}.png", optimize=True)
     some = reports[ASSESSMENTS[0]]
     lines = [
-        f"Measured on RTL `{record.fingerprint(PROFILES['masked'])}`, which has {some['bits']:,} "
-        f"counted bits in {some['groups']:,} groups.",
+        f"{_measured_on()}, which has {some['bits']:,} counted bits in {some['groups']:,} groups.",
         *_table("These must show no leakage.", [(row, reports[row]) for row in ASSESSMENTS]),
         *_table("These are the controls, and must leak.", [(r, reports[r]) for r in CONTROLS]),
     ]
