@@ -363,6 +363,24 @@ def test_bench_holds_the_profile_to_its_own_budgets(cli, monkeypatch):
     assert (status, budgets) == (0, [budget for budget in BUDGETS for _ in range(3)])
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda secret: masked.generate(secret),
+        lambda secret: masked.decapsulate(secret, "ML-KEM-512", b""),
+        lambda secret: KeyStore(profile="masked").load(0, secret, "ML-KEM-512"),
+        lambda secret: KeyStore(profile="masked").sign(0, b"", prehash=secret),
+        lambda secret: KeyStore(profile=secret),
+    ],
+)
+def test_a_secret_in_the_place_of_a_name_is_not_echoed(call):
+    with pytest.raises(UnsupportedAlgorithm, match="of type bytes") as refusal:
+        call(b"hidden" * 8)
+    assert "hidden" not in str(refusal.value)
+    with pytest.raises(UnsupportedAlgorithm, match="'misspelt'"):
+        call("misspelt")
+
+
 @pytest.mark.skipif(not FULL, reason="it builds a model of its own")
 def test_trace_shows_the_command_and_not_the_making_of_its_masks(cli):
     report = json.loads(cli("trace", "ML-KEM-512", "decaps", "--profile", "masked", "--json").out)

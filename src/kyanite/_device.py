@@ -12,6 +12,7 @@ from typing import Generic, Literal, TypeVar
 from kyanite import _driver, _model
 from kyanite._algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS
 from kyanite._driver import Input, Output, Status
+from kyanite._inputs import quoted
 from kyanite._profiles import DEFAULT_PROFILE, PROFILES, Profile
 from kyanite._regs.layout import MessageFormat, Register, StatusBit
 from kyanite._simulator import Simulator
@@ -270,7 +271,8 @@ class Device:
 def find_profile(name: str) -> Profile:
     """The profile of that name."""
     if name not in PROFILES:
-        raise UnsupportedAlgorithm(f"unknown profile {name!r}; choose from {', '.join(PROFILES)}")
+        choices = ", ".join(PROFILES)
+        raise UnsupportedAlgorithm(f"unknown profile {quoted(name)}; choose from {choices}")
     return PROFILES[name]
 
 

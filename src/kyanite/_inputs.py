@@ -38,6 +38,11 @@ def as_stream(message: Message) -> bytes | Iterable[bytes]:
     return map(as_bytes, message)
 
 
+def quoted(name: object) -> str:
+    """A name for a message. Anything but a `str` may be a secret in the wrong argument."""
+    return f"{name!r:.40}" if isinstance(name, str) else f"of type {type(name).__name__}"
+
+
 def require_length(name: str, data: bytes, length: int) -> bytes:
     """Return `data`, or refuse it by `name` if it is not `length` bytes long."""
     if len(data) != length:

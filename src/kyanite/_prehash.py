@@ -8,7 +8,7 @@ from typing import NamedTuple
 from asn1crypto.core import ObjectIdentifier
 
 from kyanite._algorithms import NIST_ALGORITHMS_ARC
-from kyanite._inputs import Message, as_stream
+from kyanite._inputs import Message, as_stream, quoted
 from kyanite.errors import UnsupportedAlgorithm
 
 
@@ -39,7 +39,7 @@ def oid_and_digest(hash_name: str, message: Message) -> bytes:
     """Return the MESSAGE buffer of a pre-hash command."""
     if hash_name not in _PRE_HASHES:
         raise UnsupportedAlgorithm(
-            f"unknown pre-hash {hash_name!r:.40}; choose from {', '.join(_PRE_HASHES)}"
+            f"unknown pre-hash {quoted(hash_name)}; choose from {', '.join(_PRE_HASHES)}"
         )
     function = _PRE_HASHES[hash_name]
     state = hashlib.new(function.hashlib_name)

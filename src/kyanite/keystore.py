@@ -12,7 +12,7 @@ from typing import Literal
 from kyanite import mldsa, mlkem
 from kyanite._algorithms import DSA_SETS, KEM_SETS, ParameterSet
 from kyanite._device import Format
-from kyanite._inputs import Buffer, Message, as_bytes, as_stream, require_length
+from kyanite._inputs import Buffer, Message, as_bytes, as_stream, quoted, require_length
 from kyanite._masked import MaskedDevice
 from kyanite._measure import record
 from kyanite._prehash import oid_and_digest
@@ -280,7 +280,7 @@ def _find(algorithm: str) -> ParameterSet:
         if parameters.name == algorithm:
             return parameters
     choices = ", ".join(_PUBLIC_CLASSES)
-    raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; a slot holds {choices}")
+    raise UnsupportedAlgorithm(f"unknown algorithm {quoted(algorithm)}; a slot holds {choices}")
 
 
 def _into(target: _Target, rights: Rights) -> Destination:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache
 
 from kyanite._algorithms import KEM_SETS
-from kyanite._inputs import Buffer, as_bytes
+from kyanite._inputs import Buffer, as_bytes, quoted
 from kyanite._masked import MaskedDevice
 from kyanite._measure import record
 from kyanite._modulus import naming_bad_coefficient
@@ -62,5 +62,5 @@ def _device() -> MaskedDevice:
 def _level(algorithm: str) -> int:
     if algorithm not in _LEVELS:
         choices = ", ".join(_LEVELS)
-        raise UnsupportedAlgorithm(f"unknown algorithm {algorithm!r:.40}; choose from {choices}")
+        raise UnsupportedAlgorithm(f"unknown algorithm {quoted(algorithm)}; choose from {choices}")
     return _LEVELS[algorithm]
