@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -24,6 +24,8 @@ _LABELS = {
 _FRONT, _DOMINATED = "tab:blue", "dimgray"
 _PANEL_INCHES = 4.2, 3.6
 _KEY_LINE_INCHES = 0.22
+# Points that are within this share of both axes have one label.
+_CROWDED = 0.05
 
 
 def draw(table: Sequence[Row], file_format: str) -> bytes:
@@ -31,7 +33,7 @@ def draw(table: Sequence[Row], file_format: str) -> bytes:
     algorithms = list(dict.fromkeys(row["algorithm"] for row in table))
     shown = [t for t in TRADE_OFFS if any(t.front in row for row in table)] or [TOGGLES]
     key = [
-        f"{number}  {row['point']}" + " (failed)" * (row["status"] != "ok")
+        f"{number}: {row['point']}" + " (failed)" * (row["status"] != "ok")
         for number, row in enumerate(_of(table, algorithms[0]), start=1)
     ]
     width, height = _PANEL_INCHES
@@ -68,14 +70,30 @@ def _panel(axes: Axes, rows: Sequence[Row], trade_off: TradeOff) -> None:
     best = sorted((row[x], row[y]) for row in rows if row.get(front))
     if best:
         axes.step(*zip(*best, strict=True), where="post", color=_FRONT, marker="o")
+    places = {}
     for number, row in enumerate(rows, start=1):
-        if front not in row:
-            continue
-        colour, place = _FRONT if row[front] else _DOMINATED, (row[x], row[y])
-        axes.plot(*place, color=colour, marker="o", fillstyle="none")
-        axes.annotate(str(number), place, (4, 4), textcoords="offset points", color=colour)
+        if front in row:
+            places[number] = row[x], row[y]
+            colour = _FRONT if row[front] else _DOMINATED
+            axes.plot(*places[number], color=colour, marker="o", fillstyle="none")
     axes.margins(0.1)
+    _label(axes, places)
     axes.grid(alpha=0.25)
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(EngFormatter(sep=""))
     axes.locator_params(nbins=6)
+
+
+def _label(axes: Axes, places: Mapping[int, tuple[float, float]]) -> None:
+    reach = [_CROWDED * (high - low) for low, high in (axes.get_xlim(), axes.get_ylim())]
+
+    def near(a: int, b: int) -> bool:
+        return all(abs(u - v) <= r for u, v, r in zip(places[a], places[b], reach, strict=True))
+
+    crowds: dict[int, list[int]] = {}
+    for number in places:
+        first = next((other for other in crowds if near(other, number)), number)
+        crowds.setdefault(first, []).append(number)
+    for first, crowd in crowds.items():
+        top = places[first][0], max(places[number][1] for number in crowd)
+        axes.annotate(",".join(map(str, crowd)), top, (4, 4), textcoords="offset points", size=8)
