@@ -248,10 +248,27 @@ def test_the_front_holds_what_nothing_beats():
 def test_the_plot_marks_the_front_and_names_each_point():
     rows = invented_rows((10, 900), (20, 950), (5, 5, "failure"))
     picture = plot.draw(rows, "svg")
-    assert all(text in picture for text in (b"Pareto front", b"2  p1", b"3  p2 (failed)"))
+    assert all(text in picture for text in (b"Pareto front", b"2: p1", b"3: p2 (failed)"))
     assert picture == plot.draw(rows, "svg")
     assert picture != plot.draw([rows[0], rows[1] | {"fpga_front": True}, rows[2]], "svg")
     assert plot.draw(rows[2:], "png").startswith(b"\x89PNG")
+
+
+def test_crowded_points_share_a_label():
+    picture = plot.draw(invented_rows((100, 900), (900, 100), (101, 899)), "svg")
+    assert b">1,3<" in picture and b">2<" in picture
+
+
+@pytest.mark.parametrize("name", ["saber", "lanes"])
+def test_the_page_shows_the_results_of_its_sweeps(name):
+    docs = SOURCE_ROOT / "docs"
+    plan = read((docs / "sweeps" / f"{name}.toml").read_bytes())
+    rows = read_csv(docs / "sweeps" / f"{name}.csv")
+    assert [row["point"] for row in rows] == [p.name for _ in plan.algorithms for p in plan.points]
+    page = (docs / "explore.md").read_text(encoding="utf-8")
+    for row in rows:
+        numbers = " | ".join(f"{int(row[column]):,}" for column in ("cycles", "lut"))
+        assert f"| {numbers} | {float(row['fpga_ns']):.2f} |" in page
 
 
 def test_a_sweep_outlives_a_failed_point_and_resumes(explore, model):
