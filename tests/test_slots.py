@@ -1,4 +1,4 @@
-"""The key slots and the side ports: results, policy, half-loaded keys, and what the buses carry."""
+"""The key slots: results, policy, half-loaded keys, and what erases them."""
 
 import hashlib
 import itertools
@@ -9,7 +9,7 @@ from support import DSA_ORACLES, FULL, KEM_ORACLES, SIZES, SIZES_AND_LEVELS, fli
 
 from kyanite._regs.layout import ControlBit, ErrorBit, Operation, Register, SlotKind, StatusBit
 from kyanite._slots import Port, Slot, SlotDevice
-from kyanite.errors import AccessDenied, DeviceError, InputError, PortError, UnsupportedAlgorithm
+from kyanite.errors import AccessDenied, DeviceError, InputError, UnsupportedAlgorithm
 
 USE, EXPORT, SIDELOAD, LOCKED = 1, 2, 4, 8
 OPEN = USE | EXPORT | SIDELOAD
@@ -245,59 +245,6 @@ def test_a_refused_key_gives_no_secret(device):
 
 
 @sizes
-def test_a_starved_port_stalls_and_then_fails(size):
-    device, patience = SlotDevice(size), 300
-    device.set_port_timeout(patience)
-    for words in range(16):
-        with (
-            device.simulator.bus(entropy=SEED[: 4 * words]),
-            pytest.raises(PortError, match="nothing in time"),
-        ):
-            device.kem_store(0, Port.ENTROPY, Slot(0, OPEN))
-        assert patience < device.simulator.command_cycles < patience + 100
-        assert device.slot_query(0) == EMPTY
-    with pytest.raises(PortError, match="nothing in time"):
-        device.kem_store(0, Port.SIDELOAD, Slot(0, OPEN))
-    with device.simulator.bus(entropy=SEED, stall_percent=95):
-        device.kem_store(0, Port.ENTROPY, Slot(0, OPEN))
-    assert device.kem_public_key(0, 0).value == exchange()[0]
-
-
-def test_the_driver_outwaits_the_port(device):
-    device.set_timeout(3000)
-    device.set_port_timeout(10_000)
-    with device.simulator.bus(entropy=b""), pytest.raises(PortError):
-        device.dsa_store(0, Port.ENTROPY, Slot(0))
-
-
-@sizes
-def test_a_stuck_source_is_refused_at_every_word(size):
-    device = SlotDevice(size)
-    for word in range(16):
-        start = bytes(4) + SEED[: 4 * word]
-        stream = start[4:] + start[-4:] + SEED
-        with device.simulator.bus(entropy=stream), pytest.raises(PortError, match="stuck"):
-            device.kem_store(0, Port.ENTROPY, Slot(0, OPEN))
-        assert device.slot_query(0) == EMPTY
-
-
-@pytest.mark.parametrize("stream", [SEED[:28], SEED[:28] + 9 * SEED[24:28]], ids=["short", "stuck"])
-def test_bad_entropy_lets_nothing_reach_memory(device, stream):
-    device.set_port_timeout(5000)
-    device.dsa_store(0, SEED[:32], Slot(0, USE))
-    for call in (
-        lambda: device.kem_generate(0),
-        lambda: device.dsa_generate(0),
-        lambda: device.kem_encaps_to(0, exchange()[0], Port.ENTROPY),
-        lambda: device.dsa_sign_with(0, Slot(0), b"", rnd=Port.ENTROPY),
-        lambda: device.derive(Port.ENTROPY, b""),
-    ):
-        with device.simulator.bus(entropy=stream) as writes, pytest.raises(PortError):
-            call()
-        assert writes == []
-
-
-@sizes
 @pytest.mark.parametrize("origin", ["memory", Port.ENTROPY, Port.SIDELOAD])
 def test_a_key_is_whole_or_absent_whenever_its_load_is_cut(size, origin):
     device, outcomes = SlotDevice(size), set()
@@ -413,62 +360,6 @@ def test_the_pin_may_rise_while_the_driver_sets_a_command_up(device):
         "a register was written while the core was busy",
         "the command was cut short by a zeroize or an abort",
     }
-
-
-def windows(data):
-    return {data[start : start + 8] for start in range(len(data) - 7)}
-
-
-@sizes
-@pytest.mark.parametrize("inside", [True, False], ids=["slots", "memory"])
-def test_the_buses_carry_no_secret_of_a_slot_command(rng, size, inside):
-    """The same work with keys in memory is the control, in which the monitor must see them all."""
-    level = rng.randrange(3)
-    device, kem, dsa = SlotDevice(size), KEM_ORACLES[level], DSA_ORACLES[level]
-    kem_seed, dsa_seed, m, rnd = (rng.randbytes(length) for length in (64, 32, 32, 32))
-    (ek, dk), (pk, sk) = kem.key_derive(kem_seed), dsa.key_derive(dsa_seed)
-    k, c = kem._encaps_internal(ek, m)
-    secrets = {
-        "d": kem_seed[:32],
-        "z": kem_seed[32:],
-        "the ML-KEM secret vector": dk[: 384 * kem.k],
-        "the ML-DSA seed": dsa_seed,
-        "K": sk[32:64],
-        "s1, s2 and t0": sk[128:],
-        "m": m,
-        "rnd": rnd,
-        "the shared secret": k,
-        "the derived secret": derived(k),
-    }
-    sim = device.simulator
-    with sim.bus(
-        offset="random", stall_percent=20, record_traffic=True, entropy=kem_seed + m + rnd
-    ):
-        if inside:
-            sim.offer_seed(dsa_seed)
-            device.kem_store(level, Port.ENTROPY, Slot(0, OPEN))
-            device.dsa_store(level, Port.SIDELOAD, Slot(1, OPEN))
-            device.kem_public_key(level, 0)
-            device.dsa_public_key(level, 1)
-            device.kem_encaps_to(level, ek, Port.ENTROPY, Slot(2, OPEN))
-            device.kem_pairwise_with(level, Slot(0), bytes(32))
-            device.kem_decaps_to(level, Slot(0), c, Slot(3, OPEN))
-            device.derive(Slot(3), b"", Port.SIDELOAD)
-            device.dsa_sign_with(level, Slot(1), b"", rnd=Port.ENTROPY)
-            assert sim.take_secret() == derived(k)
-        else:
-            device.kem_keygen(level, kem_seed)
-            device.dsa_keygen(level, dsa_seed)
-            device.kem_encaps(level, ek, m)
-            device.derive(k, b"")
-            device.dsa_sign(level, sk, b"", rnd=rnd)
-        for slot, offset in itertools.product(range(4), range(0, 0xC0, 4)):
-            sim.write(Register.SLOT, slot)
-            sim.read(offset)
-        seen = windows(sim.traffic())
-    assert all(windows(public) & seen for public in (ek, pk, c))
-    leaked = {name for name, secret in secrets.items() if windows(secret) & seen}
-    assert leaked == (set() if inside else set(secrets))
 
 
 def test_arguments_out_of_range_are_refused_by_name(device):

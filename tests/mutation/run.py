@@ -39,7 +39,8 @@ LEAST_SCORE = 0.95
 FIRST = "test_differential.py"
 SUITE = (
     *(FIRST, "test_pitfalls_*.py", "test_driver.py", "test_fuzz.py", "test_cycles.py"),
-    *("test_slots.py", "test_self_test.py", "test_wipe.py", "test_arithmetic.py"),
+    *("test_slots.py", "test_entropy_port.py", "test_slot_buses.py"),
+    *("test_self_test.py", "test_wipe.py", "test_arithmetic.py"),
     *("test_corners.py", "bus/test_bus.py"),
 )
 # The driver's own time-outs allow for far more than any test needs, which makes a hang costly.
