@@ -94,7 +94,7 @@ def build(profile: Profile, *, platform: Path = _BY_NAME, flags: Sequence[str] =
     includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
     model = models.build_profile(profile)
     sources = [*sorted(_SOURCES.glob("*.c")), platform, _PLATFORM / "kyanite_platform.c"]
-    sources += sorted(_PLATFORM.glob("backends/*.c"))
+    sources += [_PLATFORM / "kyanite_lock.c", *sorted(_PLATFORM.glob("backends/*.c"))]
     headers = [*_SOURCES.glob("*.h"), *_PLATFORM.glob("*.h")]
     texts = [path.read_text("utf-8") for path in (*sources, *sorted(headers))]
     options = [*_FLAGS, *flags, *includes, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']

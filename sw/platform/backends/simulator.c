@@ -1,7 +1,6 @@
 /* sim:PROFILE is the RTL in simulation, inside this process. Each one that is opened is a new core.
  *
  * The program is linked with the model of one profile, which KYANITE_SIM_PROFILE names. */
-#include <stdio.h>
 #include <string.h>
 
 #include "kyanite_platform.h"
@@ -12,9 +11,8 @@
 
 static const kyanite_transport *open_simulator(kyanite_platform *platform, const char *profile) {
   if (strcmp(profile, KYANITE_SIM_PROFILE) != 0) {
-    snprintf(platform->error, sizeof platform->error,
-             "this program was built with sim:%s, not sim:%.100s", KYANITE_SIM_PROFILE, profile);
-    return NULL;
+    return kyanite_platform_fail(platform, "this program was built with sim:%s, not sim:%.100s",
+                                 KYANITE_SIM_PROFILE, profile);
   }
   platform->handle = kyanite_sim_create(KYANITE_REG_COMMAND, POWER_UP_SEED, NULL);
   return kyanite_sim_transport(platform->handle);
@@ -24,5 +22,5 @@ static const char *find_fault(void *sim) { return kyanite_sim_fault(sim); }
 
 static void close_simulator(void *sim) { kyanite_sim_destroy(sim); }
 
-const kyanite_backend kyanite_simulator_backend = {"sim", open_simulator, find_fault,
-                                                   close_simulator};
+const kyanite_backend kyanite_simulator_backend = {
+    .scheme = "sim", .open = open_simulator, .fault = find_fault, .close = close_simulator};

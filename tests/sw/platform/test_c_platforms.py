@@ -32,7 +32,8 @@ def test_under_a_write_back_cache(tmp_path, profile):
 
 
 def test_reach_order_and_names(tmp_path):
-    sources = PLATFORM / "kyanite_platform.c", *sorted(PLATFORM.glob("backends/*.c"))
+    sources = [PLATFORM / "kyanite_platform.c", PLATFORM / "kyanite_lock.c"]
+    sources += sorted(PLATFORM.glob("backends/*.c"))
     flags = ['-DKYANITE_SIM_PROFILE="mid"']
     assert_passes(tmp_path, "mid", HERE / "platform_test.c", *sources, flags=flags)
 
