@@ -32,5 +32,5 @@ def shake256(data: Message, length: int, *, profile: str = DEFAULT_PROFILE) -> b
 
 
 def _hash(function: HashFunction, data: Message, length: int | None, profile: str) -> bytes:
-    result = get_device(profile).run("hash", function.index, msg=as_stream(data), out_len=length)
+    result = get_device(profile).run("hash", function.index, msg=as_stream(data), out=length)
     return record(function.name, "hash", result)["out"]

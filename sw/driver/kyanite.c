@@ -194,7 +194,7 @@ kyanite_status kyanite_hash(kyanite_device *device, kyanite_hash_function functi
   kyanite_request r;
   kyanite_begin(&r, KYANITE_OPERATION_HASH, function);
   kyanite_reads_message(&r, message);
-  kyanite_writes(&r, KYANITE_HASH_OUT_LEN, out);
+  kyanite_writes(&r, KYANITE_HASH_OUT, out);
   return kyanite_run(device, &r);
 }
 

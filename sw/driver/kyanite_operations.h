@@ -17,7 +17,7 @@ typedef enum {
 /* Each argument's buffer and, unless the caller may choose it, its plain length. */
 
 #define KYANITE_HASH_MSG KYANITE_BUFFER_MESSAGE
-#define KYANITE_HASH_OUT_LEN KYANITE_BUFFER_OUTPUT
+#define KYANITE_HASH_OUT KYANITE_BUFFER_OUTPUT
 
 #define KYANITE_HASH_CHECK_MSG KYANITE_BUFFER_MESSAGE
 #define KYANITE_HASH_CHECK_DIGEST KYANITE_BUFFER_DATA

@@ -43,7 +43,7 @@ def test_the_operations_are_those_of_the_profile(device):
 def test_an_operation_runs_by_its_row_alone(device):
     assert device.run("kem_keygen", "ML-KEM-512", seed=SEED) == {"ek": EK, "dk": DK}
     assert device.run("kem_decaps", 0, dk=bytearray(DK), c=memoryview(C)) == {"k": K}
-    shake = device.run("hash", "shake128", msg=io.BytesIO(b"abc"), out_len=5)
+    shake = device.run("hash", "shake128", msg=io.BytesIO(b"abc"), out=5)
     assert shake == {"out": hashlib.shake_128(b"abc").digest(5)}
     # No other Python names this one.
     assert device.run("hash_check", msg=b"abc", digest=ABC) == {}
@@ -58,6 +58,8 @@ def test_slots_and_ports_stand_for_arguments(device):
     assert device.run("kem_decaps", "ML-KEM-512", dk=Slot(3), c=sent["c"]) == {"k": sent["k"]}
     assert device.run("kem_decaps", 0, dk=Slot(3), c=C, k=Slot(4, Rights.USE | Rights.EXPORT)) == {}
     assert device.run("derive", secret=Slot(4))["out"] == hashlib.shake_256(K).digest(32)
+    with refused("argument", "slot_erase takes slot; slot is missing"):
+        device.run("slot_erase")
     device.run("slot_erase", slot=Slot(4))
     with pytest.raises(AccessDenied):
         device.run("derive", secret=Slot(4))
@@ -86,7 +88,7 @@ def test_mistakes_are_named(device):
         for call in device.run, device.submit:
             with refused(reason, message):
                 call("kem_decaps", 0, **values)
-    with refused("argument", "out_len is missing"):
+    with refused("argument", "out is missing"):
         device.run("hash", "SHAKE256", msg=b"")
     with refused("argument", "^format: "):
         device.run("hash", "SHA3-256", format="mu", msg=bytes(64))

@@ -11,7 +11,7 @@ _MESSAGE = Message(formatted=False)
 
 def digest(function: HashFunction, p: Program) -> None:
     """Hashes MESSAGE. A SHAKE function fills all of OUTPUT."""
-    p.hash(Function(function.index), _MESSAGE, into=p.argument("out_len"))
+    p.hash(Function(function.index), _MESSAGE, into=p.argument("out"))
 
 
 def check(_: None, p: Program) -> None:

@@ -94,7 +94,7 @@ class Device(Coprocessor):
 
     def hash(self, function: int, message: Message, out_len: int) -> Result[bytes]:
         """SHA3-256, SHA3-512, SHAKE128 or SHAKE256, for `function` 0 to 3."""
-        return one(self.run("hash", function, msg=message, out_len=out_len), "out")
+        return one(self.run("hash", function, msg=message, out=out_len), "out")
 
 
 def get_device(profile: str = DEFAULT_PROFILE) -> Device:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import Any, Literal, NamedTuple
@@ -12,8 +12,8 @@ from kyanite._runtime import binding
 from kyanite._runtime.binding import Input, Output
 from kyanite._runtime.user_input import as_stream, quoted
 from kyanite._spec.instructions import Buffer
-from kyanite._spec.operations import BY_NAME, public, writes
-from kyanite._spec.rows import Argument, Place, Row, SlotChange
+from kyanite._spec.operations import BY_NAME
+from kyanite._spec.rows import Argument, Place, Row
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
 Format = Literal["pure", "prehash", "internal", "mu"]
@@ -24,7 +24,6 @@ SHARES = 2
 _MAX_OUTPUT_BYTES = 1 << 30
 # A longer message goes in fragments, so that it need not fit the core's addresses.
 _FRAGMENT_BYTES = 1 << 20
-_CHANGED_SLOT = writes("slot", Buffer.OUTPUT, public(0), Place.SLOT)
 
 
 class Port(Enum):
@@ -110,13 +109,12 @@ class Request:
         self._sources: list[object] = []
         self._outputs: dict[str, Output] = {}
 
-        arguments = (*row.arguments, *[_CHANGED_SLOT] * (row.change is not SlotChange.NONE))
-        _check_names(row, level, arguments, values)
+        _check_names(row, level, values)
         if format != "pure" and not row.in_buffer(Buffer.CONTEXT):
             raise InputError(f"format: {row.name} takes none", "argument")
         # A key that is made from a slot's seed stays inside.
         inside = row.makes_key and row.source and isinstance(values[row.source.name], Slot)
-        for each in arguments:
+        for each in row.given:
             value = values.get(each.name)
             if each.buffer is Buffer.MESSAGE:
                 self._read(each, self._head(b"" if value is None else value, format))
@@ -158,8 +156,7 @@ class Request:
         elif (length := operator.index(value)) not in range(_MAX_OUTPUT_BYTES + 1):
             bounds = f"between 0 and {_MAX_OUTPUT_BYTES}"
             raise InputError(f"{argument.name}: {length} is not {bounds}", reason="length")
-        # Where the caller gives a length, the table names that.
-        output = self._outputs[argument.name.removesuffix("_len")] = Output(length)
+        output = self._outputs[argument.name] = Output(length)
         return _place("SHARES" if shared else "MEMORY"), 0, 0, output
 
 
@@ -171,12 +168,10 @@ def _code(format: str) -> int:
     return codes[format]
 
 
-def _check_names(
-    row: Row, level: int, arguments: Sequence[Argument], values: Mapping[str, object]
-) -> None:
-    names = [each.name for each in arguments]
+def _check_names(row: Row, level: int, values: Mapping[str, object]) -> None:
+    names = [each.name for each in row.given]
     faults = [f"{quoted(name)} is not one of them" for name in values if name not in names]
-    for each in arguments:
+    for each in row.given:
         fixed = row.layout(each, level).length() is not None
         has_default = fixed and Place.MEMORY in each.places if each.output else not fixed
         if not has_default and values.get(each.name) is None:

@@ -83,7 +83,7 @@ _CONTEXT = reads("ctx", Buffer.CONTEXT, up_to(255))
 OPERATIONS = (
     Row("hash", 12, Family.HASH, HASH_FUNCTIONS, "sha3.digest",
         "SHA-3 or SHAKE. A SHAKE fills all of OUTPUT.",
-        (_MESSAGE, writes("out_len", OUTPUT, _digest))),
+        (_MESSAGE, writes("out", OUTPUT, _digest))),
     Row("hash_check", 15, Family.HASH, ONE_SET, "sha3.check",
         "Fails unless DATA is the SHA3-256 of MESSAGE.",
         (_MESSAGE, reads("digest", DATA, public(32)))),

@@ -109,6 +109,9 @@ class Argument:
     slot_kind: SlotKind = SlotKind.EMPTY  # of the slot that it comes from or goes to
 
 
+# The slot whose state an operation changes. A caller names it like an output, but no byte moves.
+_CHANGED_SLOT = Argument("slot", Buffer.OUTPUT, True, lambda _: Layout(), Place.SLOT)
+
 # The hardware has routes for these buffers only. An input's key is (buffer, False).
 _ROUTES = {
     (Buffer.PRIVATE_KEY, False): Place.MEMORY | Place.SLOT,
@@ -169,6 +172,12 @@ class Row:
 
     def is_secret(self, argument: Argument) -> bool:
         return any(argument.layout_for(each).secret for each in self.sets)
+
+    @property
+    def given(self) -> tuple[Argument, ...]:
+        """All that a caller names: the buffers, and any slot whose state the operation changes."""
+        changes = self.change is not SlotChange.NONE
+        return (*self.arguments, _CHANGED_SLOT) if changes else self.arguments
 
     @property
     def source(self) -> Argument | None:

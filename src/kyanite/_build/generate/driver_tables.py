@@ -8,7 +8,7 @@ from pathlib import Path
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.operations import OPERATIONS
-from kyanite._spec.rows import Argument, Family, Layout, Place, Row, Secrecy, SlotChange
+from kyanite._spec.rows import Argument, Family, Layout, Row, Secrecy
 
 _SHARES = 2
 
@@ -25,8 +25,8 @@ _CAPS = {
     Family.PROGRAMS: "PROGRAMS",
 }
 
-# The target of an operation that only changes a slot's state, as the sink that a request names.
-_TARGET = Argument("slot", Buffer.OUTPUT, True, lambda _: Layout(), Place.SLOT)
+# Released programs may compare `last.field` with these names.
+_RELEASED_FIELDS = {("hash", "out"): "out_len"}
 
 
 def outputs(rows: Sequence[Row] = OPERATIONS) -> dict[Path, str]:
@@ -39,10 +39,6 @@ def outputs(rows: Sequence[Row] = OPERATIONS) -> dict[Path, str]:
         )
         for name, body in headers.items()
     }
-
-
-def _arguments(row: Row) -> tuple[Argument, ...]:
-    return row.arguments if row.change is SlotChange.NONE else (*row.arguments, _TARGET)
 
 
 def _layouts(row: Row, argument: Argument) -> list[Layout]:
@@ -68,7 +64,7 @@ def _public(rows: Sequence[Row]) -> str:
     ]
     for row in rows:
         lines.append("")
-        for argument in _arguments(row):
+        for argument in row.given:
             name = f"KYANITE_{row.name}_{argument.name}".upper()
             lines.append(f"#define {name} KYANITE_BUFFER_{argument.buffer.name}")
             lengths = [layout.length() for layout in _layouts(row, argument)]
@@ -83,7 +79,7 @@ def _by_set(lengths: Sequence[int | None]) -> str:
 
 
 def _private(rows: Sequence[Row]) -> str:
-    used = (each for row in rows for arg in _arguments(row) for each in _layouts(row, arg))
+    used = (each for row in rows for arg in row.given for each in _layouts(row, arg))
     layouts = list(dict.fromkeys(used))
     names = [f'[KYANITE_BUFFER_{each.name}] = "{each.name.lower()}"' for each in _buffers(rows)]
     arrays = [
@@ -97,10 +93,10 @@ def _private(rows: Sequence[Row]) -> str:
         *(
             _array(
                 f"kyanite_argument {row.name.upper()}",
-                [_argument(row, argument, layouts) for argument in _arguments(row)],
+                [_argument(row, argument, layouts) for argument in row.given],
             )
             for row in rows
-            if _arguments(row)
+            if row.given
         ),
         _array("kyanite_operation OPERATIONS", [_operation(row) for row in rows]),
         # Counted from 1, so that a code with no operation has 0.
@@ -132,12 +128,13 @@ def _layout(index: int, layout: Layout) -> str:
 def _argument(row: Row, argument: Argument, layouts: Sequence[Layout]) -> str:
     places = " | ".join(f"KYANITE_AT({place.name})" for place in argument.places)
     by_set = ", ".join(f"&LAYOUTS[{layouts.index(each)}]" for each in _layouts(row, argument))
-    role = f'"{argument.name}", KYANITE_BUFFER_{argument.buffer.name}, {_bool(argument.output)}'
+    field = _RELEASED_FIELDS.get((row.name, argument.name), argument.name)
+    role = f'"{field}", KYANITE_BUFFER_{argument.buffer.name}, {_bool(argument.output)}'
     return f"{{{role},\n     {places},\n     {{{by_set}}}}}"
 
 
 def _operation(row: Row) -> str:
-    count = len(_arguments(row))
+    count = len(row.given)
     members = {
         "code": row.code,
         "sets": len(row.sets),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite._spec.operations import OPERATIONS
 from kyanite._spec.profiles import PROFILES
-from kyanite._spec.rows import ANY_LENGTH, Argument, Family, Layout, Place, Row, Secrecy
+from kyanite._spec.rows import ANY_LENGTH, Argument, Family, Layout, Place, Row, Secrecy, SlotKind
 
 _INTRODUCTION = """\
 <!-- Generated from src/kyanite/_spec/operations.py by `make generate`. Do not edit. -->
@@ -29,7 +29,7 @@ _TITLES = ("Argument", "Buffer", "Direction", "Length", "Secret", "In shares", "
 
 def _lengths(layouts: list[Layout], shares: int) -> str:
     def length(layout: Layout) -> str:
-        free = "any" if layout.up_to == ANY_LENGTH else f"up to {layout.up_to}"
+        free = {0: "0", ANY_LENGTH: "any"}.get(layout.up_to, f"up to {layout.up_to}")
         return f"{layout.length(shares):,}" if layout.parts else free
 
     texts = list(map(length, layouts))
@@ -40,7 +40,8 @@ def _argument(row: Row, argument: Argument) -> tuple[str, ...]:
     layouts = [argument.layout_for(each) for each in row.sets]
     kinds = {part.secrecy for layout in layouts for part in layout.parts}
     shared = row.is_secret(argument) and Secrecy.UNSHARED not in kinds
-    slot = f"a `{argument.slot_kind.name.lower()}` slot"
+    kind = argument.slot_kind
+    slot = "any slot" if kind is SlotKind.EMPTY else f"a `{kind.name.lower()}` slot"
     places = (slot if each is Place.SLOT else str(each.name).lower() for each in argument.places)
     return (
         f"`{argument.name}`",
@@ -60,8 +61,8 @@ def _section(row: Row) -> list[str]:
     if row.makes_key:
         text += " From a slot it gives only the public key, and needs no right."
     lines = ["", f"### {row.name}", "", text]
-    if row.program and row.arguments:
-        cells = [_TITLES, ("---",) * len(_TITLES), *(_argument(row, a) for a in row.arguments)]
+    if row.program and row.given:
+        cells = [_TITLES, ("---",) * len(_TITLES), *(_argument(row, a) for a in row.given)]
         lines += ["", *(f"| {' | '.join(line)} |" for line in cells)]
     return lines
 
