@@ -209,8 +209,10 @@ def test_a_broken_case_never_passes(cli, case, cause):
         (b"{}\n" * 2_000_000, "line 1: alg: the field is missing"),
         (b'{"testGroups": [' + b"{}," * 1_000_000, "1,000,000 JSON values"),
         (b'{\n"alg": "SHA3-256"\n}', "not one case to a line"),
+        (b'{"algorithm": "ACVP-AES-GCM", "testGroups": []}', "'ACVP-AES-GCM' is not one of"),
+        (b'{"algorithm": "ML-KEM", "mode": "sigGen", "testGroups": []}', "mode: 'sigGen' is not"),
     ],
-    ids=["empty", "cut", "shape", "bomb", "empty lines", "empty groups", "spread out"],
+    ids=["empty", "cut", "shape", "bomb", "empty lines", "empty groups", "spread", "AES", "mode"],
 )
 def test_unusable_files(cli, data, cause):
     Path("file").write_bytes(data)

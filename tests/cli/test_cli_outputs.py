@@ -60,6 +60,7 @@ KEYS = {
     "encrypted PKCS#8": lambda: EC.private_bytes(DER, PKCS8, LOCKED),
     "SEC 1 and a newline": lambda: EC_DER + b"\n",
     "base64": lambda: base64.encodebytes(EC_DER),
+    "PEM in base64": lambda: base64.b64encode(EC_PEM),
     "hex": lambda: EC_DER.hex().encode(),
     "UTF-16": lambda: EC_PEM.decode().encode("utf-16"),
     "UTF-32": lambda: EC_PEM.decode().encode("utf-32-be"),

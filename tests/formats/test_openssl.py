@@ -92,6 +92,8 @@ def test_the_older_private_key_forms(openssl, cli, name, form):
         "pkcs8 -topk8 -v1 PBE-SHA1-3DES",
         "pkcs8 -topk8 -v1 PBE-SHA1-2DES",
         "pkcs12 -export -nocerts",
+        "pkcs12 -export -nocerts -nomac",
+        "pkcs12 -export -nocerts -keypbe PBE-SHA1-3DES -macalg sha1 -nomaciter",
     ],
 )
 def test_keys_that_openssl_protected(openssl, cli, protect):
@@ -102,6 +104,19 @@ def test_keys_that_openssl_protected(openssl, cli, protect):
     assert public.decode() == openssl("pkey -in plain -pubout")
     with refused("password"):
         load_private_key(data, b"tea")
+
+
+@pytest.mark.parametrize("password", ["", "é" + 70 * "x"], ids=["empty", "long"])
+@pytest.mark.parametrize("mac", ["-macalg sha256", "-macalg sha512", "-pbmac1_pbkdf2"])
+def test_a_bundles_mac_finds_a_changed_seed(openssl, cli, mac, password):
+    seed, form = bytes(range(32)), "-provparam ml-dsa.output_formats=seed-only"
+    openssl(f"genpkey -algorithm ML-DSA-44 -pkeyopt hexseed:{seed.hex()} -out plain")
+    options = f"-keypbe NONE {mac} {form} -passout pass:{password}"
+    openssl(f"pkcs12 -export -nocerts {options} -in plain -out key")
+    data = Path("key").read_bytes()
+    assert load_private_key(data, password.encode() or None).private_bytes_raw() == seed
+    with refused("password"):
+        load_private_key(data.replace(seed, seed[::-1]), password.encode())
 
 
 def test_openssl_reads_a_protected_key(kyanite, openssl):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from kyanite._formats.case import MALFORMED, Case
 from kyanite._formats.known_answer import (
@@ -30,6 +30,7 @@ _KEM_FUNCTIONS = {
     "decapsulationKeyCheck": "check_dk",
 }
 _DSA_MODES = {"keyGen": "keygen", "sigGen": "sign", "sigVer": "verify"}
+_MODES: dict[str, Collection[str]] = {"ML-KEM": ("keyGen", "encapDecap"), "ML-DSA": _DSA_MODES}
 # NIST's files also show what a field was made from, or fill it with "none".
 _MESSAGE_FIELDS = {
     "pure": {"msg": "message", "ctx": "context"},
@@ -48,13 +49,16 @@ _HASH_ANSWER_FIELDS = ("md", "resultsArray")
 
 def has_answers(vector_set: Case) -> bool:
     """Tell an internalProjection.json from a prompt.json."""
-    names = _ANSWER_FIELDS_BY_MODE.get(vector_set.text("mode", default=""), _HASH_ANSWER_FIELDS)
-    return any(name in test for test in _flatten(vector_set) for name in names)
+    tests = list(_flatten(vector_set))
+    names: Sequence[str] = _HASH_ANSWER_FIELDS
+    if (algorithm := _algorithm(vector_set)) in _MODES:
+        names = _ANSWER_FIELDS_BY_MODE[vector_set.choice("mode", _MODES[algorithm])]
+    return any(name in test for test in tests for name in names)
 
 
 def read_tests(vector_set: Case, expected: Case | None) -> Iterator[KnownAnswerTest]:
     """Yield the tests of a vector set, whose answers may be in a second one."""
-    algorithm = vector_set.choice("algorithm", ["ML-KEM", "ML-DSA", *_HASH_NAMES])
+    algorithm = _algorithm(vector_set)
     answers = {} if expected is None else _answers_by_id(vector_set, expected)
     for test in _flatten(vector_set):
         if "testType" not in test:
@@ -69,6 +73,10 @@ def read_tests(vector_set: Case, expected: Case | None) -> Iterator[KnownAnswerT
         with blaming(label):
             read = _READERS.get(algorithm, _hash_test)(label, merged)
         yield read
+
+
+def _algorithm(vector_set: Case) -> str:
+    return vector_set.choice("algorithm", [*_MODES, *_HASH_NAMES])
 
 
 def _flatten(vector_set: Case) -> Iterator[Case]:
@@ -87,7 +95,7 @@ def _answers_by_id(prompt: Case, expected: Case) -> dict[int, Case]:
 
 
 def _kem_test(label: str, test: Case) -> KnownAnswerTest:
-    if test.choice("mode", ("keyGen", "encapDecap")) == "keyGen":
+    if test.choice("mode", _MODES["ML-KEM"]) == "keyGen":
         op = "keygen"
     else:
         op = _KEM_FUNCTIONS[test.choice("function", _KEM_FUNCTIONS)]

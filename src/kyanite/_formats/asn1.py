@@ -86,11 +86,18 @@ ScryptParameters = _sequence(
     ("key_length", core.Integer, {"optional": True}),
 )
 Pbes2Parameters = _sequence("Pbes2Parameters", ("kdf", Algorithm), ("cipher", Algorithm))
+_Digest = _sequence("DigestInfo", ("algorithm", Algorithm), ("value", core.OctetString))
+_Mac = _sequence(
+    "MacData",
+    ("digest", _Digest),
+    ("salt", core.OctetString),
+    ("iterations", core.Integer, {"default": 1}),
+)
 Bundle = _sequence(
     "PFX",
     ("version", core.Integer),
     ("safes", cms.ContentInfo),
-    ("mac", core.Sequence, {"optional": True}),
+    ("mac", _Mac, {"optional": True}),
 )
 Bag = _sequence(
     "SafeBag",

@@ -58,14 +58,18 @@ def holds_key(path: Path) -> bool:
     if data.startswith(_GZIP_MAGIC):
         with suppress(zlib.error):
             data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, _SEARCHED_BYTES)
-    narrow = data.replace(b"\0", b"")  # ASCII in UTF-16 or UTF-32, in either byte order
-    if _MAGIC.match(data) or _is_der_key(data) or any(marker in narrow for marker in _MARKERS):
+    if _is_key(data):
         return True
     printed = decode_printed(data)
-    return printed is not None and _is_der_key(printed.data)
+    return printed is not None and _is_key(printed.data)
 
 
-def _is_der_key(data: bytes) -> bool:
+def _is_key(data: bytes) -> bool:
+    narrow = data.replace(b"\0", b"")  # ASCII in UTF-16 or UTF-32, in either byte order
+    return bool(_MAGIC.match(data)) or is_der_key(data) or any(each in narrow for each in _MARKERS)
+
+
+def is_der_key(data: bytes) -> bool:
     """PKCS#1, #7, #8 and #12, SEC 1 and X.509 all open with a version or a structure."""
     if not data.startswith(_SEQUENCE):
         return False

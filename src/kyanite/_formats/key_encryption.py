@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
+from enum import IntEnum
+from functools import partial
 from typing import Any, NoReturn
 
 from asn1crypto import algos, core
@@ -19,6 +21,7 @@ _WRITTEN_ITERATIONS = 600_000
 # A small file must not be able to ask for hours of work, or for all the memory.
 _MAX_ITERATIONS = 10_000_000
 _MAX_SCRYPT_BYTES = 1 << 30
+_MAX_KEY_BYTES = 128
 
 _PBES2 = "1.2.840.113549.1.5.13"
 _PBKDF2 = "1.2.840.113549.1.5.12"
@@ -37,6 +40,14 @@ _CIPHERS: dict[str, tuple[Any, int]] = {
 }
 # PKCS#12's own schemes, which are triple DES with three keys or with two.
 _PKCS12_KEY_BYTES = {"1.2.840.113549.1.12.1.3": 24, "1.2.840.113549.1.12.1.4": 16}
+
+
+class Purpose(IntEnum):
+    """What PKCS#12's derivation is asked for."""
+
+    KEY = 1
+    IV = 2
+    MAC = 3
 
 
 def encrypt(der: bytes, password: bytes) -> bytes:
@@ -82,54 +93,68 @@ def _cipher(scheme: Any, password: bytes) -> tuple[Any, bytes]:
     """The keyed cipher of a scheme, and its initial value."""
     oid = scheme["oid"].dotted
     if oid in _PKCS12_KEY_BYTES:
-        parameters = _parameters(scheme, algos.Pbes1Params)
-        key = _pkcs12_kdf(parameters, password, purpose=1)[: _PKCS12_KEY_BYTES[oid]]
-        return TripleDES((2 * key)[:24]), _pkcs12_kdf(parameters, password, purpose=2)[:8]
+        parameters = parameters_of(scheme, algos.Pbes1Params)
+        key = pkcs12_kdf(parameters, password, Purpose.KEY, "sha1", _PKCS12_KEY_BYTES[oid])
+        return TripleDES((2 * key)[:24]), pkcs12_kdf(parameters, password, Purpose.IV, "sha1", 8)
     if oid != _PBES2:
         _unsupported(oid)
-    steps = _parameters(scheme, asn1.Pbes2Parameters)
+    steps = parameters_of(scheme, asn1.Pbes2Parameters)
     if (oid := steps["cipher"]["oid"].dotted) not in _CIPHERS:
         _unsupported(oid)
     algorithm, key_bytes = _CIPHERS[oid]
-    iv = _parameters(steps["cipher"], core.OctetString).native
-    return algorithm(_derive(steps["kdf"], password, key_bytes)), iv
+    iv = parameters_of(steps["cipher"], core.OctetString).native
+    return algorithm(derive(steps["kdf"], password, key_bytes)), iv
 
 
-def _derive(kdf: Any, password: bytes, length: int) -> bytes:
-    if kdf["oid"].dotted == _SCRYPT:
-        salt, n, r, p, _ = _parameters(kdf, asn1.ScryptParameters).native.values()
+def derive(kdf: Any, password: bytes, length: int | None = None) -> bytes:
+    """A key by PBKDF2 or scrypt. Unless `length` is given, the parameters must state it."""
+    if kdf["oid"].dotted not in (_PBKDF2, _SCRYPT):
+        _unsupported(kdf["oid"].dotted)
+    is_scrypt = kdf["oid"].dotted == _SCRYPT
+    parameters = parameters_of(kdf, asn1.ScryptParameters if is_scrypt else algos.Pbkdf2Params)
+    length = length or _limit("bytes of key", parameters["key_length"].native, _MAX_KEY_BYTES)
+    if is_scrypt:
+        salt, n, r, p, _ = parameters.native.values()
         _limit("bytes of scrypt", 128 * abs(n * r * p), _MAX_SCRYPT_BYTES)
         return hashlib.scrypt(password, salt=salt, n=n, r=r, p=p, maxmem=2**31 - 1, dklen=length)
-    if kdf["oid"].dotted != _PBKDF2:
-        _unsupported(kdf["oid"].dotted)
-    parameters = _parameters(kdf, algos.Pbkdf2Params)
-    if (digest := parameters["prf"]["algorithm"].native) not in hashlib.algorithms_available:
-        _unsupported(parameters["prf"]["algorithm"].dotted)
+    digest = hash_name(parameters["prf"]["algorithm"])
     count = _limit("iterations", parameters["iteration_count"].native, _MAX_ITERATIONS)
     return hashlib.pbkdf2_hmac(digest, password, parameters["salt"].native, count, length)
 
 
-def _pkcs12_kdf(parameters: Any, password: bytes, purpose: int) -> bytes:
-    """Two blocks of RFC 7292's appendix B.2 on SHA-1, which neither library offers."""
+def pkcs12_kdf(
+    parameters: Any, password: bytes | None, purpose: Purpose, digest: str, length: int = 0
+) -> bytes:
+    """RFC 7292's appendix B.2, which neither library offers. The default length is the hash's."""
     count = _limit("iterations", parameters["iterations"].native, _MAX_ITERATIONS)
-    wide = password.decode(errors="replace").encode("utf-16-be") + bytes(2)
+    function: Any = partial(hashlib.new, digest)
+    width, length = function().block_size, length or function().digest_size
+    text = "" if password is None else password.decode(errors="replace") + "\0"
     blocks = [
-        int.from_bytes((64 * part)[start : start + 64])
-        for part in (parameters["salt"].native, wide)
-        for start in range(0, len(part), 64)
+        int.from_bytes((part + width * part[:width])[start : start + width])
+        for part in (parameters["salt"].native, text.encode("utf-16-be"))
+        for start in range(0, len(part), width)
     ]
     output = b""
-    for _ in range(2):
-        digest = bytes([purpose]) * 64 + b"".join(block.to_bytes(64) for block in blocks)
+    while len(output) < length:
+        chain = bytes([purpose]) * width + b"".join(block.to_bytes(width) for block in blocks)
         for _ in range(count):
-            digest = hashlib.sha1(digest).digest()
-        output += digest
-        step = int.from_bytes((4 * digest)[:64]) + 1
-        blocks = [(block + step) % (1 << 512) for block in blocks]
-    return output
+            chain = function(chain).digest()
+        output += chain
+        step = int.from_bytes((width * chain)[:width]) + 1
+        blocks = [(block + step) % (1 << 8 * width) for block in blocks]
+    return output[:length]
 
 
-def _parameters(algorithm: Any, structure: Any) -> Any:
+def hash_name(identifier: Any) -> str:
+    """What hashlib calls the hash that asn1crypto's identifier of a digest or an HMAC names."""
+    if identifier.native not in hashlib.algorithms_available:
+        _unsupported(identifier.dotted)
+    return str(identifier.native)
+
+
+def parameters_of(algorithm: Any, structure: Any) -> Any:
+    """The parameters of an AlgorithmIdentifier, read as that structure."""
     return structure.load(algorithm["parameters"].dump(), strict=True)
 
 

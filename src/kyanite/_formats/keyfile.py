@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from asn1crypto import core, parser, pem, pkcs12
+from asn1crypto import core, parser, pem
 
-from kyanite._formats import asn1, key_encryption
+from kyanite._formats import asn1, bundle, key_encryption
+from kyanite._formats.key_detection import is_der_key
 from kyanite._formats.text import decode_printed, refuse_wide_text
 from kyanite._spec.algorithms import (
     DSA_SETS,
@@ -102,16 +102,13 @@ def decode_public_key(data: bytes) -> tuple[KeyType, bytes]:
 
 def is_encrypted(data: bytes) -> bool:
     """Whether the private key in a file needs a password."""
-    return _private_key(data)[0] == ENCRYPTED
+    return _private_key(data, None) is None
 
 
 def decode_private_key(data: bytes, password: bytes | None = None) -> PrivateKeyParts:
     """Read the one private key in a file."""
-    label, der = _private_key(data)
-    if label == ENCRYPTED:
-        if password is None:
-            raise InputError("the private key is encrypted, and no password was given", "format")
-        der = key_encryption.decrypt(der, password)
+    if (der := _private_key(data, password)) is None:
+        raise InputError("the private key is encrypted, and no password was given", "format")
     with asn1.parsing("private key"):
         info = asn1.PrivateKeyInfo.load(der, strict=True)
         if info["version"].native not in (0, 1):
@@ -140,22 +137,27 @@ def _split(key_type: KeyType, key: bytes, attached: tuple[bytes, ...]) -> Privat
     return PrivateKeyParts(key_type, None, key, attached)
 
 
-def _private_key(data: bytes) -> tuple[str, bytes]:
-    keys = _find(data, "private key", PRIVATE, ENCRYPTED, _BUNDLE)
+def _private_key(data: bytes, password: bytes | None) -> bytes | None:
+    """The plain PKCS#8, or None if that takes a password and there is none."""
+    keys = _find(data, "private key in PKCS#8", PRIVATE, ENCRYPTED, _BUNDLE)
     if keys[0][0] == _BUNDLE:
         with asn1.parsing("PKCS#12 bundle"):
-            keys[:1] = _bundled_keys(keys[0][1])
+            der = keys[0][1]
+            bags = (bag for bag in bundle.bags(der) if bag[0] in _LABELS_BY_BAG)
+            keys[:1] = ((_LABELS_BY_BAG[oid], value) for oid, value in bags)
+            holds = bundle.mac_holds(der, password or b"")
+        if holds is False:
+            if password is None:
+                return None
+            raise InputError("the password is wrong, or the bundle is damaged", "password")
+        if holds and password is None:
+            password = b""  # as OpenSSL does, since a bundle cannot say that it has none
     if len(keys) != 1:
         raise InputError(f"there is {'more than one' if keys else 'no'} private key", "format")
-    return keys[0]
-
-
-def _bundled_keys(der: bytes) -> Iterator[tuple[str, bytes]]:
-    for safe in pkcs12.AuthenticatedSafe.load(asn1.Bundle.load(der)["safes"]["content"].native):
-        if safe["content_type"].native == "data":  # the encrypted safes hold the certificates
-            for bag in core.SequenceOf.load(safe["content"].native, spec=asn1.Bag):
-                if label := _LABELS_BY_BAG.get(bag["oid"].dotted):
-                    yield label, parser.parse(bag["value"].dump())[4]
+    label, der = keys[0]
+    if label == PRIVATE:
+        return der
+    return None if password is None else key_encryption.decrypt(der, password)
 
 
 def _find(data: bytes, expected: str, *labels: str) -> list[tuple[str, bytes]]:
@@ -178,14 +180,22 @@ def _objects(data: bytes) -> list[tuple[str, bytes]]:
         return [found]
     refuse_wide_text(data, "format")
     if _PEM_MARKER not in data:
-        if (printed := decode_printed(data)) and _as_der(printed.data):
+        printed = decode_printed(data)
+        if printed and _PEM_MARKER in printed.data:
+            cause = f"PEM written out once more in {printed.encoding}; decode it first"
+            raise InputError(f"this is {cause}", "format")
+        if printed and _as_der(printed.data):
             cause = f"DER written out in {printed.encoding}, with no PEM lines; decode it first"
             raise InputError(f"this is {cause}", "format")
+        if is_der_key(data):
+            raise InputError("this DER is not PKCS#8, PKCS#12 or X.509, or is damaged", "format")
         raise InputError("not a key or certificate in PEM or DER, or one cut short", "format")
     lines = (line.removeprefix(codecs.BOM_UTF8).strip() for line in data.splitlines())
     blocks = [(block[1].decode(), block[0]) for block in _PEM_BLOCK.finditer(b"\n".join(lines))]
     if not blocks:
         raise InputError("the PEM block's first line is malformed", "format")
+    if b"\n" not in blocks[0][1].strip() and b"-----END " in blocks[0][1]:
+        raise InputError("the PEM block is all on one line; restore its line ends", "format")
     with asn1.parsing("PEM block"):
         # A block of another kind is only text around the key, and need not be base64.
         return [
