@@ -96,17 +96,31 @@ static bool is_mu(const draft *d, size_t buffer) {
   return buffer == KYANITE_BUFFER_MESSAGE && d->request->format == KYANITE_MU;
 }
 
+static inline uint32_t place_of(const kyanite_request *request, const kyanite_argument *argument) {
+  const size_t buffer = argument->buffer;
+  return argument->output ? request->out[buffer].place : request->in[buffer].place;
+}
+
+static inline kyanite_transfer *fill_transfer(kyanite_command *command,
+                                              const kyanite_request *request,
+                                              const kyanite_argument *argument) {
+  const kyanite_input *in = &request->in[argument->buffer].bytes;
+  const kyanite_output *out = &request->out[argument->buffer].bytes;
+  const bool output = argument->output;
+  kyanite_transfer *transfer = &command->buffers[argument->buffer];
+  transfer->data = output ? out->data : in->data;
+  transfer->length = output ? out->length : in->length;
+  transfer->name = argument->name;
+  transfer->output = output;
+  return transfer;
+}
+
 static void add_memory(draft *d, const kyanite_argument *argument, bool shares) {
   const size_t buffer = argument->buffer;
   const kyanite_request *request = d->request;
   const kyanite_layout *layout = argument->layouts[request->set];
-  const kyanite_input *in = &request->in[buffer].bytes;
-  const kyanite_output *out = &request->out[buffer].bytes;
-  kyanite_transfer *transfer = &d->command->buffers[buffer];
-  transfer->name = argument->name;
-  transfer->output = argument->output;
-  transfer->data = argument->output ? out->data : in->data;
-  transfer->length = argument->output ? out->length : in->length;
+  kyanite_transfer *transfer = fill_transfer(d->command, request, argument);
+  d->command->used |= 1u << buffer;
 
   size_t min = layout->min_length, max = layout->max_length;
   if (shares) {
@@ -128,7 +142,7 @@ static void add_argument(draft *d, const kyanite_argument *argument) {
   const kyanite_source *source = &d->request->in[argument->buffer];
   const kyanite_sink *sink = &d->request->out[argument->buffer];
   const kyanite_layout *layout = argument->layouts[d->request->set];
-  const uint32_t place = argument->output ? sink->place : source->place;
+  const uint32_t place = place_of(d->request, argument);
   if (argument->output) {
     d->outputs &= ~(1u << argument->buffer);
   } else {
@@ -170,6 +184,55 @@ static bool format_fits(const kyanite_operation *operation, kyanite_format forma
   return (uint32_t)format <= KYANITE_MU && !(format == KYANITE_MU && streamed);
 }
 
+/* Not static, so that it is not folded into the short way below. */
+kyanite_status kyanite_add_arguments(const kyanite_device *device, const kyanite_request *request,
+                                     const kyanite_argument *arguments, size_t count,
+                                     kyanite_command *command, kyanite_report *report) {
+  const bool masked = device->caps & KYANITE_CAPS_MASKED_MASK;
+  if (masked) command->port_beats = MASK_SEED_BEATS;
+  command->used = 0;
+  uint32_t inputs = (uint32_t)(request->next || request->more) << KYANITE_BUFFER_MESSAGE;
+  uint32_t outputs = 0;
+  for (size_t buffer = 0; buffer < KYANITE_BUFFERS; buffer++) {
+    command->buffers[buffer].plain = NULL;
+    inputs |= (uint32_t)(request->in[buffer].place != 0) << buffer;
+    outputs |= (uint32_t)(request->out[buffer].place != 0) << buffer;
+  }
+
+  draft d = {request, command, report, masked, FIELD(device->caps, KYANITE_CAPS_KEY_SLOTS),
+             inputs,  outputs, NULL,   KYANITE_OK};
+  for (const kyanite_argument *each = arguments; count-- > 0; each++) {
+    if (!stays_inside(&d, each)) add_argument(&d, each);
+  }
+  refuse_the_rest(&d);
+  if (!d.refused) return d.lengths;
+  kyanite_clear_report(report);
+  return kyanite_blame(report, d.refused, KYANITE_ERR_ARGUMENT);
+}
+
+/* The short way, for the usual request: it has each argument in memory at a length that fits, and
+ * nothing else. On a small processor the general way takes as long as a transform. */
+static bool add_from_memory(const kyanite_request *request, const kyanite_argument *arguments,
+                            size_t count, kyanite_command *command) {
+  uint32_t used = 0, places = 0, any = 0;
+  for (size_t buffer = 0; buffer < KYANITE_BUFFERS; buffer++) {
+    const uint32_t in = request->in[buffer].place, out = request->out[buffer].place;
+    places += in + out;
+    any |= in | out;
+  }
+  /* `count` entries are in memory and the rest are empty. Below, they prove to be the right ones. */
+  if (any != KYANITE_PLACE_MEMORY || places != count * KYANITE_PLACE_MEMORY) return false;
+  for (const kyanite_argument *each = arguments; each < arguments + count; each++) {
+    const kyanite_layout *layout = each->layouts[request->set];
+    if (!place_of(request, each) || !(each->places & KYANITE_AT(MEMORY))) return false;
+    const size_t length = fill_transfer(command, request, each)->length;
+    if (length < layout->min_length || length > layout->max_length) return false;
+    used |= 1u << each->buffer;
+  }
+  command->used = used;
+  return true;
+}
+
 kyanite_status kyanite_build(const kyanite_device *device, const kyanite_request *request,
                              const kyanite_argument *arguments, size_t count,
                              kyanite_command *command, kyanite_report *report) {
@@ -185,32 +248,19 @@ kyanite_status kyanite_build(const kyanite_device *device, const kyanite_request
     count = operation->argument_count;
   }
 
-  const bool masked = device->caps & KYANITE_CAPS_MASKED_MASK;
   command->operation = operation;
   command->word = request->operation << KYANITE_COMMAND_OP_SHIFT |
                   request->set << KYANITE_COMMAND_SET_SHIFT |
                   (uint32_t)request->format << KYANITE_COMMAND_FORMAT_SHIFT |
                   (streamed ? KYANITE_COMMAND_MORE_MASK : 0);
-  command->slots = command->program_buffers = 0;
-  command->port_beats = masked ? MASK_SEED_BEATS : 0;
+  command->slots = command->program_buffers = command->port_beats = 0;
   command->has_plain = false;
-  uint32_t inputs = (uint32_t)streamed << KYANITE_BUFFER_MESSAGE, outputs = 0;
-  for (size_t buffer = 0; buffer < KYANITE_BUFFERS; buffer++) {
-    command->buffers[buffer].length = 0;
-    command->buffers[buffer].plain = NULL;
-    inputs |= (uint32_t)(request->in[buffer].place != 0) << buffer;
-    outputs |= (uint32_t)(request->out[buffer].place != 0) << buffer;
+  const bool plain_memory = !(device->caps & KYANITE_CAPS_MASKED_MASK) && !streamed;
+  if (plain_memory && request->format == KYANITE_PURE &&
+      add_from_memory(request, arguments, count, command)) {
+    return KYANITE_OK;
   }
-
-  draft d = {request, command, report, masked, FIELD(device->caps, KYANITE_CAPS_KEY_SLOTS),
-             inputs,  outputs, NULL,   KYANITE_OK};
-  for (const kyanite_argument *each = arguments; count-- > 0; each++) {
-    if (!stays_inside(&d, each)) add_argument(&d, each);
-  }
-  refuse_the_rest(&d);
-  if (!d.refused) return d.lengths;
-  kyanite_clear_report(report);
-  return kyanite_blame(report, d.refused, KYANITE_ERR_ARGUMENT);
+  return kyanite_add_arguments(device, request, arguments, count, command, report);
 }
 
 #endif

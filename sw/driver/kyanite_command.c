@@ -10,7 +10,7 @@
 #define CYCLES_PER_BYTE 16u
 
 #define MINOR_WITH_OPERATIONS 2u
-#define ALL_BUFFERS UINT32_MAX
+#define ALL_BUFFERS ((1u << KYANITE_BUFFERS) - 1)
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 
 /* In order of precedence: a fault of the device explains any failed check that came with it. */
@@ -153,15 +153,18 @@ static void take_back(kyanite_job *job, uint32_t buffers) {
   job->lent &= ~buffers;
 }
 
-/* From `first` up to `end`. One that is not lent is emptied, so that the core holds no address from
- * an earlier command. */
-static void describe_buffers(const kyanite_job *job, uint32_t first, uint32_t end) {
+/* `buffers` has a bit for each. One that is not lent gets no length, and the core then never uses
+ * the address that it holds from an earlier command, whoever gave that. */
+static void describe_buffers(const kyanite_job *job, uint32_t buffers) {
   void (*const write)(void *, uint32_t, uint32_t) = job->device->transport->write;
   void *const context = job->device->transport->context;
-  for (uint32_t i = first; i < end; i++) {
-    const bool lent = job->lent >> i & 1;
-    write(context, KYANITE_REG_BUFFERS_ADDRESS(i), lent ? job->loans[i].address : 0);
-    write(context, KYANITE_REG_BUFFERS_LENGTH(i), lent ? (uint32_t)job->loans[i].length : 0);
+  for (uint32_t i = 0, due = buffers & job->lent; due; i++, due >>= 1) {
+    if (!(due & 1)) continue;
+    write(context, KYANITE_REG_BUFFERS_ADDRESS(i), job->loans[i].address);
+    write(context, KYANITE_REG_BUFFERS_LENGTH(i), (uint32_t)job->loans[i].length);
+  }
+  for (uint32_t i = 0, due = buffers & ~job->lent; due; i++, due >>= 1) {
+    if (due & 1) write(context, KYANITE_REG_BUFFERS_LENGTH(i), 0);
   }
 }
 
@@ -174,7 +177,7 @@ static bool ignored_a_write(const kyanite_device *device) {
 static bool write_registers(const kyanite_job *job, const kyanite_command *command) {
   const kyanite_device *device = job->device;
   kyanite_put(device, KYANITE_REG_ERROR, UINT32_MAX);
-  describe_buffers(job, 0, KYANITE_BUFFERS);
+  describe_buffers(job, ALL_BUFFERS);
   kyanite_put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   kyanite_put(device, KYANITE_REG_SLOT, command->slots);
   if (command->program_buffers) {
@@ -211,11 +214,10 @@ static kyanite_status begin_wait(kyanite_job *job) {
 }
 
 kyanite_status kyanite_start(kyanite_job *job, const kyanite_command *command) {
-  kyanite_clear_report(&job->report);
   job->more = command->word & KYANITE_COMMAND_MORE_MASK;
   kyanite_status status = poll_idle(job->device);
-  for (size_t buffer = 0; status == KYANITE_OK && buffer < KYANITE_BUFFERS; buffer++) {
-    status = lend(job, buffer, &command->buffers[buffer]);
+  for (uint32_t i = 0, due = command->used; status == KYANITE_OK && due; i++, due >>= 1) {
+    if (due & 1) status = lend(job, i, &command->buffers[i]);
   }
   if (status == KYANITE_OK && write_registers(job, command)) {
     job->patience = patience_for(job, command);
@@ -266,7 +268,7 @@ static kyanite_status end_command(kyanite_job *job, kyanite_status status) {
   /* The core streams, so it may have written part of an output before a check failed. */
   for (size_t buffer = 0; status != KYANITE_OK && buffer < KYANITE_BUFFERS; buffer++) {
     const kyanite_transfer *transfer = &job->command.buffers[buffer];
-    if (transfer->length && transfer->output) {
+    if ((job->command.used >> buffer & 1) && transfer->output) {
       kyanite_clear((kyanite_output){(uint8_t *)transfer->data, transfer->length});
     }
   }
@@ -331,7 +333,7 @@ kyanite_status kyanite_feed(kyanite_job *job, kyanite_input fragment, bool last)
   const kyanite_status status = lend(job, KYANITE_BUFFER_MESSAGE, &transfer);
   if (status != KYANITE_OK) return abandon(job, status);
   job->more = !last;
-  describe_buffers(job, KYANITE_BUFFER_MESSAGE, KYANITE_BUFFER_MESSAGE + 1);
+  describe_buffers(job, 1u << KYANITE_BUFFER_MESSAGE);
   kyanite_put(job->device, KYANITE_REG_FEED,
               KYANITE_FEED_GO_MASK | (last ? 0 : KYANITE_FEED_MORE_MASK));
   return begin_wait(job);

@@ -66,6 +66,11 @@ kyanite_status kyanite_build(const kyanite_device *device, const kyanite_request
                              const kyanite_argument *arguments, size_t count,
                              kyanite_command *command, kyanite_report *report);
 
+/* The part of kyanite_build that takes any place, and names what is wrong. */
+kyanite_status kyanite_add_arguments(const kyanite_device *device, const kyanite_request *request,
+                                     const kyanite_argument *arguments, size_t count,
+                                     kyanite_command *command, kyanite_report *report);
+
 /* The steps of kyanite_submit. If the first gives true, build job->command and give the second its
  * status. */
 bool kyanite_open_job(kyanite_device *device, kyanite_job *job);

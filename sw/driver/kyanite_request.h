@@ -42,6 +42,7 @@ typedef struct kyanite_command {
   uint32_t word, slots, program_buffers; /* The registers COMMAND, SLOT and PROGRAM_BUFFERS. */
   uint32_t port_beats;                   /* The most that it takes from the side ports. */
   bool has_plain;                        /* It must go through device->run_plain. */
+  uint32_t used;                         /* A bit for each of these that is filled in. */
   kyanite_transfer buffers[KYANITE_BUFFERS];
 } kyanite_command;
 

@@ -38,11 +38,11 @@ static bool wait_for_core(void *context, uint32_t cycles) {
   return !config->wait || config->wait(config->context, cycles);
 }
 
-static bool reaches(const kyanite_bare_metal_config *config, const void *data, size_t length) {
-  const uint64_t size =
-      config->memory_bytes ? config->memory_bytes : BUS_BYTES - config->bus_address;
-  const uint64_t offset = (uintptr_t)data - config->memory;
-  return (uintptr_t)data >= config->memory && offset < size && length <= size - offset;
+/* `length` is not zero. */
+static bool reaches(const kyanite_bare_metal *platform, const void *data, size_t length) {
+  const uintptr_t first = (uintptr_t)data;
+  return first >= platform->config->memory && first <= platform->last &&
+         length - 1 <= platform->last - first;
 }
 
 static uint32_t bus_address_of(const kyanite_bare_metal_config *config, const void *data) {
@@ -58,7 +58,7 @@ static size_t to_next_line(const kyanite_bare_metal_config *config, uintptr_t va
  * invalidated, or go back to memory with stale bytes of the buffer. */
 static bool shares_a_line(const kyanite_bare_metal_config *config, const void *data,
                           size_t length) {
-  return config->clean && to_next_line(config, (uintptr_t)data | length);
+  return to_next_line(config, (uintptr_t)data | length);
 }
 
 /* Lines of the pool to stand in for an output, or null. */
@@ -98,30 +98,48 @@ static void end_bounce(kyanite_bare_metal *platform, uint32_t address, uint8_t *
 
 static bool map(void *context, const void *data, size_t length, kyanite_direction direction,
                 uint32_t *address) {
+  const kyanite_bare_metal *platform = context;
+  (void)direction;
+  KYANITE_BARRIER();
+  *address = bus_address_of(platform->config, data);
+  return reaches(platform, data, length);
+}
+
+static uint8_t *data_at(const kyanite_bare_metal_config *config, uint32_t address) {
+  return (uint8_t *)(config->memory + (address - config->bus_address));
+}
+
+static void unmap(void *context, uint32_t address, size_t length, kyanite_direction direction) {
+  const kyanite_bare_metal_config *config = ((const kyanite_bare_metal *)context)->config;
+  if (direction != KYANITE_FROM_DEVICE || !config->invalidate) return;
+  /* Only now, as the processor may have fetched the lines again while they were lent. */
+  config->invalidate(config->context, data_at(config, address), length);
+  KYANITE_BARRIER();
+}
+
+/* These two take the place of those above under a cache that writes back. */
+static bool clean_and_map(void *context, const void *data, size_t length,
+                          kyanite_direction direction, uint32_t *address) {
   kyanite_bare_metal *platform = context;
   const kyanite_bare_metal_config *config = platform->config;
-  if (!reaches(config, data, length)) return false;
+  if (!reaches(platform, data, length)) return false;
   /* An input may share its lines, since nothing invalidates them and the core does not write. */
   if (direction == KYANITE_FROM_DEVICE && shares_a_line(config, data, length)) {
     data = begin_bounce(platform, data, length);
     if (!data) return false;
   }
   /* An output too: a dirty line could later be written back over what the core wrote. */
-  if (config->clean) config->clean(config->context, data, length);
-  KYANITE_BARRIER();
-  *address = bus_address_of(config, data);
-  return true;
+  config->clean(config->context, data, length);
+  return map(context, data, length, direction, address);
 }
 
-static void unmap(void *context, uint32_t address, size_t length, kyanite_direction direction) {
+static void unmap_and_copy(void *context, uint32_t address, size_t length,
+                           kyanite_direction direction) {
   kyanite_bare_metal *platform = context;
-  const kyanite_bare_metal_config *config = platform->config;
-  if (direction != KYANITE_FROM_DEVICE || !config->invalidate) return;
-  uint8_t *data = (uint8_t *)(config->memory + (address - config->bus_address));
-  /* Only now, as the processor may have fetched the lines again while they were lent. */
-  config->invalidate(config->context, data, length);
-  KYANITE_BARRIER();
-  if (platform->pool_used) end_bounce(platform, address, data, length);
+  unmap(context, address, length, direction);
+  if (direction == KYANITE_FROM_DEVICE && platform->pool_used) {
+    end_bounce(platform, address, data_at(platform->config, address), length);
+  }
 }
 
 static bool is_consistent(const kyanite_bare_metal_config *config) {
@@ -135,12 +153,20 @@ kyanite_status kyanite_bare_metal_init(kyanite_bare_metal *platform,
                                        const kyanite_bare_metal_config *config) {
   const kyanite_output bounce = config->bounce;
   if (!is_consistent(config)) return KYANITE_ERR_ARGUMENT;
-  if (bounce.length && (!bounce.data || !reaches(config, bounce.data, bounce.length))) {
+  const uint64_t beyond_first =
+      (config->memory_bytes ? config->memory_bytes : BUS_BYTES - config->bus_address) - 1;
+  const uintptr_t room = UINTPTR_MAX - config->memory;
+  platform->config = config;
+  platform->last = config->memory + (beyond_first < room ? (uintptr_t)beyond_first : room);
+  if (bounce.length && (!bounce.data || !reaches(platform, bounce.data, bounce.length))) {
     return KYANITE_ERR_MAP;
   }
-  platform->transport =
-      (kyanite_transport){platform, read_register, write_register, wait_for_core, map, unmap};
-  platform->config = config;
+  platform->transport = (kyanite_transport){platform,
+                                            read_register,
+                                            write_register,
+                                            wait_for_core,
+                                            config->clean ? clean_and_map : map,
+                                            config->clean ? unmap_and_copy : unmap};
   platform->registers = (uintptr_t)config->registers;
   platform->pool = NULL;
   platform->pool_bytes = platform->pool_used = 0;

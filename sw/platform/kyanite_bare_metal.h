@@ -43,6 +43,7 @@ typedef struct {
   kyanite_transport transport; /* For kyanite_init. The other members are private. */
   const kyanite_bare_metal_config *config;
   uintptr_t registers;
+  uintptr_t last; /* The last byte that the DMA reaches. */
   uint8_t *pool;
   size_t pool_bytes, pool_used;
   struct {

@@ -58,7 +58,7 @@ def test_the_offload_example(capsys):
     assert 1_000_000 < offloaded < software < 4_000_000
     for op in ("ntt", "intt", "dot"):
         software, offloaded = figures(out, f"of which {op}")
-        assert offloaded < 0.8 * software
+        assert offloaded < 0.7 * software
     # Only the offloaded run interrupts: 15 transforms, 9 inverses and 12 dot products.
     assert "\n36 interrupts\n" in out
 

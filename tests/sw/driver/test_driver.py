@@ -125,6 +125,19 @@ def test_errors_stay_set_until_cleared_and_do_not_fail_a_later_command(rng):
     assert sim.read(Register.ERROR) == 0
 
 
+@pytest.mark.parametrize("address", [0, 0xFFF, 0xFFFFFFFF])
+def test_descriptors_that_another_program_left_are_never_used(device, rng, address):
+    """The simulator faults on any access to memory that is not lent."""
+    pk, sk = device.dsa_keygen(0, rng.randbytes(32)).value
+    sig = device.dsa_sign(0, sk, b"", rnd=bytes(32)).value
+    for call in (lambda: device.hash(0, b"", 32), lambda: device.dsa_verify(0, pk, sig, b"")):
+        expected = call()
+        for index in range(16):
+            device.simulator.write(Register.BUFFERS_ADDRESS + 8 * index, address)
+            device.simulator.write(Register.BUFFERS_LENGTH + 8 * index, 33)
+        assert call() == expected
+
+
 def test_the_cycle_register_agrees_with_the_harness(device):
     result = device.kem_keygen(1, bytes(64))
     # The register leaves out the cycles that the write takes to be decoded, and the interrupt's.

@@ -30,6 +30,7 @@ static void test_an_address_out_of_reach_is_refused(void) {
   CHECK(takes(high + 96, 4000) && address == 0x8000 + 96);
   CHECK(!takes(high + 97, 4000) && !takes(high - 1, 2) && !takes(96, 1) && !takes(high + end, 1));
   window.memory_bytes = 0;
+  CHECK(kyanite_bare_metal_init(&bare, &window) == KYANITE_OK);
   CHECK(takes(high + end - 0x8001, 1) && !takes(high + end - 0x8000, 1));
 }
 
