@@ -10,6 +10,9 @@ from kyanite.cli.main import main
 
 pytest_plugins = [f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume")]
 
+# No test may reach the board of whoever runs it.
+os.environ.pop("KYANITE_DEVICE", None)
+
 
 @pytest.fixture
 def rng(request) -> random.Random:

@@ -1,4 +1,4 @@
-"""A coprocessor of your own, opened by name, which runs any operation that it has.
+"""A coprocessor, opened by name, which runs any operation that it has.
 
 `run` waits for a command. `submit` starts one, and gives a `Job` to poll.
 """
@@ -10,9 +10,9 @@ from typing import Self
 from kyanite._api.measure import record
 from kyanite._runtime import coprocessor
 from kyanite._runtime.request import Format, Port, Request, Shares, Slot, set_name
+from kyanite._runtime.schemes import choose, is_simulator
 from kyanite._runtime.user_input import quoted
 from kyanite._spec.operations import BY_NAME
-from kyanite._spec.profiles import DEFAULT_PROFILE
 from kyanite._spec.rows import Row
 from kyanite.errors import UnsupportedAlgorithm
 
@@ -43,9 +43,11 @@ class Job:
 
 
 class Device:
-    """The device of that name, such as "sim:mid". Threads may share it."""
+    """The device of that name, or else KYANITE_DEVICE's, or "sim:mid". Threads may share it."""
 
-    def __init__(self, name: str = f"sim:{DEFAULT_PROFILE}") -> None:
+    def __init__(self, name: str | None = None) -> None:
+        name = choose(None, name)
+        name = f"sim:{name}" if is_simulator(name) else name
         self._name, self._core = name, coprocessor.Coprocessor(name)
 
     def __repr__(self) -> str:
@@ -56,6 +58,11 @@ class Device:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def profile(self) -> str:
+        """The profile that the core's registers show, or "unknown"."""
+        return self._core.profile
 
     @property
     def operations(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ __all__ = [
     "AccessDenied",
     "AlreadyFinalized",
     "DeviceError",
+    "DeviceUnavailable",
     "FatalAlert",
     "InputError",
     "InvalidSignature",
@@ -52,6 +53,10 @@ class AlreadyFinalized(KyaniteError, _pyca.AlreadyFinalized):
 
 class DeviceError(KyaniteError):
     """The core or its bus failed, or the core's state kept it from running a command."""
+
+
+class DeviceUnavailable(DeviceError):
+    """A real device is missing, forbidden, silent, busy or no Kyanite core, or its line is bad."""
 
 
 class AccessDenied(DeviceError):

@@ -4,33 +4,37 @@ from __future__ import annotations
 
 from kyanite._api.measure import record
 from kyanite._runtime.device import get_device
+from kyanite._runtime.schemes import UNCHOSEN, choose
 from kyanite._runtime.user_input import Message, as_stream
 from kyanite._spec.algorithms import SHA3_256, SHA3_512, SHAKE128, SHAKE256, HashFunction
-from kyanite._spec.profiles import DEFAULT_PROFILE
 
 __all__ = ["sha3_256", "sha3_512", "shake128", "shake256"]
 
 
-def sha3_256(data: Message, *, profile: str = DEFAULT_PROFILE) -> bytes:
+def sha3_256(data: Message, *, profile: str = UNCHOSEN, device: str | None = None) -> bytes:
     """Return the SHA3-256 digest of `data`."""
-    return _hash(SHA3_256, data, None, profile)
+    return _hash(SHA3_256, data, None, choose(profile, device))
 
 
-def sha3_512(data: Message, *, profile: str = DEFAULT_PROFILE) -> bytes:
+def sha3_512(data: Message, *, profile: str = UNCHOSEN, device: str | None = None) -> bytes:
     """Return the SHA3-512 digest of `data`."""
-    return _hash(SHA3_512, data, None, profile)
+    return _hash(SHA3_512, data, None, choose(profile, device))
 
 
-def shake128(data: Message, length: int, *, profile: str = DEFAULT_PROFILE) -> bytes:
+def shake128(
+    data: Message, length: int, *, profile: str = UNCHOSEN, device: str | None = None
+) -> bytes:
     """Return `length` bytes of SHAKE128 of `data`."""
-    return _hash(SHAKE128, data, length, profile)
+    return _hash(SHAKE128, data, length, choose(profile, device))
 
 
-def shake256(data: Message, length: int, *, profile: str = DEFAULT_PROFILE) -> bytes:
+def shake256(
+    data: Message, length: int, *, profile: str = UNCHOSEN, device: str | None = None
+) -> bytes:
     """Return `length` bytes of SHAKE256 of `data`."""
-    return _hash(SHAKE256, data, length, profile)
+    return _hash(SHAKE256, data, length, choose(profile, device))
 
 
-def _hash(function: HashFunction, data: Message, length: int | None, profile: str) -> bytes:
-    result = get_device(profile).run("hash", function.index, msg=as_stream(data), out=length)
+def _hash(function: HashFunction, data: Message, length: int | None, device: str) -> bytes:
+    result = get_device(device).run("hash", function.index, msg=as_stream(data), out=length)
     return record(function.name, "hash", result)["out"]

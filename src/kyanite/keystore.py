@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Flag
-from typing import Literal
+from typing import Literal, Self
 
 from kyanite import mldsa, mlkem
 from kyanite._api.measure import record
-from kyanite._runtime.device import find_profile
+from kyanite._runtime.coprocessor import SlotClaimed
 from kyanite._runtime.masked import MaskedDevice
 from kyanite._runtime.prehash import oid_and_digest
 from kyanite._runtime.request import Destination, Format, Origin, Port, Slot, length_of
+from kyanite._runtime.schemes import UNCHOSEN, choose, is_simulator
+from kyanite._runtime.simulated_cores import find_profile
 from kyanite._runtime.user_input import Buffer, Message, as_bytes, as_stream, quoted, require_length
 from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, ParameterSet
 from kyanite._spec.names import spelled
@@ -59,18 +60,45 @@ class SlotState:
 
 
 class KeyStore:
-    """A core of its own, with empty slots. Threads may share it."""
+    """A simulated core of its own, or else the slots of `device`. Threads may share it.
 
-    def __init__(self, *, profile: str = DEFAULT_PROFILE) -> None:
-        self._device = MaskedDevice(f"sim:{find_profile(profile).name}")
+    It never reads KYANITE_DEVICE: a script that expects empty slots must not erase a board's.
+    """
+
+    def __init__(self, *, profile: str = UNCHOSEN, device: str | None = None) -> None:
+        name = choose(profile, device, DEFAULT_PROFILE)
+        self._name = find_profile(name).name if is_simulator(name) else name
+        self._device = MaskedDevice(self._name)
+        self._lock = self._device.lock
+        self._reserved: set[int] = set()
         self._untested: tuple[int, int] | None = None  # a process, and the slot that it is testing
 
     def __repr__(self) -> str:
-        return f"<KeyStore on {self._device.profile}>"
+        return f"<KeyStore on {self._name}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Give the device up. A real one keeps its keys, for whoever uses their slots next."""
+        self._device.close()
+
+    def reserve(self) -> int:
+        """Return an empty slot that no other key store will fill, until this one erases it."""
+        with self._lock, self._turn():
+            for slot in self._device.slots:
+                free = slot not in self._reserved and not self.state(slot).holds
+                if free and self._device.platform.claim_slot(slot):
+                    self._reserved.add(slot)
+                    return slot
+        raise AccessDenied("every slot is full or reserved")
 
     def self_test(self) -> None:
         """Run the known-answer tests. A failure raises `FatalAlert`."""
-        with self._turn():
+        with self._lock, self._turn():
             self._device.self_test()
 
     def generate(
@@ -78,7 +106,7 @@ class KeyStore:
     ) -> None:
         """Fill an empty slot with a key from the entropy port."""
         parameters, target = _find(algorithm), _slot(slot, rights)
-        with self._turn():
+        with self._lock, self._turn():
             if not pairwise_test:
                 self._store(parameters, Port.ENTROPY, target)
                 return
@@ -107,7 +135,7 @@ class KeyStore:
         """Fill an empty slot with a key's seed, over the bus or through the sideload input."""
         parameters, target = _find(algorithm), _slot(slot, rights)
         seed = require_length("seed", as_bytes(seed), length_of(_storing(parameters), "seed"))
-        with self._turn():
+        with self._lock, self._turn():
             if sideload and self._device.masked:
                 seed = self._device.split(seed)
             self._device.platform.offer_seed(seed if sideload else None)
@@ -118,7 +146,7 @@ class KeyStore:
 
     def state(self, slot: int) -> SlotState:
         """Return what kind of thing a slot holds, and its rights."""
-        with self._turn():
+        with self._lock, self._turn():
             kind, level, rights = self._device.slot_query(slot)
         if kind in _SETS:
             return SlotState(_SETS[kind][level].name, Rights(rights))
@@ -126,32 +154,35 @@ class KeyStore:
 
     def restrict(self, slot: int, rights: Rights) -> None:
         """Take away each right that `rights` leaves out. `LOCKED` locks, and nothing unlocks."""
-        with self._turn(), _denied_as(lambda: f"slot {slot} is empty"):
+        with self._lock, self._turn(), _denied_as(lambda: f"slot {slot} is empty"):
             record("slot", "restrict", self._device.slot_restrict(_slot(slot, rights)))
 
     def erase(self, slot: int) -> None:
         """Empty a slot that is not locked."""
-        with self._turn(), _denied_as(lambda: f"slot {slot} is locked"):
+        with self._lock, self._turn(), _denied_as(lambda: f"slot {slot} is locked"):
             record("slot", "erase", self._device.slot_erase(slot))
+            self._reserved.discard(slot)
 
     def zeroize(self) -> None:
         """Erase every slot, locked or not, and the sideload output."""
-        with self._turn():
+        with self._lock, self._turn():
             self._device.zeroize()
+            self._reserved.clear()
 
     def reset(self) -> None:
         """Reset the core. This erases all that `zeroize` does, and clears the alert."""
-        with self._turn():
+        with self._lock, self._turn():
             self._device.reset()
+            self._reserved.clear()
 
     def public_key(self, slot: int) -> _PublicKey:
         """Return the public key of a slot's key. This needs no right."""
-        with self._turn():
+        with self._lock, self._turn():
             parameters = self._key_in(slot, KEM_SETS + DSA_SETS, "key")
             kem = parameters in KEM_SETS
             expand = self._device.kem_public_key if kem else self._device.dsa_public_key
             public = record(parameters.name, "public_key", expand(parameters.level, slot))
-        return _PUBLIC_CLASSES[parameters.name]._unchecked(public, self._device.profile)
+        return _PUBLIC_CLASSES[parameters.name]._unchecked(public, self._name)
 
     def sign(
         self,
@@ -165,7 +196,7 @@ class KeyStore:
         """Sign as `MLDSAPrivateKey.sign` does, hedged from the entropy port."""
         format: Format = "pure" if prehash is None else "prehash"
         message = as_stream(data) if prehash is None else oid_and_digest(prehash, data)
-        with self._turn():
+        with self._lock, self._turn():
             parameters = self._key_in(slot, DSA_SETS, "ML-DSA key")
             with _denied_as(lambda: self._obstacle(slot, None)):
                 result = self._device.dsa_sign_with(
@@ -186,7 +217,7 @@ class KeyStore:
             raise TypeError("encapsulation needs an ML-KEM public key")
         level, ek = _find(public_key.algorithm).level, public_key.public_bytes_raw()
         to = _into(target, rights)
-        with self._turn(), _denied_as(lambda: _occupied(to)):
+        with self._lock, self._turn(), _denied_as(lambda: _occupied(to)):
             result = self._device.kem_encaps_to(level, ek, Port.ENTROPY, to)
         return record(public_key.algorithm, "encaps", result)[0]
 
@@ -212,23 +243,28 @@ class KeyStore:
 
     def take_sideloaded(self) -> bytes | None:
         """Play the block behind the sideload output: take its secret, if it has one."""
-        with self._turn():
+        with self._lock, self._turn():
             secret = self._device.take_secret()
         return self._device.join(secret) if secret and self._device.masked else secret
 
-    def _turn(self) -> threading.RLock:
-        """The lock to hold while reading a slot's state and acting on it."""
-        with self._device.lock:
-            if self._untested and self._untested[0] != os.getpid():
-                self._drop_untested()  # the thread that was testing it did not survive a fork
-        return self._device.lock
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """What to hold, inside the lock, while reading a slot's state and acting on it."""
+        outermost = not self._device.in_sequence
+        with self._device.sequence():
+            if outermost:
+                self._drop_untested()  # its test was cut short by a fork, or by a broken line
+            yield
 
     def _drop_untested(self) -> None:
         if self._untested:
-            slot = self._untested[1]
+            process, slot = self._untested
             kind, _, rights = self._device.slot_query(slot)
+            # A forked child has only a copy of a simulator, but shares a real core with its parent.
+            platform = self._device.platform
+            ours = not platform.shared or (process == os.getpid() and not platform.slot_owner(slot))
             # It is locked only once it has passed.
-            if kind != SlotKind.EMPTY and Rights.LOCKED not in Rights(rights):
+            if ours and kind != SlotKind.EMPTY and Rights.LOCKED not in Rights(rights):
                 self._device.slot_erase(slot)
             self._untested = None
 
@@ -254,7 +290,7 @@ class KeyStore:
         raise AccessDenied(f"slot {slot} holds no {what}")
 
     def _decapsulate(self, slot: int, ciphertext: Buffer, to: Destination) -> bytes:
-        with self._turn():
+        with self._lock, self._turn():
             key = self._key_in(slot, KEM_SETS, "ML-KEM key")
             with _denied_as(lambda: self._obstacle(slot, to)):
                 result = self._device.kem_decaps_to(key.level, Slot(slot), as_bytes(ciphertext), to)
@@ -265,7 +301,7 @@ class KeyStore:
             is_secret = self.state(slot).holds == "secret"
             return self._obstacle(slot, to) if is_secret else f"slot {slot} holds no secret"
 
-        with self._turn(), _denied_as(cause):
+        with self._lock, self._turn(), _denied_as(cause):
             result = self._device.derive(Slot(slot), as_stream(label), to)
         return record("SHAKE256", "derive", result)
 
@@ -284,6 +320,8 @@ def _denied_as(cause: Callable[[], str]) -> Iterator[None]:
     """The core alone decides, but has one error bit for every denial. This names the cause."""
     try:
         yield
+    except SlotClaimed:
+        raise
     except AccessDenied:
         raise AccessDenied(cause()) from None
 

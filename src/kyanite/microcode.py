@@ -13,7 +13,8 @@ from kyanite._asm.ir import Bytes, Check, Message, Poly
 from kyanite._programs import shipped as _shipped
 from kyanite._programs import stored
 from kyanite._runtime import loader, user_input
-from kyanite._runtime.device import find_profile, get_device
+from kyanite._runtime.device import find_profile, get_device, profile_of
+from kyanite._runtime.schemes import choose
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.instructions import Buffer, Error, Function
 from kyanite._spec.profiles import DEFAULT_PROFILE
@@ -56,19 +57,21 @@ def run(
     *,
     message: user_input.Message | None = None,
     profile: str | None = None,
+    device: str | None = None,
     **inputs: user_input.Buffer,
 ) -> dict[str, bytes]:
     """Run a program on its inputs, named as in `image.inputs`, and return its outputs.
 
-    It is loaded unless the core holds it already. `profile` defaults to the image's own.
+    It is loaded unless the core holds it already. The default is the simulator of its profile.
     """
-    loader.require_profile(image, profile or image.profile)
+    name = choose(profile or None, device, image.profile)
+    loader.require_profile(image, profile_of(name))
     image = stored.current(image)
     buffers = {name: user_input.as_bytes(data) for name, data in inputs.items()}
     stream = None if message is None else user_input.as_stream(message)
-    return record("program", "run", loader.run(get_device(image.profile), image, buffers, stream))
+    return record("program", "run", loader.run(get_device(name), image, buffers, stream))
 
 
-def lock(image: Image) -> None:
-    """Load a program, and make its profile's core refuse every other until it is reset."""
-    loader.lock(get_device(image.profile), stored.current(image))
+def lock(image: Image, *, device: str | None = None) -> None:
+    """Load a program, and make the core that `run` uses refuse every other until it is reset."""
+    loader.lock(get_device(choose(None, device, image.profile)), stored.current(image))

@@ -92,7 +92,7 @@ class MLDSAPrivateKey(PrivateKey):
 
     def public_key(self) -> MLDSAPublicKey:
         """Return the matching verification key."""
-        key = self._public_class._unchecked(self._public, self._profile)
+        key = self._public_class._unchecked(self._public, self._device_name)
         key._prehash = self._prehash
         return key
 

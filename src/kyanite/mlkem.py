@@ -51,7 +51,7 @@ class MLKEMPrivateKey(PrivateKey):
 
     def public_key(self) -> MLKEMPublicKey:
         """Return the matching encapsulation key."""
-        return self._public_class._unchecked(self._public, self._profile)
+        return self._public_class._unchecked(self._public, self._device_name)
 
     def decapsulate(self, ciphertext: Buffer) -> bytes:
         """Return the shared secret. A forged ciphertext gives an unrelated one, and no error."""

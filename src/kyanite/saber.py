@@ -57,7 +57,7 @@ class AnySaberPublicKey(RawPublicKey):
 
     def _check(self) -> None:
         # Every string of the right length is a key.
-        _require_saber(self._profile)
+        _require_saber(self.profile)
         require_length("ek", self._public, length_of("saber_keygen", "ek", self._parameters.level))
 
 
@@ -70,7 +70,7 @@ class AnySaberPrivateKey(RawPrivateKey):
 
     def public_key(self) -> AnySaberPublicKey:
         """Return the matching public key."""
-        return self._public_class._unchecked(self._public, self._profile)
+        return self._public_class._unchecked(self._public, self._device_name)
 
     def decapsulate(self, ciphertext: Buffer) -> bytes:
         """Return the shared secret. A forged ciphertext gives an unrelated one, and no error."""
@@ -89,7 +89,7 @@ class AnySaberPrivateKey(RawPrivateKey):
         ek = dk[self._parameters.k * saber_calls.POLYNOMIAL_BYTES : -64]
         if record(SHA3_256.name, "hash", self._device.hash(SHA3_256.index, ek, 32)) != dk[-64:-32]:
             raise InputError("dk: the hash in it is not that of its public key", "key_hash")
-        secret, ciphertext = self._public_class._unchecked(ek, self._profile).encapsulate()
+        secret, ciphertext = self._public_class._unchecked(ek, self._device_name).encapsulate()
         if not hmac.compare_digest(self.decapsulate(ciphertext), secret):
             raise InputError("dk: the secret in it does not fit its public key", "key_mismatch")
         return ek

@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives.serialization import (
 from kyanite import mldsa, mlkem
 from kyanite._api.encodings import Encoding
 from kyanite._formats import keyfile
+from kyanite._runtime.schemes import UNCHOSEN
 from kyanite._runtime.user_input import Buffer, as_bytes
-from kyanite._spec.profiles import DEFAULT_PROFILE
 from kyanite.errors import InputError
 
 __all__ = [
@@ -49,16 +49,20 @@ _PRIVATE_KEY_CLASSES: dict[str, type[_PrivateKey]] = {
 
 
 def load_private_key(
-    data: Buffer, password: Buffer | None = None, *, profile: str = DEFAULT_PROFILE
+    data: Buffer,
+    password: Buffer | None = None,
+    *,
+    profile: str = UNCHOSEN,
+    device: str | None = None,
 ) -> _PrivateKey:
     """Load a PKCS#8 or PKCS#12 key, once the core finds that its parts belong together."""
     password = None if password is None else as_bytes(password)
     parts = keyfile.decode_private_key(as_bytes(data), password)
     key_class = _PRIVATE_KEY_CLASSES[parts.type.parameters.name]
     if parts.seed is None:
-        key = key_class.from_expanded_bytes(parts.expanded or b"", profile=profile)
+        key = key_class.from_expanded_bytes(parts.expanded or b"", profile=profile, device=device)
     else:
-        key = key_class.from_seed_bytes(parts.seed, profile=profile)
+        key = key_class.from_seed_bytes(parts.seed, profile=profile, device=device)
         regenerated = key.private_bytes_expanded()
         if parts.expanded is not None and not hmac.compare_digest(parts.expanded, regenerated):
             raise InputError("the expanded key does not match the seed", "key_mismatch")
@@ -68,11 +72,13 @@ def load_private_key(
     return key
 
 
-def load_public_key(data: Buffer, *, profile: str = DEFAULT_PROFILE) -> _PublicKey:
+def load_public_key(
+    data: Buffer, *, profile: str = UNCHOSEN, device: str | None = None
+) -> _PublicKey:
     """Load a SubjectPublicKeyInfo, or the key of a certificate, which is not itself verified."""
     key_type, public = keyfile.decode_public_key(as_bytes(data))
     key_class = _PRIVATE_KEY_CLASSES[key_type.parameters.name]._public_class
-    key = key_class.from_public_bytes(public, profile=profile)
+    key = key_class.from_public_bytes(public, profile=profile, device=device)
     key._prehash = key_type.prehash
     return key
 
@@ -83,10 +89,11 @@ def load_pem_private_key(
     backend: object = None,
     *,
     unsafe_skip_rsa_key_validation: bool = False,
-    profile: str = DEFAULT_PROFILE,
+    profile: str = UNCHOSEN,
+    device: str | None = None,
 ) -> _PrivateKey:
     """As pyca's function: only PEM, and a `TypeError` for a missing or a needless password."""
-    return _load_strictly(_encoded_as(Encoding.PEM, data), password, profile)
+    return _load_strictly(_encoded_as(Encoding.PEM, data), password, profile, device)
 
 
 def load_der_private_key(
@@ -95,24 +102,25 @@ def load_der_private_key(
     backend: object = None,
     *,
     unsafe_skip_rsa_key_validation: bool = False,
-    profile: str = DEFAULT_PROFILE,
+    profile: str = UNCHOSEN,
+    device: str | None = None,
 ) -> _PrivateKey:
     """As pyca's function: only DER, and a `TypeError` for a missing or a needless password."""
-    return _load_strictly(_encoded_as(Encoding.DER, data), password, profile)
+    return _load_strictly(_encoded_as(Encoding.DER, data), password, profile, device)
 
 
 def load_pem_public_key(
-    data: Buffer, backend: object = None, *, profile: str = DEFAULT_PROFILE
+    data: Buffer, backend: object = None, *, profile: str = UNCHOSEN, device: str | None = None
 ) -> _PublicKey:
     """As pyca's function: only PEM."""
-    return load_public_key(_encoded_as(Encoding.PEM, data), profile=profile)
+    return load_public_key(_encoded_as(Encoding.PEM, data), profile=profile, device=device)
 
 
 def load_der_public_key(
-    data: Buffer, backend: object = None, *, profile: str = DEFAULT_PROFILE
+    data: Buffer, backend: object = None, *, profile: str = UNCHOSEN, device: str | None = None
 ) -> _PublicKey:
     """As pyca's function: only DER."""
-    return load_public_key(_encoded_as(Encoding.DER, data), profile=profile)
+    return load_public_key(_encoded_as(Encoding.DER, data), profile=profile, device=device)
 
 
 def _encoded_as(encoding: Encoding, buffer: Buffer) -> bytes:
@@ -122,10 +130,12 @@ def _encoded_as(encoding: Encoding, buffer: Buffer) -> bytes:
     return data
 
 
-def _load_strictly(data: bytes, password: Buffer | None, profile: str) -> _PrivateKey:
+def _load_strictly(
+    data: bytes, password: Buffer | None, profile: str, device: str | None
+) -> _PrivateKey:
     if keyfile.is_encrypted(data):
         if not password:
             raise TypeError("the private key is encrypted, and no password was given")
     elif password is not None:
         raise TypeError("a password was given, but the private key is not encrypted")
-    return load_private_key(data, password, profile=profile)
+    return load_private_key(data, password, profile=profile, device=device)

@@ -110,8 +110,8 @@ void kyanite_platform_close(kyanite_platform *platform) {
   platform->locks = NULL;
 }
 
-static bool has_turn(const kyanite_platform *platform) {
-  return platform->depth && kyanite_lock_is_held(platform->locks, TURN);
+bool kyanite_platform_has_turn(const kyanite_platform *platform) {
+  return platform->locks && platform->depth && kyanite_lock_is_held(platform->locks, TURN);
 }
 
 const char *kyanite_platform_fault(const kyanite_platform *platform) {
@@ -200,7 +200,7 @@ static const char *take_over(kyanite_platform *platform) {
 
 bool kyanite_platform_begin(kyanite_platform *platform) {
   if (!platform->locks) return !kyanite_platform_fault(platform);
-  if (has_turn(platform)) {
+  if (kyanite_platform_has_turn(platform)) {
     platform->depth++;
     return !kyanite_platform_fault(platform);
   }
@@ -218,7 +218,7 @@ bool kyanite_platform_begin(kyanite_platform *platform) {
 
 bool kyanite_platform_end(kyanite_platform *platform) {
   if (!platform->locks) return !kyanite_platform_fault(platform);
-  if (has_turn(platform)) {
+  if (kyanite_platform_has_turn(platform)) {
     if (--platform->depth) return !kyanite_platform_fault(platform);
     if (!kyanite_platform_fault(platform)) mark_turn(platform, false);
     if (platform->backend->end) platform->backend->end(platform->handle);

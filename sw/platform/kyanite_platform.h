@@ -45,6 +45,9 @@ bool kyanite_platform_begin(kyanite_platform *platform);
  * caller do other work: repeat it, then call kyanite_platform_begin, or give up with _end. */
 bool kyanite_platform_must_wait(kyanite_platform *platform);
 
+/* Whether a turn has begun in this process, well or not, and has not ended. */
+bool kyanite_platform_has_turn(const kyanite_platform *platform);
+
 /* Gives false if there is a fault. The results of the turn must then be discarded. */
 bool kyanite_platform_end(kyanite_platform *platform);
 

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "kyanite_masked.h"
 #include "kyanite_self_test.h"
@@ -16,11 +18,18 @@
 static pthread_mutex_t in_use = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint users;
+static char *name_of_core;
 static const kyanite_transport *transport;
 static kyanite_device device;
 static bool found;
 static bool orphaned; /* A fork left the core to a thread that this process does not have. */
 static uint8_t work[KYANITE_WORK_BYTES]; /* For a masked core: OpenSSL's keys are plain. */
+
+__attribute__((weak)) bool platform_begin(void) { return true; }
+
+__attribute__((weak)) void platform_end(void) {}
+
+__attribute__((weak)) const char *platform_error(void) { return NULL; }
 
 void device_lock(void) { pthread_mutex_lock(&in_use); }
 
@@ -46,7 +55,10 @@ static void open_core(void) {
   begin_change();
   transport = platform_open();
   end_change();
-  found = transport && kyanite_init(&device, transport) == KYANITE_OK;
+}
+
+static void start_driver(void) {
+  found = kyanite_init(&device, transport) == KYANITE_OK;
   if (kyanite_is_masked(&device)) kyanite_lend_work(&device, (kyanite_output){work, sizeof work});
 }
 
@@ -60,7 +72,22 @@ static void close_core(void) {
   OPENSSL_cleanse(work, sizeof work);
 }
 
-void device_attach(void) { users++; }
+bool device_attach(const char *name) {
+  device_lock();
+  begin_change();
+  bool named = true;
+  if (users == 0) {
+    free(name_of_core);
+    name_of_core = name ? strdup(name) : NULL;
+    named = !name || name_of_core;
+  }
+  users += named;
+  end_change();
+  device_unlock();
+  return named;
+}
+
+const char *device_name(void) { return name_of_core; }
 
 /* A child that never took an orphaned core over must not stop its parent's command. */
 void device_detach(void) {
@@ -76,6 +103,12 @@ kyanite_device *device_begin(void) {
   device_lock();
   if (orphaned) close_core();
   if (!transport) open_core();
+  if (!transport || !platform_begin()) {
+    found = false;
+    device = (kyanite_device){0};
+  } else if (!found) {
+    start_driver();
+  }
   return &device;
 }
 
@@ -103,18 +136,15 @@ static outcome explain(const char *algorithm, const char *operation, kyanite_sta
 
 outcome device_finish(const provider_context *provider, const char *algorithm,
                       const char *operation, kyanite_status status) {
-  const char *fault = NULL;
-  if (!found) {
-    status = KYANITE_ERR_NO_DEVICE;
-  } else {
-    /* Wait for the wipe: a simulated clock stops between calls, and would leave the key inside. */
-    if (status == KYANITE_OK) status = kyanite_wait_idle(&device);
-    fault = platform_fault();
-    if (fault) status = KYANITE_ERR_DEVICE;
-  }
+  if (!found) status = KYANITE_ERR_NO_DEVICE;
+  /* Wait for the wipe: a simulated clock stops between calls, and would leave the key inside. */
+  if (status == KYANITE_OK) status = kyanite_wait_idle(&device);
+  if (transport) platform_end();
+  const char *fault = transport ? platform_fault() : platform_error();
+  if (found && fault) status = KYANITE_ERR_DEVICE;
   if (provider->log >= 0) log_command(provider->log, algorithm, operation, status);
   const outcome result = explain(algorithm, operation, status, fault);
-  /* The core's state is unknown, so the next command starts from a reset. */
+  /* The core's state is unknown, so the next command opens it again. */
   if (!found || status == KYANITE_ERR_TIMEOUT || status == KYANITE_ERR_DEVICE) close_core();
   device_unlock();
   return result;

@@ -4,8 +4,10 @@
 
 #include "provider.h"
 
-/* The core is opened by the first command, and closed when its last user detaches. */
-void device_attach(void);
+/* The core is opened by the first command, and closed when its last user detaches. The first
+ * user's `name` for it holds for all, and may be null. Gives false for lack of memory. */
+bool device_attach(const char *name);
+const char *device_name(void);
 void device_detach(void);
 bool device_has_users(void);
 

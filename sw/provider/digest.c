@@ -76,7 +76,10 @@ static const OSSL_PARAM *length_params(void *hash, void *provider) {
 
 static int start(void *context, const OSSL_PARAM params[]) {
   hasher *hash = context;
-  hash->input->length = hash->output->length = hash->squeezed = 0;
+  /* Shrinking zeroes the last message and its output, which may be secret. */
+  BUF_MEM_grow_clean(hash->input, 0);
+  BUF_MEM_grow_clean(hash->output, 0);
+  hash->squeezed = 0;
   return set_params(hash, params);
 }
 

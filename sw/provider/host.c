@@ -33,13 +33,15 @@ static function *exported(function *neighbour, const char *name) {
   return dladdr(found.data, &place) && place.dli_fbase == home.dli_fbase ? found.code : NULL;
 }
 
-static bool is_supported(OSSL_FUNC_core_get_params_fn *get_params, const OSSL_CORE_HANDLE *handle) {
-  char *version = NULL;
-  OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0),
-                         OSSL_PARAM_END};
+const char *host_setting(const host_library *host, const char *name) {
+  char *text = NULL;
+  OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(name, &text, 0), OSSL_PARAM_END};
+  return host->get_params(host->handle, params) ? text : NULL;
+}
+
+static bool is_supported(const char *version) {
   unsigned major, minor;
-  return get_params(handle, params) && version && sscanf(version, "%u.%u", &major, &minor) == 2 &&
-         (major > 3 || minor >= 5);
+  return version && sscanf(version, "%u.%u", &major, &minor) == 2 && (major > 3 || minor >= 5);
 }
 
 #define OFFERED(id, name) ((OSSL_FUNC_##name##_fn *)offered(in, OSSL_FUNC_##id))
@@ -50,7 +52,7 @@ bool host_connect(host_library *host, const OSSL_CORE_HANDLE *handle, const OSSL
   OSSL_FUNC_core_get_libctx_fn *get_library = OFFERED(CORE_GET_LIBCTX, core_get_libctx);
   if (!get_params || !get_library) return false;
   *host = (host_library){.handle = handle,
-                         .is_supported = is_supported(get_params, handle),
+                         .get_params = get_params,
                          .library = (OSSL_LIB_CTX *)get_library(handle),
                          .new_error = OFFERED(CORE_NEW_ERROR, core_new_error),
                          .set_error = OFFERED(CORE_VSET_ERROR, core_vset_error),
@@ -60,6 +62,7 @@ bool host_connect(host_library *host, const OSSL_CORE_HANDLE *handle, const OSSL
                          .each_provider = EXPORTED(OSSL_PROVIDER_do_all),
                          .query = EXPORTED(OSSL_PROVIDER_query_operation),
                          .end_query = EXPORTED(OSSL_PROVIDER_unquery_operation)};
+  host->is_supported = is_supported(host_setting(host, OSSL_PROV_PARAM_CORE_VERSION));
   return host->new_error && host->set_error;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   const OSSL_CORE_HANDLE *handle;
   bool is_supported; /* Whether it is OpenSSL 3.5 or later. */
   OSSL_LIB_CTX *library;
+  OSSL_FUNC_core_get_params_fn *get_params;
   OSSL_FUNC_core_new_error_fn *new_error;
   OSSL_FUNC_core_vset_error_fn *set_error;
   OSSL_FUNC_get_user_entropy_fn *get_entropy;
@@ -28,6 +29,9 @@ typedef struct {
 
 /* Fills `host` from what OpenSSL gives a provider as it starts. */
 bool host_connect(host_library *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in);
+
+/* A text that OpenSSL or the provider's section of the configuration gives, or null. */
+const char *host_setting(const host_library *host, const char *name);
 
 /* Draws from the application's generator, or from its seed source if the host hides the first. */
 bool host_random(const host_library *host, uint8_t *bytes, size_t length);

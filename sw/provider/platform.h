@@ -4,7 +4,7 @@
 
 #include "kyanite_transport.h"
 
-/* Claims the core and resets it. Returns null if there is none. */
+/* Opens the core. Returns null if there is none. */
 const kyanite_transport *platform_open(void);
 
 /* Stops the core's DMA and gives the core up. It may be opened again. */
@@ -12,5 +12,13 @@ void platform_close(void);
 
 /* Describes a fault that the driver cannot see, or returns null. It is asked after each command. */
 const char *platform_fault(void);
+
+/* The rest are optional. A core that processes share needs the first two round each command, as in
+ * kyanite_platform.h. platform_fault explains a false from the first. */
+bool platform_begin(void);
+void platform_end(void);
+
+/* Why platform_open gave null. */
+const char *platform_error(void);
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "device.h"
 
+#define DEVICE_VARIABLE "KYANITE_DEVICE"
 #define LOG_VARIABLE "KYANITE_PROVIDER_LOG"
 #define KEM_OID(arc) "2.16.840.1.101.3.4.4." #arc
 #define DSA_OID(arc) "2.16.840.1.101.3.4.3." #arc
@@ -187,6 +188,12 @@ static outcome open_log(provider_context *provider) {
   return SUCCESS;
 }
 
+/* Also at the start: a server may clear its workers' environment. */
+static const char *chosen_device(const provider_context *provider) {
+  const char *name = secure_getenv(DEVICE_VARIABLE);
+  return name && *name ? name : host_setting(&provider->host, "device");
+}
+
 static const OSSL_DISPATCH PROVIDER_FUNCTIONS[] = {
     FUNCTION(PROVIDER_TEARDOWN, teardown),
     FUNCTION(PROVIDER_GETTABLE_PARAMS, gettable_params),
@@ -206,13 +213,12 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
                                                               void **context) {
   provider_context *provider = OPENSSL_zalloc(sizeof *provider);
   if (!provider) return 0;
-  if (!host_connect(&provider->host, handle, in)) {
+  if (!host_connect(&provider->host, handle, in) || !device_attach(chosen_device(provider))) {
     OPENSSL_free(provider);
     return 0;
   }
   provider->log = -1;
   provider->log_state = open_log(provider);
-  device_attach();
   *out = PROVIDER_FUNCTIONS;
   *context = provider;
   return 1;

@@ -43,7 +43,7 @@ enum {
 /* How a step ended, before OpenSSL is told. The detail never holds secret bytes. */
 typedef struct {
   int reason; /* KYANITE_OK for success. */
-  char detail[256];
+  char detail[320];
 } outcome;
 
 #define SUCCESS ((outcome){KYANITE_OK, ""})

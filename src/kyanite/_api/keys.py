@@ -15,20 +15,21 @@ from cryptography.hazmat.primitives.serialization import (
 
 from kyanite._api.encodings import AnyEncoding, Encoding, file_encoding, password_of
 from kyanite._formats import key_encryption, keyfile
-from kyanite._runtime.device import Device, get_device
+from kyanite._runtime.device import Device, get_device, profile_of
+from kyanite._runtime.schemes import choose
 from kyanite._runtime.user_input import Buffer, as_bytes, require_length
 from kyanite._spec.algorithms import ParameterSet
 from kyanite._spec.names import spelled
-from kyanite._spec.profiles import DEFAULT_PROFILE, PROFILES
+from kyanite._spec.profiles import PROFILES
 from kyanite.errors import InputError
 
 _NO_ENCRYPTION = NoEncryption()
 
 
 class _Key:
-    _DEFAULT_PROFILE: ClassVar[str] = DEFAULT_PROFILE
+    _DEFAULT_PROFILE: ClassVar[str | None] = None  # or else the environment chooses
     _parameters: ClassVar[ParameterSet]
-    _profile: str
+    _device_name: str
     _prehash: str | None = None  # the one pre-hash that a HashML-DSA key's file binds it to
 
     def __init__(self) -> None:
@@ -42,22 +43,22 @@ class _Key:
     @property
     def profile(self) -> str:
         """The profile that this key's operations run on."""
-        return self._profile
+        return profile_of(self._device_name)
 
     @property
     def _device(self) -> Device:
-        return get_device(self._profile)
+        return get_device(self._device_name)
 
     @property
     def _type(self) -> keyfile.KeyType:
         return keyfile.KeyType(self._parameters, self._prehash)
 
     @classmethod
-    def _blank(cls, profile: str | None) -> Self:
+    def _blank(cls, profile: str | None, device: str | None) -> Self:
         if not hasattr(cls, "_parameters"):
             raise TypeError(f"{cls.__name__} names no parameter set; use one of its subclasses")
         key = object.__new__(cls)
-        key._profile = cls._DEFAULT_PROFILE if profile is None else spelled(profile, PROFILES)
+        key._device_name = spelled(choose(profile, device, cls._DEFAULT_PROFILE), PROFILES)
         return key
 
     def __copy__(self) -> Self:
@@ -67,7 +68,7 @@ class _Key:
         return self
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} on {self._profile}>"
+        return f"<{type(self).__name__} on {self._device_name}>"
 
 
 class RawPublicKey(_Key, abc.ABC):
@@ -76,9 +77,12 @@ class RawPublicKey(_Key, abc.ABC):
     _public: bytes
 
     @classmethod
-    def from_public_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
+    def from_public_bytes(
+        cls, data: Buffer, *, profile: str | None = None, device: str | None = None
+    ) -> Self:
         """Check and import a public key in the standard's byte format."""
-        key = cls._unchecked(as_bytes(data), profile)
+        key = cls._blank(profile, device)
+        key._public = as_bytes(data)
         key._check()
         return key
 
@@ -95,8 +99,8 @@ class RawPublicKey(_Key, abc.ABC):
         return hash(self._public)
 
     @classmethod
-    def _unchecked(cls, public: bytes, profile: str | None) -> Self:
-        key = cls._blank(profile)
+    def _unchecked(cls, public: bytes, device: str) -> Self:
+        key = cls._blank(None, device)
         key._public = public
         return key
 
@@ -115,22 +119,26 @@ class RawPrivateKey(_Key, abc.ABC):
     _public: bytes
 
     @classmethod
-    def generate(cls, *, profile: str | None = None) -> Self:
+    def generate(cls, *, profile: str | None = None, device: str | None = None) -> Self:
         """Generate a key on the core, from a seed that the operating system supplies."""
-        return cls.from_seed_bytes(os.urandom(cls._SEED_BYTES), profile=profile)
+        return cls.from_seed_bytes(os.urandom(cls._SEED_BYTES), profile=profile, device=device)
 
     @classmethod
-    def from_seed_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
+    def from_seed_bytes(
+        cls, data: Buffer, *, profile: str | None = None, device: str | None = None
+    ) -> Self:
         """Expand a seed on the core: d || z for ML-KEM, ξ for ML-DSA, and 96 bytes for Saber."""
-        key = cls._blank(profile)
+        key = cls._blank(profile, device)
         key._seed = require_length("seed", as_bytes(data), cls._SEED_BYTES)
         key._public, key._expanded = key._expand(key._seed)
         return key
 
     @classmethod
-    def from_expanded_bytes(cls, data: Buffer, *, profile: str | None = None) -> Self:
+    def from_expanded_bytes(
+        cls, data: Buffer, *, profile: str | None = None, device: str | None = None
+    ) -> Self:
         """Import a key in the standard's byte format, once the core finds it consistent."""
-        key = cls._blank(profile)
+        key = cls._blank(profile, device)
         key._seed = None
         key._expanded = as_bytes(data)
         key._public = key._check_and_recover_public()

@@ -1,4 +1,4 @@
-"""Turns the C headers of the drivers and the simulator into cffi's declarations, once."""
+"""Turns the C headers of the drivers and their platforms into cffi's declarations, once."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _INTEGER_MACRO = re.compile(r"#define (KYANITE_\w+) \(?(-?(?:0x[0-9A-Fa-f]+|\d+)
 def build() -> Path:
     """A Python file whose `ffi` has every public type, function and integer constant."""
     paths = [*sorted((SOURCE_ROOT / "sw/driver").rglob("*.h")), SOURCE_ROOT / "sim/kyanite_sim.h"]
+    paths.append(SOURCE_ROOT / "sw/platform/kyanite_platform.h")
     headers = {path: path.read_text(encoding="utf-8") for path in paths}
     recipe = _cffi_backend.__version__, Path(__file__).read_text(encoding="utf-8")
     entry = cache.entry("models", "binding", [recipe, list(headers.values())])
@@ -45,7 +46,7 @@ def _preprocess(headers: Mapping[Path, str], folder: Path) -> str:
     public = (path for path, text in headers.items() if 'extern "C"' in text)
     (folder / "all.h").write_text("".join(f'#include "{path.name}"\n' for path in public))
     toolchain.run(
-        toolchain.compiler(toolchain.find(toolchain.VERILATOR)),
+        toolchain.c_compiler(),
         *("-x", "c", "-E", "-P", "-dD", "-nostdinc", "-I.", "all.h", "-o", "all.i"),
         *{f"-I{path.parent}" for path in headers},
         cwd=folder,

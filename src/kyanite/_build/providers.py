@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from kyanite._build import cache, models, toolchain
+from kyanite._build import cache, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
 from kyanite.errors import InputError, ToolchainError
@@ -22,15 +22,14 @@ LOG_VARIABLE = "KYANITE_PROVIDER_LOG"
 
 _SOURCES = SOURCE_ROOT / "sw" / "provider"
 _BY_NAME = _SOURCES / "named" / "platform.c"
-_PLATFORM = SOURCE_ROOT / "sw" / "platform"
-_INCLUDED = (_SOURCES, _PLATFORM, SOURCE_ROOT / "sw" / "driver", SOURCE_ROOT / "sim")
+_INCLUDED = (_SOURCES, *host_library.INCLUDED, SOURCE_ROOT / "sim")
 
 _FLAGS = (
     *("-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-shared", "-pthread"),
-    *("-static-libstdc++", "-static-libgcc"),
     # The model keeps state for each thread, which may outlive OpenSSL's use of the module.
     "-Wl,-z,nodelete",
 )
+_MODEL_FLAGS = ("-static-libstdc++", "-static-libgcc")
 
 _CONFIGURATION = """\
 # Runs ML-KEM and ML-DSA on Kyanite. Name this file in OPENSSL_CONF.
@@ -52,13 +51,13 @@ ml-kem.output_formats = seed-only, priv-only
 ml-dsa.output_formats = seed-only, priv-only
 
 [kyanite_provider]
-module = "{module}"
-activate = 1
+module = {module}
+{device}activate = 1
 
 # OpenSSL skips a provider that does not load, and would go on in software. This section, with
 # config_diagnostics, makes that an error.
 [kyanite_required]
-path = "{module}"
+path = {module}
 
 [algorithms]
 # Unlike -propquery, this also reaches the ML-KEM inside a hybrid group.
@@ -86,37 +85,44 @@ class Command(NamedTuple):
     error: str | None
 
 
-def build(profile: Profile, *, platform: Path = _BY_NAME, flags: Sequence[str] = ()) -> Path:
+def build(profile: Profile | None, *, platform: Path = _BY_NAME, flags: Sequence[str] = ()) -> Path:
     """A folder in the cache that holds MODULE, and the MODEL that it loads from beside itself.
 
+    Without a profile there is no model, and the provider reaches only real devices.
     `platform` is the C file that implements sw/provider/platform.h.
     """
     includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
-    model = models.build_profile(profile)
-    sources = [*sorted(_SOURCES.glob("*.c")), platform, _PLATFORM / "kyanite_platform.c"]
-    sources += [_PLATFORM / "kyanite_lock.c", *sorted(_PLATFORM.glob("backends/*.c"))]
-    headers = [*_SOURCES.glob("*.h"), *_PLATFORM.glob("*.h")]
-    texts = [path.read_text("utf-8") for path in (*sources, *sorted(headers))]
+    sources = [*sorted(_SOURCES.glob("*.c")), platform, *models.DRIVER_SOURCES]
     options = [*_FLAGS, *flags, *includes, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
-    options += [f'-DKYANITE_SIM_PROFILE="{profile.name}"']
-    options += [f'-DKYANITE_PROVIDER_DEVICE="sim:{profile.name}"']
+    model = models.build_profile(profile) if profile else None
+    if platform == _BY_NAME:
+        sources += [*host_library.PLATFORM_SOURCES, *[host_library.SIMULATOR_BACKEND] * bool(model)]
+    if profile:
+        options += [*_MODEL_FLAGS, f'-DKYANITE_SIM_PROFILE="{profile.name}"']
     search_path = f"$ORIGIN:{libcrypto.parent}"
     options += ["-Xlinker", f"-rpath={search_path}"]
-    # The model's name stands for the driver and the headers too.
-    key = [model.parent.name, texts, options, str(libcrypto.resolve())]
+    headers = [*sorted(_SOURCES.glob("*.h")), *host_library.headers()]
+    texts = [path.read_text("utf-8") for path in (*sources, *headers)]
+    key = [model and model.parent.name, texts, options, str(libcrypto.resolve())]
 
     def fill(folder: Path) -> None:
-        shutil.copyfile(model, folder / MODEL)
+        if model:
+            shutil.copyfile(model, folder / MODEL)
+            compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
+        else:
+            compiler = toolchain.c_compiler()
         toolchain.run(
-            toolchain.compiler(toolchain.find(toolchain.VERILATOR)),
+            compiler,
             *options,
             *(f"-I{included}" for included in _INCLUDED),
-            *toolchain.as_c(*sources, *models.DRIVER_SOURCES),
-            *(libcrypto, f"-L{folder}", f"-l:{MODEL}", "-ldl", "-o", folder / MODULE),
+            *toolchain.as_c(*sources),
+            libcrypto,
+            *[f"-L{folder}", f"-l:{MODEL}"] * bool(model),
+            *("-ldl", "-o", folder / MODULE),
         )
         _end_search_path(folder / MODULE, search_path)
 
-    return cache.ensure(cache.entry("providers", profile.name, key), fill)
+    return cache.ensure(cache.entry("providers", profile.name if profile else "real", key), fill)
 
 
 def _end_search_path(module: Path, last: str) -> None:
@@ -141,12 +147,17 @@ def development_files(openssl: Path) -> tuple[list[str], Path]:
     return [flag, str(prefix / "include"), flag, str(prefix / "include" / architecture)], libcrypto
 
 
-def configuration(folder: Path) -> bytes:
-    """An openssl.cnf that loads the module in `folder`."""
-    module = str(folder.resolve() / MODULE)
-    if re.search(r"[\r\n]", module):
-        raise InputError(f"{module!r}: OpenSSL cannot load a path with a line break", "output")
-    return os.fsencode(_CONFIGURATION.format(module=re.sub(r'(["\\])', r"\\\1", module)))
+def configuration(folder: Path, device: str | None = None) -> bytes:
+    """An openssl.cnf that loads the module in `folder`, and may name its default device."""
+    setting = f"device = {_quoted(device)}\n" if device else ""
+    module = _quoted(str(folder.resolve() / MODULE))
+    return os.fsencode(_CONFIGURATION.format(module=module, device=setting))
+
+
+def _quoted(path: str) -> str:
+    if re.search(r"[\r\n]", path):
+        raise InputError(f"{path!r}: OpenSSL cannot load a path with a line break", "output")
+    return '"' + re.sub(r'(["\\])', r"\\\1", path) + '"'
 
 
 def read_log(path: Path) -> list[Command]:

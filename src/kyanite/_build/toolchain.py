@@ -64,6 +64,12 @@ def compiler(verilator: Path) -> Path:
     return Path(found)
 
 
+def c_compiler() -> Path:
+    """The system's C compiler or, on a machine that has none, Verilator's."""
+    found = shutil.which("cc")
+    return Path(found).absolute() if found else compiler(find(VERILATOR))
+
+
 def as_c(*sources: Path) -> list[str | Path]:
     """Arguments that make the C++ compiler read these files as C. It forgets -x after each one."""
     arguments: list[str | Path] = []

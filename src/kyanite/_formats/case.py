@@ -116,7 +116,7 @@ class Answer:
 
 
 Handler: TypeAlias = Callable[[Case, str], Answer]
-"""Runs a case on the named profile. It raises `InputError` or `InvalidSignature` to refuse."""
+"""Runs a case on the named device. It raises `InputError` or `InvalidSignature` to refuse."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from kyanite._runtime import binding
@@ -11,12 +11,17 @@ from kyanite._runtime.binding import Input, Output
 from kyanite._runtime.core import SLICE_CYCLES, Core, Result, T
 from kyanite._runtime.refusals import refusal
 from kyanite._runtime.request import Format, Request
+from kyanite._spec.capabilities import profile_with
 from kyanite._spec.generated.registers import Register, StatusBit
 from kyanite._spec.operations import BY_NAME, OPERATIONS
 from kyanite._spec.profiles import DEFAULT_PROFILE
-from kyanite.errors import DeviceError, KyaniteError
+from kyanite.errors import AccessDenied, DeviceError, KyaniteError
 
 Outputs = Result[dict[str, bytes]]
+
+
+class SlotClaimed(AccessDenied):
+    """The host's own refusal, which names its cause already."""
 
 
 class Coprocessor(Core):
@@ -28,13 +33,16 @@ class Coprocessor(Core):
     PREFIX = "kyanite"
 
     def __init__(self, name: str = DEFAULT_PROFILE, **options: Any) -> None:
+        self._job: Job | None = None
         super().__init__(name, **options)
+        self.profile = profile_with(_capabilities(self._state.caps), self.platform.profile)
+        #: The numbers of its key slots.
+        self.slots = range(self._driver.kyanite_slot_count(self._state))
         has = self._driver.kyanite_has_operation
         #: The names of the operations that the core says it has.
         self.operations = tuple(row.name for row in OPERATIONS if has(self._state, row.code))
         #: Whether the core takes secrets as shares. The driver then splits and joins plain ones.
         self.masked = bool(self._driver.kyanite_is_masked(self._state))
-        self._job: Job | None = None
         self._work = Output(binding.constant("WORK_BYTES"))
         self._lend_work()
 
@@ -78,7 +86,14 @@ class Coprocessor(Core):
 
     def zeroize(self) -> None:
         """Stop any command, and erase every slot."""
-        self._at_once(lambda: self._conclude(self._call("zeroize"), "zeroize"))
+
+        def work() -> None:
+            self.require_unclaimed(self.slots)
+            self._conclude(self._call("zeroize"), "zeroize")
+            for slot in self.slots:
+                self.platform.release_slot(slot)
+
+        self._at_once(work)
 
     def reset(self) -> None:
         """Reset the core, which also clears its alert and its program."""
@@ -86,9 +101,23 @@ class Coprocessor(Core):
 
     def close(self) -> None:
         with self.lock:
-            if self._job:
+            if self._job and not self._parent_has_command():
                 self._job.cancel()
             super().close()
+
+    def require_unclaimed(self, slots: Iterable[int]) -> None:
+        """Refuse to change a slot that another user of the core relies on."""
+        for slot in slots:
+            if owner := self.platform.slot_owner(slot):
+                raise SlotClaimed(f"slot {slot} belongs to another key store, in process {owner}")
+
+    def _settle_claims(self, request: Request) -> None:
+        """A slot is its filler's, or if that has gone, its next user's."""
+        for slot in (*request.used_slots, *request.changed_slots):
+            (self.platform.release_slot if request.erases else self.platform.claim_slot)(slot)
+
+    def _command_of(self) -> int | None:
+        return self._job._started_by if self._job else None
 
     def _when_free(self, work: Callable[[], T]) -> T:
         def after_the_open_job() -> T:
@@ -113,14 +142,15 @@ class Coprocessor(Core):
         self._reset_if_stuck(status)
         last = self._state.last
         if status.name != "OK":
-            raise refusal(status.name, self._describe(status), last, self.profile, algorithm)
+            text, failure = self._describe(status), self.platform.failure
+            raise refusal(status.name, text, last, self.profile, algorithm, failure)
         return self.platform.cycles(last.cycles), last.wipe_cycles
 
     def _reset_if_stuck(self, status: Any) -> None:
         # A reset costs the slots, so it is only for a core that the abort did not stop.
         port = self.platform.transport
         if status.name == "TIMEOUT" and port.read(port.context, Register.STATUS) & StatusBit.BUSY:
-            self.platform.reset()
+            self.platform.recover()
 
     def _lend_work(self) -> None:
         if self.masked:
@@ -134,7 +164,15 @@ class Coprocessor(Core):
         self._reset_if_stuck(self._call("abort"))
         self._lend_work()
         if self._job:
-            self._job._end(DeviceError("the process forked while another thread ran this command"))
+            self._job._end(DeviceError("the process forked while this command was running"))
+
+
+def _capabilities(register: int) -> Callable[[str], int]:
+    def field(name: str) -> int:
+        mask, shift = (binding.constant(f"CAPS_{name.upper()}_{x}") for x in ("MASK", "SHIFT"))
+        return (register & mask) >> shift
+
+    return field
 
 
 class Job:
@@ -146,6 +184,7 @@ class Job:
         self._fragment: Input | None = None
         self._outcome: Outputs | Exception | None = None
         self._held_by: int | None = None  # the process in which someone may ask for the result
+        self._started_by = os.getpid()
         self._cancelled = False
 
     def poll(self) -> bool:
@@ -175,6 +214,8 @@ class Job:
     def _start(self, image: Input | None) -> None:
         device, request = self._device, self._request.struct
         function, arguments = ("program_submit", [image]) if image else ("submit", [])
+
+        device.require_unclaimed(self._request.changed_slots)
 
         def submit() -> None:
             device._job = self
@@ -225,8 +266,10 @@ class Job:
         try:
             cost = device._conclude(status, self._request.algorithm)
         except KyaniteError as error:
+            self._request.take_outputs()  # the driver leaves them if only the platform saw a fault
             self._end(error)
         else:
+            device._settle_claims(self._request)
             self._end(Result(self._request.take_outputs(), *cost))
 
     def _abort(self, cause: Exception) -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -78,22 +79,28 @@ class Core:
     def __init__(self, name: str, **options: Any) -> None:
         self.platform = open_platform(self.PREFIX, name, **options)
         self.profile = self.platform.profile
-        #: Hold this to keep other threads from running commands between yours.
+        #: Hold this to keep other threads from running commands between yours. See `sequence`.
         self.lock = new_lock()
         self._driver = self.platform.driver
         self._statuses = binding.enum(f"{self.PREFIX}_status")
         self._state = ffi().new(f"{self.PREFIX}_device *")
-        self._transport = _InterruptibleTransport(self.platform.transport)
         self._user: tuple[int, int] | None = None
+        self._sequence_of: int | None = None  # a process
         self._lent: object = None
         self._orphaned = self._closed = False
-        self._connect()
+
+        def connect() -> None:
+            self._transport = _InterruptibleTransport(self.platform.transport)
+            self._connect()
+
+        self._exclusively(connect)
 
     @classmethod
     def shared(cls, name: str) -> Self:
         """The process's one device of this class and name."""
         with _shared_lock:
-            if (cls, name) not in _shared:
+            # A board that is plugged in again is a new node.
+            if (cls, name) not in _shared or _shared[cls, name].platform.suspect:
                 _shared[cls, name] = cls(name)
             device: Self = _shared[cls, name]
         return device
@@ -107,20 +114,35 @@ class Core:
 
     def close(self) -> None:
         """Give the core up. Every later command is refused."""
-
-        def work() -> None:
-            self._closed = True
-            self.platform.close()
-
         with self.lock:
             if not self._closed:
-                self._exclusively(work)
+                self._refuse_reentry()
+                self._closed = True
+                self.platform.close()
+
+    @contextmanager
+    def sequence(self) -> Iterator[None]:
+        """Keep other processes from running commands between the block's. Hold `lock` round it."""
+        outer = self._sequence_of
+        try:
+            self._sequence_of = os.getpid()
+            yield
+        finally:
+            with self.lock:  # which an interrupt may have released before this runs
+                self._sequence_of = outer
+                if self._user is None:
+                    self._end_turn()
+
+    @property
+    def in_sequence(self) -> bool:
+        """Whether the thread that holds `lock` is in such a block."""
+        return self._sequence_of == os.getpid()
 
     def _connect(self) -> None:
         """Start the driver afresh."""
         status = self._call("init", self._transport.pointer)
         if status.name != "OK":
-            raise DeviceError(self._describe(status))
+            raise self.platform.failure(self._describe(status))
 
     def _take_over(self) -> None:
         """In a forked child, stop what a thread of the parent had begun."""
@@ -130,17 +152,15 @@ class Core:
 
     def _exclusively(self, work: Callable[[], T]) -> T:
         """Do `work`, which calls the driver, while no one else does."""
-        user = os.getpid(), threading.get_ident()
         with self.lock:
             if self._closed:
                 raise DeviceError("the device is closed")
-            # A message's iterator that used the device would wait for its own command for ever.
-            if self._user == user:
-                raise DeviceError("a device cannot start a command while it is streaming a message")
+            self._refuse_reentry()
             # Only a fork frees the lock of a user that has not finished.
-            self._orphaned |= self._user is not None
+            self._orphaned |= self._user is not None or self._parent_has_command()
             try:
-                self._user = user
+                self._user = os.getpid(), threading.get_ident()
+                self.platform.begin_turn()
                 if self._orphaned:
                     _still_in_use = self._lent
                     self._take_over()
@@ -148,6 +168,23 @@ class Core:
                 return work()
             finally:
                 self._user = None
+                self._end_turn()
+
+    def _refuse_reentry(self) -> None:
+        # A message's iterator that used the device would wait for its own command for ever.
+        if self._user == (os.getpid(), threading.get_ident()):
+            raise DeviceError("a device cannot start a command while it is streaming a message")
+
+    def _command_of(self) -> int | None:
+        """The process that has left a command running between calls."""
+        return None
+
+    def _parent_has_command(self) -> bool:
+        return self.platform.shared and self._command_of() not in (None, os.getpid())
+
+    def _end_turn(self) -> None:
+        if not self._closed and os.getpid() not in (self._sequence_of, self._command_of()):
+            self.platform.end_turn()
 
     def _call(self, function: str, *arguments: object) -> Any:
         """The status of one call to the driver. Raises the platform's fault, or an interrupt."""

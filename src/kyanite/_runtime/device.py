@@ -8,6 +8,7 @@ from kyanite._runtime.coprocessor import Coprocessor, Outputs
 from kyanite._runtime.core import Result as Result
 from kyanite._runtime.request import Format as Format
 from kyanite._runtime.request import Origin
+from kyanite._runtime.schemes import is_simulator
 from kyanite._runtime.simulated_cores import find_profile as find_profile
 from kyanite._spec.profiles import DEFAULT_PROFILE
 
@@ -97,6 +98,11 @@ class Device(Coprocessor):
         return one(self.run("hash", function, msg=message, out=out_len), "out")
 
 
-def get_device(profile: str = DEFAULT_PROFILE) -> Device:
-    """The process's one shared simulator of that profile."""
-    return Device.shared(f"sim:{find_profile(profile).name}")
+def get_device(name: str = DEFAULT_PROFILE) -> Device:
+    """The process's one device of a name that `schemes.choose` gave, such as a profile's."""
+    return Device.shared(f"sim:{find_profile(name).name}" if is_simulator(name) else name)
+
+
+def profile_of(name: str) -> str:
+    """The profile of that device. A simulator is not built just to be asked."""
+    return name if is_simulator(name) else get_device(name).profile

@@ -43,7 +43,7 @@ def run(
     values = {**inputs, **({} if message is None else {"message": message})}
     request = Request(_row(image), 0, values)
     request.algorithm = name
-    with device.lock:
+    with device.lock, device.sequence():
         stored = _load(device, image)
         try:
             return device.complete(request, stored)
@@ -54,7 +54,7 @@ def run(
 
 def lock(device: Device, image: Image) -> None:
     """Load a program, and refuse every other until a reset."""
-    with device.lock:
+    with device.lock, device.sequence():
         _load(device, image)
         device.call("program_lock", _RAM)
 

@@ -33,8 +33,18 @@ _DEVICE_ERRORS = {
 }
 
 
-def refusal(status: str, text: str, report: Any, profile: str, algorithm: str) -> KyaniteError:
-    """`text` is the driver's sentence about the status, and `report` its `kyanite_report`."""
+def refusal(
+    status: str,
+    text: str,
+    report: Any,
+    profile: str,
+    algorithm: str,
+    failure: type[DeviceError] = DeviceError,
+) -> KyaniteError:
+    """`text` is the driver's sentence about the status, and `report` its `kyanite_report`.
+
+    `failure` is for a status that blames the hardware.
+    """
     field = binding.text(report.field) or ""
     size = f"{field}: {report.given_length} bytes, but {algorithm}"
     if status == "LENGTH":
@@ -53,4 +63,4 @@ def refusal(status: str, text: str, report: Any, profile: str, algorithm: str) -
         return InvalidSignature(text)
     if status == "UNSUPPORTED":
         return UnsupportedAlgorithm(f"profile {profile} has no {algorithm}")
-    return _DEVICE_ERRORS.get(status, DeviceError)(f"{algorithm}: {text}")
+    return _DEVICE_ERRORS.get(status, failure)(f"{algorithm}: {text}")

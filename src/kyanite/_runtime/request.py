@@ -13,7 +13,7 @@ from kyanite._runtime.binding import Input, Output
 from kyanite._runtime.user_input import as_stream, quoted
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.operations import BY_NAME
-from kyanite._spec.rows import Argument, Place, Row
+from kyanite._spec.rows import Argument, Place, Row, SlotChange
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
 Format = Literal["pure", "prehash", "internal", "mu"]
@@ -106,6 +106,10 @@ class Request:
         self.fragments: Iterator[bytes] = iter(())
         self.struct = binding.ffi().new("kyanite_request *")
         self.struct.operation, self.struct.set, self.struct.format = row.code, level, _code(format)
+        #: The key slots that it reads, and those that it fills, restricts or erases.
+        self.used_slots: list[int] = []
+        self.changed_slots: list[int] = []
+        self.erases = row.change is SlotChange.ERASE
         self._sources: list[object] = []
         self._outputs: dict[str, Output] = {}
 
@@ -129,6 +133,8 @@ class Request:
 
     def _read(self, argument: Argument, origin: Origin) -> None:
         self._sources.append(source(origin))
+        if isinstance(origin, Slot):
+            self.used_slots.append(word("slot", origin.number))
         getattr(self.struct, "in")[argument.buffer] = self._sources[-1]
 
     def _head(self, message: Any, format: Format) -> bytes:
@@ -147,7 +153,8 @@ class Request:
         self, row: Row, level: int, argument: Argument, value: Destination | int
     ) -> tuple[object, ...]:
         if isinstance(value, Slot):
-            return _place("SLOT"), word("slot", value.number), word("rights", value.rights)
+            self.changed_slots.append(word("slot", value.number))
+            return _place("SLOT"), self.changed_slots[-1], word("rights", value.rights)
         if isinstance(value, Port):
             return (_place(value.name),)
         shared = isinstance(value, Shares)

@@ -85,7 +85,13 @@ class SlotDevice(Device):
 
     def alerted(self) -> bool:
         """Whether a self-test has failed since the last reset."""
-        return self._when_free(lambda: bool(self._driver.kyanite_alerted(self._state)))
+
+        def work() -> bool:
+            alerted = bool(self._driver.kyanite_alerted(self._state))
+            self.platform.check()
+            return alerted
+
+        return self._when_free(work)
 
     def self_test(self) -> None:
         self._test("self_test", "self-test")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from kyanite._spec.profiles import Profile
+from collections.abc import Callable
+
+from kyanite._spec.profiles import PROFILES, Profile
 from kyanite._spec.rows import Family
 
 
@@ -23,3 +25,19 @@ def capabilities(profile: Profile) -> dict[str, int]:
         "sponges": profile.sponges * (Family.HASH in has),
         "bus_bytes": profile.bus_bytes,
     }
+
+
+def profile_with(field: Callable[[str], int], built_as: str = "") -> str:
+    """The name of the profile whose register has these fields.
+
+    `built_as` decides between profiles that look alike, and names a build that is none of them.
+    """
+    names = [
+        profile.name
+        for profile in PROFILES.values()
+        # An export may leave the program RAM out.
+        if all(field(k) == v for k, v in capabilities(profile).items() if k != "programs")
+    ]
+    if built_as in names or (built_as and built_as not in PROFILES):
+        return built_as
+    return next(iter(names), built_as or "unknown")

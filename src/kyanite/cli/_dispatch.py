@@ -14,7 +14,13 @@ from typing import Any, NoReturn
 from kyanite._spec.names import spelled
 from kyanite.cli._common import ExitStatus, printable, say
 from kyanite.cli._streams import flush_or_discard, standard_streams
-from kyanite.errors import InputError, InvalidSignature, KyaniteError, UnsupportedAlgorithm
+from kyanite.errors import (
+    DeviceUnavailable,
+    InputError,
+    InvalidSignature,
+    KyaniteError,
+    UnsupportedAlgorithm,
+)
 
 # Each module's `register(subparsers)` adds its commands, and sets `func(args) -> int` on them.
 _MODULES_BY_COMMAND = {
@@ -89,7 +95,7 @@ def _explain(error: BaseException) -> int:
     match error:
         case InvalidSignature():
             message, status = str(error), ExitStatus.CHECK_FAILED
-        case InputError() | UnsupportedAlgorithm():
+        case InputError() | UnsupportedAlgorithm() | DeviceUnavailable():
             message, status = str(error), ExitStatus.BAD_INPUT
         case KyaniteError():
             message, status = str(error), ExitStatus.CANNOT_RUN

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Collection
 from dataclasses import asdict
 
 from rich import box
@@ -13,8 +12,10 @@ from rich.table import Column, Table
 
 from kyanite._build.cores import PROFILE_NAMES
 from kyanite._lab.bench import coprocessor, cores
+from kyanite._runtime.device import profile_of
 from kyanite._spec.names import spelled
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, print_json
+from kyanite.cli._common import ExitStatus, Subparsers, print_json
+from kyanite.cli._device import add_device_options, open_device
 from kyanite.errors import UnsupportedAlgorithm
 
 _SIGNING_INPUTS = {
@@ -28,7 +29,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "measure the cycles of every operation"
     parser = subparsers.add_parser("bench", help=summary, description=summary)
-    add_profile_option(parser, PROFILE_NAMES)
+    add_device_options(parser, PROFILE_NAMES)
     parser.add_argument(
         "--alg", action="append", help="only this parameter set, such as ML-KEM-768; may repeat"
     )
@@ -38,9 +39,10 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    chosen = _chosen(args, cores.algorithms(args.profile))
+    device = open_device(args)
+    chosen = _chosen(args, profile_of(device))
     with Console(stderr=True).status("Measuring") as status:
-        report = cores.bench(args.profile, chosen, status.update)
+        report = cores.bench(device, chosen, status.update)
     if args.json:
         figures = [asdict(f) | {"within_budget": f.within_budget} for f in report.figures]
         print_json(asdict(report) | {"figures": figures})
@@ -54,13 +56,14 @@ def _run(args: argparse.Namespace) -> int:
     return ExitStatus.SUCCESS
 
 
-def _chosen(args: argparse.Namespace, algorithms: Collection[str]) -> list[str]:
+def _chosen(args: argparse.Namespace, profile: str) -> list[str]:
+    algorithms = cores.algorithms(profile)
     wanted = (spelled(name, algorithms) for name in args.alg or algorithms)
     names = list(dict.fromkeys(wanted))
     for name in names:
         if name not in algorithms:
             raise UnsupportedAlgorithm(
-                f"profile {args.profile} has no {name}; choose from {', '.join(algorithms)}"
+                f"profile {profile} has no {name}; choose from {', '.join(algorithms)}"
             )
     return names
 
@@ -84,4 +87,5 @@ def _print_table(report: coprocessor.Report) -> None:
     console.print(table)
     if any(figure.op == "sign" for figure in report.figures):
         console.print(_SIGNING_INPUTS[report.signing_inputs])
-    console.print(f"Simulated {report.cycles_per_second:,} cycles a second.")
+    if report.cycles_per_second is not None:
+        console.print(f"Simulated {report.cycles_per_second:,} cycles a second.")

@@ -9,11 +9,15 @@ from typing import NamedTuple
 
 from rich import box
 from rich.console import Console
+from rich.markup import escape
 from rich.table import Column, Table
 
 from kyanite import measure, mldsa, mlkem
+from kyanite._runtime.device import profile_of
+from kyanite._runtime.schemes import is_simulator
 from kyanite._spec.profiles import PROFILES
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option
+from kyanite.cli._common import ExitStatus, Subparsers, printable
+from kyanite.cli._device import add_device_options, open_device
 from kyanite.errors import InvalidSignature
 
 _MESSAGE = b"Signed by Kyanite's RTL"
@@ -28,22 +32,24 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "run a key exchange and a signature, and check them against another library"
     parser = subparsers.add_parser("demo", help=summary, description=summary)
-    add_profile_option(parser)
+    add_device_options(parser)
     parser.set_defaults(func=_demo)
 
 
 def _demo(args: argparse.Namespace) -> int:
-    profile = PROFILES[args.profile]
+    device = open_device(args)
+    profile = PROFILES[profile_of(device)]
+    place = "in simulation" if is_simulator(device) else f"on {escape(printable(device))}"
     with measure() as measurement:
-        steps = list(_key_exchange(profile.name)) if profile.kem else []
-        steps += _signature(profile.name) if profile.dsa else []
+        steps = list(_key_exchange(device)) if profile.kem else []
+        steps += _signature(device) if profile.dsa else []
     table = Table(
         "Algorithm",
         "Command",
         Column("Cycles", justify="right"),
         "Check by pyca/cryptography",
         "Result",
-        title=f"Kyanite's RTL in simulation, profile {profile.name}",
+        title=f"Kyanite's RTL {place}, profile {profile.name}",
         box=box.SIMPLE_HEAD,
     )
     for command, step in zip(measurement.commands, steps, strict=True):
@@ -55,13 +61,13 @@ def _demo(args: argparse.Namespace) -> int:
     return ExitStatus.SUCCESS if all(step.passed for step in steps) else ExitStatus.CHECK_FAILED
 
 
-def _key_exchange(profile: str) -> Iterator[_Step]:
+def _key_exchange(device: str) -> Iterator[_Step]:
     """Yield a step for each command. The core plays each side once."""
     # Imported late, since no other command needs it.
     from cryptography.hazmat.primitives.asymmetric.mlkem import MLKEM768PrivateKey
 
     seed = os.urandom(64)
-    ours = mlkem.MLKEM768PrivateKey.from_seed_bytes(seed, profile=profile)
+    ours = mlkem.MLKEM768PrivateKey.from_seed_bytes(seed, device=device)
     theirs = MLKEM768PrivateKey.from_seed_bytes(seed)
     same_key = ours.public_key().public_bytes_raw() == theirs.public_key().public_bytes_raw()
     yield _Step("derives the same key", same_key)
@@ -73,7 +79,7 @@ def _key_exchange(profile: str) -> Iterator[_Step]:
     yield _Step("its secret is recovered", ours.decapsulate(ciphertext) == secret)
 
 
-def _signature(profile: str) -> Iterator[_Step]:
+def _signature(device: str) -> Iterator[_Step]:
     """Yield a step for each command. Each side verifies the other's signature."""
     from cryptography.exceptions import InvalidSignature as TheirInvalidSignature
     from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PrivateKey
@@ -86,7 +92,7 @@ def _signature(profile: str) -> Iterator[_Step]:
         return True
 
     seed = os.urandom(32)
-    ours = mldsa.MLDSA65PrivateKey.from_seed_bytes(seed, profile=profile)
+    ours = mldsa.MLDSA65PrivateKey.from_seed_bytes(seed, device=device)
     theirs = MLDSA65PrivateKey.from_seed_bytes(seed)
     same_key = ours.public_key().public_bytes_raw() == theirs.public_key().public_bytes_raw()
     yield _Step("derives the same key", same_key)

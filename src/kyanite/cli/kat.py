@@ -17,12 +17,12 @@ from kyanite._lab.cases.known_answer import check
 from kyanite.cli._common import (
     ExitStatus,
     Subparsers,
-    add_profile_option,
     blaming,
     input_name,
     open_input,
     printable,
 )
+from kyanite.cli._device import add_device_options, describe, open_device
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
 
@@ -30,7 +30,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "check the RTL against known answers"
     parser = subparsers.add_parser("kat", help=summary, description=summary)
-    add_profile_option(parser, PROFILE_NAMES)
+    add_device_options(parser, PROFILE_NAMES)
     parser.add_argument(
         "file", metavar="FILE", help="ACVP or Wycheproof JSON, .rsp or JSON Lines; plain or gzip"
     )
@@ -48,6 +48,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _kat(args: argparse.Namespace) -> int:
+    device = open_device(args)
     passed, failures, skipped = 0, [], Counter[str]()
     with blaming(input_name(args.file)):
         tests = _read_tests(args)
@@ -56,7 +57,7 @@ def _kat(args: argparse.Namespace) -> int:
         for test in track(tests, "Checking", console=console, transient=True, disable=quiet):
             with blaming(test.label):
                 try:
-                    difference = check(test, args.profile)
+                    difference = check(test, device)
                 except UnsupportedAlgorithm as reason:
                     skipped[str(reason)] += 1
                     continue
@@ -70,7 +71,8 @@ def _kat(args: argparse.Namespace) -> int:
         print(f"FAILED {printable(failure)}")
     for cause, count in skipped.items():
         print(f"skipped {count}: {printable(cause)}")
-    print(f"{passed} passed, {len(failures)} failed, {skipped.total()} skipped on {args.profile}")
+    place = printable(describe(device))
+    print(f"{passed} passed, {len(failures)} failed, {skipped.total()} skipped on {place}")
     return ExitStatus.CHECK_FAILED if failures else ExitStatus.SUCCESS
 
 

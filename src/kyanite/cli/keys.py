@@ -17,12 +17,12 @@ from kyanite.cli import _passwords
 from kyanite.cli._common import (
     ExitStatus,
     Subparsers,
-    add_profile_option,
     blaming,
     input_name,
     open_input,
     say,
 )
+from kyanite.cli._device import add_device_options, open_device
 from kyanite.cli._outputs import Output, check_outputs, write_outputs
 from kyanite.cli._streams import remark
 from kyanite.errors import InputError
@@ -56,7 +56,7 @@ def register(subparsers: Subparsers) -> None:
     ) -> argparse.ArgumentParser:
         parser = subparsers.add_parser(name, help=summary, description=summary)
         parser.set_defaults(func=func)
-        add_profile_option(parser)
+        add_device_options(parser)
         return parser
 
     keygen = add("keygen", _keygen, "generate a key pair")
@@ -114,7 +114,7 @@ def _keygen(args: argparse.Namespace) -> int:
     _check_files(args, [private, *public])
     encryption = _encryption(args)
     encoding = Encoding.DER if args.der else Encoding.PEM
-    key = _PRIVATE_KEY_CLASSES[args.algorithm].generate(profile=args.profile)
+    key = _PRIVATE_KEY_CLASSES[args.algorithm].generate(device=open_device(args))
     contents = dict.fromkeys(public, key.public_key().public_bytes(encoding))
     contents = {private: key.private_bytes(encoding, encryption_algorithm=encryption), **contents}
     write_outputs(contents, force=args.force)
@@ -197,13 +197,14 @@ def _warn_of_weak_prehash(prehash: str | None, algorithm: str) -> None:
 
 def _load_key(args: argparse.Namespace, wanted: type[_Key]) -> _Key:
     data = _read_small_file(args.key)
+    device = open_device(args)
     key: MLKEMPrivateKey | MLKEMPublicKey | MLDSAPrivateKey | MLDSAPublicKey
     with blaming(input_name(args.key)):
         if wanted in (MLKEMPublicKey, MLDSAPublicKey):
-            key = load_public_key(data, profile=args.profile)
+            key = load_public_key(data, device=device)
         else:
             password = _passwords.read_password(args.password_file) if is_encrypted(data) else None
-            key = load_private_key(data, password, profile=args.profile)
+            key = load_private_key(data, password, device=device)
         if not isinstance(key, wanted):
             scheme = "ML-KEM" if wanted in (MLKEMPrivateKey, MLKEMPublicKey) else "ML-DSA"
             raise InputError(f"this command needs an {scheme} key, not {key.algorithm}", "format")

@@ -12,15 +12,19 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
+from rich.markup import escape
 from rich.table import Column, Table
 
 from kyanite._build import providers, toolchain
 from kyanite._lab import tls
+from kyanite._runtime.device import profile_of
+from kyanite._runtime.schemes import VARIABLE, is_simulator
 from kyanite._spec.algorithms import DSA_SETS, ML_DSA_65
 from kyanite._spec.profiles import PROFILES
-from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option
+from kyanite.cli._common import ExitStatus, Subparsers, printable
+from kyanite.cli._device import add_device_options, named_device, open_device
 from kyanite.cli._outputs import Output, check_outputs, write_outputs
-from kyanite.errors import DeviceError, InputError
+from kyanite.errors import DeviceError, DeviceUnavailable, InputError
 
 _SUMMARY_LINES = ("Protocol version", "Ciphersuite", "Negotiated", "Signature type", "Verification")
 
@@ -29,14 +33,14 @@ def register(subparsers: Subparsers) -> None:
     """Add the commands."""
     summary = "build the OpenSSL provider, and write an openssl.cnf that loads it"
     parser = subparsers.add_parser("provider", help=summary, description=summary)
-    add_profile_option(parser, [name for name, row in PROFILES.items() if row.kem or row.dsa])
+    add_device_options(parser, [name for name, row in PROFILES.items() if row.kem or row.dsa])
     parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
     parser.add_argument("--force", action="store_true", help="overwrite files that exist")
     parser.set_defaults(func=_install)
 
     summary = "fetch a page over TLS 1.3 with stock OpenSSL, and show what ran on the core"
     parser = subparsers.add_parser("tls", help=summary, description=summary)
-    add_profile_option(parser, [name for name, row in PROFILES.items() if row.kem and row.dsa])
+    add_device_options(parser, [name for name, row in PROFILES.items() if row.kem and row.dsa])
     parser.add_argument(
         "--group",
         choices=tls.GROUPS,
@@ -57,21 +61,31 @@ def register(subparsers: Subparsers) -> None:
 
 def _install(args: argparse.Namespace) -> int:
     folder: Path = args.folder.resolve()
-    configuration = providers.configuration(folder)
-    names = (providers.MODULE, providers.MODEL, providers.CONFIGURATION)
-    module, model, settings = outputs = [Output(str(folder / name), key=True) for name in names]
+    device = named_device(args)
+    simulated = is_simulator(device)
+    configuration = providers.configuration(folder, None if simulated else _absolute(device))
+    names = (providers.MODULE, *[providers.MODEL] * simulated, providers.CONFIGURATION)
+    *libraries, settings = outputs = [Output(str(folder / name), key=True) for name in names]
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{args.folder}: is not a directory", "output")
     folder.mkdir(parents=True, exist_ok=True)
     check_outputs(outputs, [], force=args.force)
-    built = providers.build(PROFILES[args.profile])
-    contents = {output: (built / Path(output.path).name).read_bytes() for output in (module, model)}
+    built = providers.build(PROFILES.get(device))
+    contents = {output: (built / Path(output.path).name).read_bytes() for output in libraries}
     write_outputs({**contents, settings: configuration}, force=args.force)
 
     openssl = _shell_word(str(toolchain.find(toolchain.OPENSSL)))
-    print(f"Built the provider for profile {args.profile}. To use it:")
+    print(f"Built the provider for {'profile ' * simulated}{printable(device)}. To use it:")
     print(f"OPENSSL_CONF={_shell_word(settings.path)} {openssl} list -providers")
     return ExitStatus.SUCCESS
+
+
+def _absolute(device: str) -> str:
+    """The name of a real device for a program that works in another folder."""
+    scheme, path = device.split(":", 1)
+    if not path:
+        raise InputError(f"{scheme}: must be followed by a path", "device")
+    return f"{scheme}:{Path(path).absolute()}"
 
 
 def _shell_word(text: str) -> str:
@@ -85,13 +99,25 @@ def _shell_word(text: str) -> str:
 
 
 def _demonstrate(args: argparse.Namespace) -> int:
-    built = providers.build(PROFILES[args.profile])
+    device = open_device(args)
+    try:
+        return _fetch_page(args, device)
+    except DeviceError as error:
+        if is_simulator(device):
+            raise
+        raise DeviceUnavailable(str(error)) from None
+
+
+def _fetch_page(args: argparse.Namespace, device: str) -> int:
+    built = providers.build(PROFILES.get(device))
+    variables = {VARIABLE: f"sim:{device}" if is_simulator(device) else _absolute(device)}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         configuration = folder / providers.CONFIGURATION
         configuration.write_bytes(providers.configuration(built))
         issuer, client, server = parties = [
-            tls.OpenSSL(folder, name, configuration) for name in ("issuer", "client", "server")
+            tls.OpenSSL(folder, name, configuration, variables)
+            for name in ("issuer", "client", "server")
         ]
         tls.make_chain(issuer, args.signature)
         with tls.serve(server, folder, args.group, mutual=args.mutual) as running:
@@ -99,7 +125,7 @@ def _demonstrate(args: argparse.Namespace) -> int:
         if done.returncode != 0 or not done.stdout.endswith(tls.PAGE):
             errors = running.errors.read_text(errors="replace")
             raise DeviceError(f"the page did not arrive\nclient: {done.stderr}\nserver: {errors}")
-        table = _table(args.profile, parties)
+        table = _table(device, parties)
     for line in done.stderr.splitlines():
         if line.startswith(_SUMMARY_LINES):
             print(line)
@@ -108,10 +134,11 @@ def _demonstrate(args: argparse.Namespace) -> int:
     return ExitStatus.SUCCESS
 
 
-def _table(profile: str, parties: Sequence[tls.OpenSSL]) -> Table:
+def _table(device: str, parties: Sequence[tls.OpenSSL]) -> Table:
+    place = "the simulated core" if is_simulator(device) else escape(printable(device))
     table = Table(
         *("Party", "Algorithm", "Command", Column("Cycles", justify="right")),
-        title=f"On the simulated core, profile {profile}",
+        title=f"On {place}, profile {profile_of(device)}",
         box=box.SIMPLE_HEAD,
     )
     for party in parties:

@@ -3,4 +3,8 @@
 
 extern const kyanite_backend kyanite_simulator_backend;
 
-const kyanite_backend *const kyanite_backends[] = {&kyanite_simulator_backend, NULL};
+const kyanite_backend *const kyanite_backends[] = {
+#ifdef KYANITE_SIM_PROFILE
+    &kyanite_simulator_backend,
+#endif
+    NULL};

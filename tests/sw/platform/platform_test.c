@@ -90,7 +90,7 @@ static void test_devices_by_name(void) {
   CHECK(!kyanite_platform_open(&first, "sim:fast") && strstr(first.error, "sim:mid, not sim:fast"));
   const kyanite_output endless = block(1000, 'x');
   endless.data[999] = '\0';
-  const char *const strangers[] = {"serial:x", "simulator:mid", "sim", "", NULL,
+  const char *const strangers[] = {"usb:x", "simulator:mid", "sim", "", NULL,
                                    (char *)endless.data};
   for (size_t i = 0; i < COUNT(strangers); i++) {
     CHECK(!kyanite_platform_open(&first, strangers[i]) && !first.transport);

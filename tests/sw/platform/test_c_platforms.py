@@ -8,7 +8,7 @@ from support.c_programs import DRIVER, PLATFORM, assert_passes
 from support.places import CHECKOUT
 
 from examples.soc.host.build import CLANG
-from kyanite._build import toolchain
+from kyanite._build import host_library, toolchain
 from kyanite.errors import ToolchainError
 
 HERE = Path(__file__).parent
@@ -32,8 +32,7 @@ def test_under_a_write_back_cache(tmp_path, profile):
 
 
 def test_reach_order_and_names(tmp_path):
-    sources = [PLATFORM / "kyanite_platform.c", PLATFORM / "kyanite_lock.c"]
-    sources += sorted(PLATFORM.glob("backends/*.c"))
+    sources = *host_library.PLATFORM_SOURCES, host_library.SIMULATOR_BACKEND
     flags = ['-DKYANITE_SIM_PROFILE="mid"']
     assert_passes(tmp_path, "mid", HERE / "platform_test.c", *sources, flags=flags)
 

@@ -56,7 +56,7 @@ class Report:
 
     profile: str
     signing_inputs: str
-    cycles_per_second: int
+    cycles_per_second: int | None  # of the simulation, if it is one
     figures: list[Figure]
 
 
@@ -83,7 +83,7 @@ def bench(
     arithmetic_only = device.profile == poly_calls.PROFILE
     cases = {} if arithmetic_only else _read_signing_cases()
     results: dict[tuple[str, str], list[Result[object]]] = defaultdict(list)
-    first_cycle, began = device.simulator.total_cycles, time.process_time()
+    speed = _stopwatch(device)
     for entry in sets:
         if arithmetic_only:
             samples = _arithmetic(device, entry)
@@ -94,9 +94,17 @@ def bench(
         for op, result in samples:
             results[entry.name, op].append(result)
             progress(f"{entry.name} {op} {len(results[entry.name, op])}")
-    speed = (device.simulator.total_cycles - first_cycle) / (time.process_time() - began)
     figures = [summarise(device.profile, *key, group) for key, group in results.items()]
-    return Report(device.profile, "cctv-benchmark" if cases else "seeded", round(speed), figures)
+    return Report(device.profile, "cctv-benchmark" if cases else "seeded", speed(), figures)
+
+
+def _stopwatch(device: Device) -> Callable[[], int | None]:
+    """Gives what tells a simulator's speed from now on. A real core has a clock of its own."""
+    if device.platform.shared:
+        return lambda: None
+    simulator = device.simulator
+    first_cycle, began = simulator.total_cycles, time.process_time()
+    return lambda: round((simulator.total_cycles - first_cycle) / (time.process_time() - began))
 
 
 def summarise(profile: str, alg: str, op: str, results: list[Result[object]]) -> Figure:

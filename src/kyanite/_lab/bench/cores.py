@@ -10,7 +10,7 @@ from kyanite._lab.bench import coprocessor
 from kyanite._lab.bench.k163 import bench as bench_k163
 from kyanite._lab.bench.rlwe import bench as bench_rlwe
 from kyanite._runtime import k163, rlwe
-from kyanite._runtime.device import get_device
+from kyanite._runtime.device import get_device, profile_of
 from kyanite._spec.k163_curve import NAME as K163
 from kyanite._spec.profiles import PROFILES
 
@@ -25,12 +25,13 @@ def algorithms(profile: str) -> list[str]:
 
 
 def bench(
-    profile: str, chosen: Sequence[str], progress: Callable[[str], None] = lambda _: None
+    device: str, chosen: Sequence[str], progress: Callable[[str], None] = lambda _: None
 ) -> coprocessor.Report:
-    """Run every operation of the `chosen` among the profile's algorithms."""
+    """Run every operation of the `chosen` among the device's algorithms."""
+    profile = profile_of(device)
     if profile in K163_PROFILES:
         return bench_k163(k163.get_device(profile), progress)
     if profile == RLWE_PROFILE:
         return bench_rlwe(rlwe.get_device())
     sets = {entry.name: entry for entry in coprocessor.parameter_sets(PROFILES[profile])}
-    return coprocessor.bench(get_device(profile), [sets[name] for name in chosen], progress)
+    return coprocessor.bench(get_device(device), [sets[name] for name in chosen], progress)

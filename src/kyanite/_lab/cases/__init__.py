@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kyanite._formats.case import MALFORMED, Answer, Case
 from kyanite._lab.cases import k163, ml_dsa, ml_kem, poly, rlwe, round3, saber, sha3
+from kyanite._runtime.device import profile_of
 from kyanite._spec.names import spelled
 from kyanite.errors import InputError, UnsupportedAlgorithm
 
@@ -25,14 +26,14 @@ _ALGORITHMS = dict.fromkeys(algorithm for family in _FAMILIES for algorithm in f
 PROFILE_NAMES = sorted({name for family in _FAMILIES for name in family.profiles})
 
 
-def run_case(case: Case, profile: str) -> Answer:
-    """Run one case. `UnsupportedAlgorithm` means that the profile lacks what the case needs."""
+def run_case(case: Case, device: str) -> Answer:
+    """Run one case. `UnsupportedAlgorithm` means that the device lacks what the case needs."""
     algorithm = spelled(case.text("alg"), _ALGORITHMS)
     if algorithm not in _ALGORITHMS:
         known = ", ".join(_ALGORITHMS)
         raise InputError(f"unknown algorithm {algorithm!r:.40}; choose from {known}", MALFORMED)
     families = {op: family for family in _FAMILIES for op in family.handlers.get(algorithm, ())}
     op = case.choice("op", families)
-    if profile not in families[op].profiles:
+    if (profile := profile_of(device)) not in families[op].profiles:
         raise UnsupportedAlgorithm(f"profile {profile} does not include {algorithm} {op}")
-    return families[op].handlers[algorithm][op](case, profile)
+    return families[op].handlers[algorithm][op](case, device)

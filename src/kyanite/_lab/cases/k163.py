@@ -15,16 +15,16 @@ def _point(case: Case) -> Point:
     return Point(*(require_length(name, case.hex(name), BYTES) for name in ("px", "py")))
 
 
-def _scalar_mul(case: Case, profile: str) -> Answer:
+def _scalar_mul(case: Case, device: str) -> Answer:
     multiply = _METHODS[case.choice("method", _METHODS, default="ladder")]
     scalar, point = case.hex("scalar"), _point(case)
-    result = multiply(get_device(profile), scalar, point)
+    result = multiply(get_device(device), scalar, point)
     return Answer(result.cycles, {"qx": result.value.x, "qy": result.value.y})
 
 
-def _validate_point(case: Case, profile: str) -> Answer:
+def _validate_point(case: Case, device: str) -> Answer:
     point = _point(case)
-    return Answer(get_device(profile).validate(point).cycles)
+    return Answer(get_device(device).validate(point).cycles)
 
 
 FAMILY = Family(

@@ -10,15 +10,15 @@ from kyanite.errors import InputError, InvalidSignature, UnsupportedAlgorithm
 _HASHES_PER_CHECKPOINT = 1000
 
 
-def check(test: KnownAnswerTest, profile: str) -> str | None:
+def check(test: KnownAnswerTest, device: str) -> str | None:
     """Say how the core's answer differs, if it does. `UnsupportedAlgorithm` skips the test."""
     if isinstance(test, SkippedTest):
         raise UnsupportedAlgorithm(test.reason)
     if isinstance(test, MonteCarloTest):
-        return _follow_chain(test, profile)
-    difference = _difference(test, test.case, profile)
+        return _follow_chain(test, device)
+    difference = _difference(test, test.case, device)
     if difference is None or any(
-        _difference(test, case, profile) is None for case in test.other_readings
+        _difference(test, case, device) is None for case in test.other_readings
     ):
         return None
     if test.doubt is not None:
@@ -26,20 +26,20 @@ def check(test: KnownAnswerTest, profile: str) -> str | None:
     return difference
 
 
-def find_difference(case: Case, profile: str) -> str | None:
+def find_difference(case: Case, device: str) -> str | None:
     """Run a case that carries its expected outputs. The text returned holds none of them."""
-    return check(SingleTest("", case), profile)
+    return check(SingleTest("", case), device)
 
 
-def _difference(test: SingleTest, case: Case, profile: str) -> str | None:
+def _difference(test: SingleTest, case: Case, device: str) -> str | None:
     valid = case.flag("valid", default=True)
     try:
         if test.key_from_seed:
-            keys = run_case(Case({**case.fields, "op": "keygen"}), profile).outputs
+            keys = run_case(Case({**case.fields, "op": "keygen"}), device).outputs
             if wrong := [name for name in keys if name in case and case.hex(name) != keys[name]]:
                 return f"wrong {' and '.join(wrong)}"
             case = Case({**case.fields, **{name: key.hex() for name, key in keys.items()}})
-        answer = run_case(case, profile)
+        answer = run_case(case, device)
     except (InputError, InvalidSignature) as refusal:
         reason = refusal.reason if isinstance(refusal, InputError) else "signature"
         if reason == MALFORMED:
@@ -56,7 +56,7 @@ def _difference(test: SingleTest, case: Case, profile: str) -> str | None:
     return f"wrong {' and '.join(wrong)}" if wrong else None
 
 
-def _follow_chain(test: MonteCarloTest, profile: str) -> str | None:
+def _follow_chain(test: MonteCarloTest, device: str) -> str | None:
     digest, lengths = test.seed, test.output_bytes
     length = _next_length(digest, lengths) if test.resumed else lengths[-1] if lengths else None
     for index, checkpoint in enumerate(test.checkpoints):
@@ -64,7 +64,7 @@ def _follow_chain(test: MonteCarloTest, profile: str) -> str | None:
             if test.message_bytes is not None:
                 digest = digest[: test.message_bytes].ljust(test.message_bytes, b"\0")
             fields = {"alg": test.algorithm, "op": "hash", "msg": digest.hex(), "out_len": length}
-            digest = run_case(Case(fields), profile).outputs["out"]
+            digest = run_case(Case(fields), device).outputs["out"]
             length = _next_length(digest, lengths)
         if digest != checkpoint:
             return f"wrong md at checkpoint {index}"

@@ -40,25 +40,26 @@ def _message(case: Case) -> tuple[Literal["pure", "prehash", "internal", "mu"], 
             return "mu", case.hex("mu"), b""
 
 
-def _keygen(level: int, case: Case, profile: str) -> Answer:
+def _keygen(level: int, case: Case, device: str) -> Answer:
     seed = case.hex("seed")
-    result = get_device(profile).dsa_keygen(level, seed)
+    result = get_device(device).dsa_keygen(level, seed)
     pk, sk = result.value
     return Answer(result.cycles, {"pk": pk, "sk": sk})
 
 
-def _sign(level: int, case: Case, profile: str) -> Answer:
+def _sign(level: int, case: Case, device: str) -> Answer:
     sk, rnd = case.hex("sk"), case.hex("rnd")
     format, message, context = _message(case)
-    device = get_device(profile)
-    result = device.dsa_sign(level, sk, message, rnd=rnd, context=context, format=format)
+    result = get_device(device).dsa_sign(
+        level, sk, message, rnd=rnd, context=context, format=format
+    )
     return Answer(result.cycles, {"sig": result.value})
 
 
-def _verify(level: int, case: Case, profile: str) -> Answer:
+def _verify(level: int, case: Case, device: str) -> Answer:
     pk, sig = case.hex("pk"), case.hex("sig")
     format, message, context = _message(case)
-    result = get_device(profile).dsa_verify(level, pk, sig, message, context=context, format=format)
+    result = get_device(device).dsa_verify(level, pk, sig, message, context=context, format=format)
     return Answer(result.cycles)
 
 

@@ -11,13 +11,13 @@ from kyanite._runtime.device import get_device
 from kyanite._spec.algorithms import KEM_SETS, ParameterSet
 
 
-def _transform(op: Literal["ntt", "intt"], case: Case, profile: str) -> Answer:
-    result = poly_calls.transform(get_device(profile), op, case.array("a"))
+def _transform(op: Literal["ntt", "intt"], case: Case, device: str) -> Answer:
+    result = poly_calls.transform(get_device(device), op, case.array("a"))
     return Answer(result.cycles, polynomials={"r": result.value})
 
 
-def _dot(parameters: ParameterSet, case: Case, profile: str) -> Answer:
-    result = poly_calls.dot(get_device(profile), parameters, case.array("a"), case.array("b"))
+def _dot(parameters: ParameterSet, case: Case, device: str) -> Answer:
+    result = poly_calls.dot(get_device(device), parameters, case.array("a"), case.array("b"))
     return Answer(result.cycles, polynomials={"r": result.value})
 
 

@@ -7,7 +7,7 @@ from kyanite._formats.case import Answer, Case, Family
 from kyanite._runtime.rlwe import NAME, OPERATION, get_device
 
 
-def _multiply(case: Case, _profile: str) -> Answer:
+def _multiply(case: Case, _device: str) -> Answer:
     a, b = case.array("a"), case.array("b")
     result = get_device().multiply(a, b)
     return Answer(result.cycles, polynomials={"r": result.value})

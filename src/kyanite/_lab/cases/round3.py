@@ -8,7 +8,7 @@ from functools import partial
 from kyanite._formats.case import Answer, Case, Family
 from kyanite._programs import dilithium, kyber, shipped
 from kyanite._runtime import loader
-from kyanite._runtime.device import find_profile, get_device
+from kyanite._runtime.device import find_profile, get_device, profile_of
 from kyanite._runtime.user_input import require_length
 from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES
 
@@ -26,11 +26,11 @@ _DILITHIUM: dict[str, _Fields] = {
 }
 
 
-def _run(algorithm: str, op: str, fields: _Fields, case: Case, profile: str) -> Answer:
+def _run(algorithm: str, op: str, fields: _Fields, case: Case, device: str) -> Answer:
     if op in ("sign", "verify"):  # Dilithium signs the bare message
         case.choice("interface", ("pure", "internal"), default="pure")
         case.refuse_any(("ctx", "hash_alg"), algorithm)
-    image, _ = shipped.assemble(find_profile(profile), f"{algorithm}-{op}")
+    image, _ = shipped.assemble(find_profile(profile_of(device)), f"{algorithm}-{op}")
     inputs = {
         buffer: b"".join(
             require_length(name, case.hex(name), length // len(fields[buffer]))
@@ -39,7 +39,7 @@ def _run(algorithm: str, op: str, fields: _Fields, case: Case, profile: str) -> 
         for buffer, length in image.inputs.items()
     }
     message = case.hex("msg") if image.takes_message else None
-    result = loader.run(get_device(profile), image, inputs, message, algorithm)
+    result = loader.run(get_device(device), image, inputs, message, algorithm)
     return Answer(result.cycles, {fields[name][0]: data for name, data in result.value.items()})
 
 

@@ -13,27 +13,27 @@ from kyanite._spec.algorithms import SABER_SETS
 from kyanite._spec.profiles import PROFILES
 
 
-def _keygen(level: int, case: Case, profile: str) -> Answer:
+def _keygen(level: int, case: Case, device: str) -> Answer:
     seed = b"".join(require_length(name, case.hex(name), 32) for name in ("seed_a", "seed_s", "z"))
-    result = saber_calls.keygen(get_device(profile), level, seed)
+    result = saber_calls.keygen(get_device(device), level, seed)
     return Answer(result.cycles, dict(zip(("ek", "dk"), result.value, strict=True)))
 
 
-def _encaps(level: int, case: Case, profile: str) -> Answer:
+def _encaps(level: int, case: Case, device: str) -> Answer:
     ek, m = case.hex("ek"), case.hex("m")
-    result = saber_calls.encaps(get_device(profile), level, ek, m)
+    result = saber_calls.encaps(get_device(device), level, ek, m)
     return Answer(result.cycles, dict(zip(("c", "k"), result.value, strict=True)))
 
 
-def _decaps(level: int, case: Case, profile: str) -> Answer:
+def _decaps(level: int, case: Case, device: str) -> Answer:
     dk, c = case.hex("dk"), case.hex("c")
-    result = saber_calls.decaps(get_device(profile), level, dk, c)
+    result = saber_calls.decaps(get_device(device), level, dk, c)
     return Answer(result.cycles, {"k": result.value})
 
 
-def _multiply(level: int, case: Case, profile: str) -> Answer:
+def _multiply(level: int, case: Case, device: str) -> Answer:
     a, b = case.array("a"), case.array("b")
-    result = saber_calls.multiply(get_device(profile), level, a, b)
+    result = saber_calls.multiply(get_device(device), level, a, b)
     return Answer(result.cycles, polynomials={"r": result.value})
 
 

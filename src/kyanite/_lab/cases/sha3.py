@@ -15,14 +15,14 @@ from kyanite.errors import InputError
 _MAX_OUTPUT_BYTES = 1 << 20
 
 
-def _hash(function: HashFunction, case: Case, profile: str) -> Answer:
+def _hash(function: HashFunction, case: Case, device: str) -> Answer:
     message = case.hex("msg")
     length = case.integer("out_len", default=function.digest_bytes)
     if function.digest_bytes not in (None, length):
         raise InputError(f"out_len: {function.name} gives {function.digest_bytes} bytes", "length")
     if not 0 <= length <= _MAX_OUTPUT_BYTES:
         raise InputError(f"out_len: not between 0 and {_MAX_OUTPUT_BYTES}", "length")
-    result = get_device(profile).hash(function.index, message, length)
+    result = get_device(device).hash(function.index, message, length)
     return Answer(result.cycles, {"out": result.value})
 
 
