@@ -239,7 +239,7 @@ def evp_test(tmp_path_factory):
     toolchain.run(
         compiler(),
         *("-std=c11", "-pthread", *WARNINGS, *SANITIZERS, "-O0", *includes),
-        *toolchain.as_c(HERE / "evp_test.c"),
+        *toolchain.as_c(*sorted(HERE.glob("evp/*.c"))),
         *(libcrypto, "-o", program),
     )
 
