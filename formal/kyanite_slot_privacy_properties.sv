@@ -61,33 +61,33 @@ module kyanite_slot_privacy_properties
     assign seen = {s_axil_rdata, s_axil_bresp, s_axil_rresp, s_axil_awready, s_axil_wready, s_axil_bvalid,
                    s_axil_arready, s_axil_rvalid, irq_o, alert_o};
     // Left out, and so free to differ: inner_data and write_data.
-    assign {u.u_core.hungry_o, u.u_core.ended, u.u_core.wipe_rows, u.u_core.program_errors,
-            u.u_core.length_error, u.u_core.buffer_o, u.u_core.inner_read, u.u_core.inner_waits,
-            u.u_core.inner_write, u.u_core.read_start_o, u.u_core.read_first_o, u.u_core.read_last_o,
-            u.u_core.read_room_o, u.u_core.write_valid_o, u.u_core.write_beat_o,
-            u.u_core.write_last_beat_o, u.u_core.write_strobe_o} = control_i;
-    assign given = {u.u_core.clear, u.u_core.sweep, u.u_core.sweep_addr, u.start, u.u_core.resume, u.command,
-                    u.u_core.entry, u.u_core.loaded, u.loading, u.feed, u.feed_more, u.descriptor,
-                    u.u_core.routes, u.u_core.inner_ready, u.read_push, u.read_ends, u.write_ready};
+    assign {u.u_engine.u_core.hungry_o, u.u_engine.u_core.ended, u.u_engine.u_core.wipe_rows, u.u_engine.u_core.program_errors,
+            u.u_engine.u_core.length_error, u.u_engine.u_core.buffer_o, u.u_engine.u_core.inner_read, u.u_engine.u_core.inner_waits,
+            u.u_engine.u_core.inner_write, u.u_engine.u_core.read_start_o, u.u_engine.u_core.read_first_o, u.u_engine.u_core.read_last_o,
+            u.u_engine.u_core.read_room_o, u.u_engine.u_core.write_valid_o, u.u_engine.u_core.write_beat_o,
+            u.u_engine.u_core.write_last_beat_o, u.u_engine.u_core.write_strobe_o} = control_i;
+    assign given = {u.u_engine.u_core.clear, u.u_engine.u_core.sweep, u.u_engine.u_core.sweep_addr, u.u_engine.start, u.u_engine.u_core.resume, u.u_engine.command,
+                    u.u_engine.u_core.entry, u.u_engine.u_core.loaded, u.u_engine.loading, u.u_engine.feed, u.u_engine.feed_more, u.u_engine.descriptor,
+                    u.u_engine.u_core.routes, u.u_engine.u_core.inner_ready, u.read_push, u.read_ends, u.write_ready};
   end
 
   space_e asked_q;
 
-  always_ff @(posedge clk_i) asked_q <= gen_core[0].u.u_core.inner_read.space;
+  always_ff @(posedge clk_i) asked_q <= gen_core[0].u.u_engine.u_core.inner_read.space;
 
   always_comb begin
     assert (gen_core[0].seen == gen_core[1].seen);
     assert (gen_core[0].given == gen_core[1].given);
     if (!(asked_q inside {SPACE_SLOT, SPACE_SIDELOAD})) begin
-      assert (gen_core[0].u.u_core.secret_data == gen_core[1].u.u_core.secret_data);
+      assert (gen_core[0].u.u_engine.u_core.secret_data == gen_core[1].u.u_engine.u_core.secret_data);
     end
     // A key that is made from a slot's seed is never routed to the bus.
-    if (gen_core[0].u.u_core.routes.seed == SPACE_SLOT) assert (gen_core[0].u.u_core.routes.key_inside);
+    if (gen_core[0].u.u_engine.u_core.routes.seed == SPACE_SLOT) assert (gen_core[0].u.u_engine.u_core.routes.key_inside);
 
     // The slots really differ while the registers are read, and a command can fill one.
-    cover (gen_core[0].u.u_core.secret_data != gen_core[1].u.u_core.secret_data && asked_q == SPACE_SLOT
+    cover (gen_core[0].u.u_engine.u_core.secret_data != gen_core[1].u.u_engine.u_core.secret_data && asked_q == SPACE_SLOT
            && gen_core[0].s_axil_rvalid);
-    cover (gen_core[0].u.source_state.kind != '0);
+    cover (gen_core[0].u.u_engine.source_state.kind != '0);
   end
 
 endmodule

@@ -7,6 +7,7 @@ rtl/generated/kyanite_format1_pkg.sv
 rtl/pkg/kyanite_keys_pkg.sv
 rtl/pkg/kyanite_command_pkg.sv
 rtl/generated/kyanite_regs_pkg.sv
+rtl/pkg/kyanite_window_pkg.sv
 rtl/pkg/kyanite_units_pkg.sv
 rtl/pkg/kyanite_keccak_pkg.sv
 rtl/units/poly/kyanite_poly_pkg.sv
@@ -110,4 +111,6 @@ rtl/core/kyanite_lifecycle.sv
 rtl/core/kyanite_core.sv
 rtl/bus/kyanite_loader.sv
 rtl/bus/kyanite_host.sv
+rtl/bus/kyanite_idle.sv
+rtl/bus/kyanite_engine.sv
 rtl/bus/kyanite_top.sv

@@ -6,15 +6,25 @@ module kyanite_host
   import kyanite_operations_pkg::*;
   import kyanite_command_pkg::*;
   import kyanite_keys_pkg::*;
+  import kyanite_window_pkg::*;
+  import kyanite_profile_pkg::InputBase, kyanite_profile_pkg::OutputBase;
+  import kyanite_profile_pkg::WindowBytes, kyanite_profile_pkg::StreamingOperation;
   import kyanite_regs_pkg::kyanite_regs__in_t, kyanite_regs_pkg::kyanite_regs__out_t;
 #(
-  parameter bit Loadable = 1'b1
+  parameter bit Loadable = 1'b1,
+  parameter bit HighAddresses = 1'b0,
+  parameter bit HasWindow = 1'b0
 ) (
   input  logic               clk_i,
   input  logic               rst_ni,
   input  kyanite_regs__out_t regs_i,
   output kyanite_regs__in_t  regs_o,
   output logic               irq_o,
+  input  logic               zeroize_i,
+  output window_events_t     window_o,
+  input  window_status_t     window_i,
+  input  buffer_e [1:0]      moved_buffer_i,  // the one being read, and the one being written
+  output logic [1:0][31:0]   address_high_o,
 
   // These meet the core's ports of the same names.
   output logic               start_o,
@@ -42,8 +52,12 @@ module kyanite_host
   logic [31:0] data_q, read_data;
   logic read_q, write_q, length_q, locked, hungry, refused_q;
 
+  function automatic logic is_locked(logic [$bits(buffer_e)-1:0] buffer, logic is_busy, logic is_hungry);
+    return is_busy && !(is_hungry && buffer == BUFFER_MESSAGE);
+  endfunction
+
   assign hungry = hungry_i && !feed_o;
-  assign locked = busy_i && !(hungry && buffer_q == BUFFER_MESSAGE);
+  assign locked = is_locked(buffer_q, busy_i, hungry);
 
   always_ff @(posedge clk_i) begin
     {buffer_q, length_q} <= regs_i.descriptors.addr[6:2];
@@ -86,6 +100,21 @@ module kyanite_host
     .descriptor_o
   );
 
+  // Without 64-bit addresses these registers are never written, so synthesis leaves nothing of them.
+  logic [2**$bits(buffer_e)-1:0][31:0] high;
+  logic [2**$bits(buffer_e)-1:0] high_locked, high_written;
+  logic high_refused_q;
+
+  for (genvar i = 0; i < $size(high); i++) begin : gen_high
+    assign high[i]         = regs_i.address_high[i].value.value;
+    assign high_written[i] = regs_i.address_high[i].value.swmod;
+    assign high_locked[i]  = !HighAddresses || is_locked($bits(buffer_e)'(i), busy_i, hungry);
+  end
+
+  assign address_high_o = HighAddresses ? {high[moved_buffer_i[1]], high[moved_buffer_i[0]]} : '0;
+
+  always_ff @(posedge clk_i) high_refused_q <= HighAddresses && rst_ni && (high_written & high_locked) != '0;
+
   assign command_o = '{
     op: {regs_i.command.op_high.value, regs_i.command.op.value},
     set: regs_i.command.set.value,
@@ -118,14 +147,28 @@ module kyanite_host
   always_comb begin
     errors         = completion_i.errors;
     errors.denied |= load_denied;
-    errors.busy   |= refused_q || (write_q && locked) || load_too_early;
+    errors.busy   |= refused_q || (write_q && locked) || high_refused_q || load_too_early || window_i.refused;
   end
 
-  assign abort_o     = regs_i.control.abort.value;
+  assign abort_o     = regs_i.control.abort.value || (regs_i.control.release_window.value && window_i.in_use);
   assign feed_o      = regs_i.feed.go.value;
   assign feed_more_o = regs_i.feed.more.value;
   assign erase_o     = regs_i.control.zeroize.value;
-  assign irq_o       = regs_i.irq.enable.value && (regs_i.status.done.value || hungry);
+  assign irq_o       = regs_i.irq.enable.value && (regs_i.status.done.value || hungry || window_i.full);
+
+  logic pin_q;
+  always_ff @(posedge clk_i) pin_q <= zeroize_i;
+
+  assign window_o = '{
+    claims: regs_i.control.claim_window.value,
+    releases: regs_i.control.release_window.value,
+    drained: regs_i.control.drained.value,
+    starts: start_o,
+    streams: command_o.op == operation_t'(StreamingOperation),
+    hungry: hungry,
+    succeeds: completion_i.done && completion_i.valid,
+    fails: (completion_i.done && !completion_i.valid) || regs_i.control.abort.value || erase_o || pin_q
+  };
 
   always_comb begin
     regs_o.caps.kem.next        = 1'(CapsKem);
@@ -141,8 +184,15 @@ module kyanite_host
     regs_o.caps.sponges.next    = 4'(CapsSponges);
     regs_o.caps.bus_bytes.next  = 8'(CapsBusBytes);
 
-    regs_o.features.machine.next = 8'(Machine);
+    regs_o.features.machine.next   = 8'(Machine);
+    regs_o.features.address64.next = HighAddresses;
     for (int i = 0; i < 4; i++) regs_o.operations[i].codes.next = Operations[i];
+
+    regs_o.window.input_bytes.next       = HasWindow ? 16'(WindowBytes) : '0;
+    regs_o.window.output_bytes.next      = HasWindow ? 16'(WindowBytes) : '0;
+    regs_o.window_bases.input_base.next  = HasWindow ? 16'(InputBase) : '0;
+    regs_o.window_bases.output_base.next = HasWindow ? 16'(OutputBase) : '0;
+    for (int i = 0; i < $size(high); i++) regs_o.address_high[i].value.swwel = high_locked[i];
 
     regs_o.command.op.swwel         = busy_i;
     regs_o.command.op_high.swwel    = busy_i;
@@ -160,12 +210,15 @@ module kyanite_host
     regs_o.slot.may_sideload.swwel  = busy_i;
     regs_o.slot.locked.swwel        = busy_i;
 
-    regs_o.status.busy.next   = busy_i;
-    regs_o.status.done.hwset  = completion_i.done;
-    regs_o.status.done.hwclr  = start_o;
-    regs_o.status.valid.next  = completion_i.valid && !start_o;
-    regs_o.status.hungry.next = hungry;
-    regs_o.status.alert.next  = alert_i;
+    regs_o.status.busy.next     = busy_i;
+    regs_o.status.done.hwset    = completion_i.done;
+    regs_o.status.done.hwclr    = start_o;
+    regs_o.status.valid.next    = completion_i.valid && !start_o;
+    regs_o.status.hungry.next   = hungry;
+    regs_o.status.alert.next    = alert_i;
+    regs_o.status.claimed.next  = window_i.claimed;
+    regs_o.status.readable.next = window_i.readable;
+    regs_o.status.full.next     = window_i.full;
 
     regs_o.slot_state.kind.next         = source_state_i.kind[1:0];
     regs_o.slot_state.kind_high.next    = source_state_i.kind[3:2];
@@ -205,5 +258,8 @@ module kyanite_host
 
     regs_o.descriptors = '{rd_ack: read_q, rd_data: read_data, wr_ack: write_q};
   end
+
+  logic unused;
+  assign unused = window_i.wiping;
 
 endmodule

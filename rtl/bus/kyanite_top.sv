@@ -1,14 +1,13 @@
 // The Kyanite coprocessor on AXI: AXI4-Lite registers, an AXI4 master and an interrupt, on one clock.
 // rst_ni is synchronous; hold it low for at least two cycles. Tie unused inputs to zero.
 module kyanite_top
-  import kyanite_pkg::*;
-  import kyanite_isa_pkg::*;
-  import kyanite_command_pkg::*;
-  import kyanite_keys_pkg::*;
+  import kyanite_keys_pkg::Shares;
 #(
   parameter bit LoadablePrograms = 1'b1,  // zero leaves the program RAM out
-  localparam config_t Cfg = kyanite_profile_pkg::Profile,
-  localparam int unsigned BusBytes = Cfg.bus_bytes
+  parameter int unsigned AddressBits = 32,  // of the DMA: 32 or 64
+  parameter logic [2:0] AxProt = 3'b000,  // unprivileged, Secure and data, if zero
+  parameter logic [3:0] AxCache = 4'b0010,  // with bit 0 clear, memory itself answers a write
+  localparam int unsigned BusBytes = kyanite_profile_pkg::Profile.bus_bytes
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -47,7 +46,7 @@ module kyanite_top
   input  logic                  s_axil_rready,
 
   output logic                  m_axi_awid,
-  output logic [31:0]           m_axi_awaddr,
+  output logic [AddressBits-1:0] m_axi_awaddr,
   output logic [7:0]            m_axi_awlen,
   output logic [2:0]            m_axi_awsize,
   output logic [1:0]            m_axi_awburst,
@@ -66,7 +65,7 @@ module kyanite_top
   input  logic                  m_axi_bvalid,
   output logic                  m_axi_bready,
   output logic                  m_axi_arid,
-  output logic [31:0]           m_axi_araddr,
+  output logic [AddressBits-1:0] m_axi_araddr,
   output logic [7:0]            m_axi_arlen,
   output logic [2:0]            m_axi_arsize,
   output logic [1:0]            m_axi_arburst,
@@ -84,75 +83,28 @@ module kyanite_top
 );
 
   localparam int unsigned LaneBits = $clog2(BusBytes);
-  localparam bit Loadable = LoadablePrograms && Cfg.program_ram;
 
-  kyanite_regs_pkg::kyanite_regs__in_t regs_in;
-  kyanite_regs_pkg::kyanite_regs__out_t regs_out;
+  if (!(AddressBits inside {32, 64})) begin : gen_bad_address_bits
+    $error("AddressBits must be 32 or 64");
+  end
 
-  kyanite_regs u_regs (
-    .clk     (clk_i),
-    .rst_n   (rst_ni),
-    .hwif_in (regs_in),
-    .hwif_out(regs_out),
-    .*
-  );
-
-  command_t command;
-  completion_t completion;
-  settings_t settings;
-  loading_t loading;
-  slot_state_t source_state;
-  buffer_e [1:0] buffer;
-  descriptor_t [1:0] descriptor;
-  logic start, busy, hungry, feed, feed_more, abort, erase;
-
-  kyanite_host #(.Loadable(Loadable)) u_host (
-    .clk_i,
-    .rst_ni,
-    .regs_i        (regs_out),
-    .regs_o        (regs_in),
-    .irq_o,
-    .start_o       (start),
-    .command_o     (command),
-    .busy_i        (busy),
-    .completion_i  (completion),
-    .hungry_i      (hungry),
-    .feed_o        (feed),
-    .feed_more_o   (feed_more),
-    .abort_o       (abort),
-    .erase_o       (erase),
-    .settings_o    (settings),
-    .loading_o     (loading),
-    .source_state_i(source_state),
-    .alert_i       (alert_o),
-    .buffer_i      (buffer),
-    .descriptor_o  (descriptor)
-  );
-
+  logic [31:0] read_high, write_high, read_low, write_low;
   logic [31:LaneBits] read_first, read_last, write_beat, write_last_beat;
   logic [8*BusBytes-1:0] write_data;
   logic [BusBytes-1:0] write_strobe;
   logic cancel, read_start, read_room, read_push, read_ends, read_idle, read_error;
-  logic write_valid, write_ready, write_idle, write_error;
+  logic write_valid, write_ready, write_idle, write_error, unused_idle;
+  kyanite_window_pkg::window_events_t unused_window;
 
-  kyanite_core #(.Loadable(Loadable)) u_core (
-    .start_i          (start),
-    .command_i        (command),
-    .busy_o           (busy),
-    .completion_o     (completion),
-    .hungry_o         (hungry),
-    .feed_i           (feed),
-    .feed_more_i      (feed_more),
-    .abort_i          (abort),
-    .erase_i          (erase),
-    .settings_i       (settings),
-    .loading_i        (loading),
-    .source_state_o   (source_state),
-    .buffer_o         (buffer),
-    .descriptor_i     (descriptor),
+  kyanite_engine #(.LoadablePrograms(LoadablePrograms), .AddressBits(AddressBits), .IdleOutput(1'b0)) u_engine (
+    .addressed_i      (s_axil_awvalid || s_axil_wvalid || s_axil_bvalid || s_axil_arvalid || s_axil_rvalid),
+    .idle_o           (unused_idle),
+    .window_o         (unused_window),
+    .window_i         ('0),
     .cancel_o         (cancel),
     .memory_idle_i    (read_idle && write_idle),
     .read_start_o     (read_start),
+    .read_high_o      (read_high),
     .read_first_o     (read_first),
     .read_last_o      (read_last),
     .read_room_o      (read_room),
@@ -162,6 +114,7 @@ module kyanite_top
     .read_error_i     (read_error),
     .write_valid_o    (write_valid),
     .write_ready_i    (write_ready),
+    .write_high_o     (write_high),
     .write_beat_o     (write_beat),
     .write_last_beat_o(write_last_beat),
     .write_data_o     (write_data),
@@ -182,7 +135,7 @@ module kyanite_top
     .push_o   (read_push),
     .last_o   (read_ends),
     .room_i   (read_room),
-    .araddr_o (m_axi_araddr),
+    .araddr_o (read_low),
     .arlen_o  (m_axi_arlen),
     .arvalid_o(m_axi_arvalid),
     .arready_i(m_axi_arready),
@@ -204,7 +157,7 @@ module kyanite_top
     .last_beat_i(write_last_beat),
     .data_i     (write_data),
     .strobe_i   (write_strobe),
-    .awaddr_o   (m_axi_awaddr),
+    .awaddr_o   (write_low),
     .awlen_o    (m_axi_awlen),
     .awvalid_o  (m_axi_awvalid),
     .awready_i  (m_axi_awready),
@@ -218,12 +171,24 @@ module kyanite_top
     .bready_o   (m_axi_bready)
   );
 
-  // One ID, full-width incrementing bursts. Accesses are modifiable but not bufferable, so that a
-  // write's response comes from memory itself.
-  assign {m_axi_awid, m_axi_awlock, m_axi_awprot, m_axi_arid, m_axi_arlock, m_axi_arprot} = '0;
+  // No buffer crosses a multiple of 4 GiB, so a transfer has one upper half. It is held, since an
+  // address that has been presented outlives a command that is cut short.
+  logic [31:0] read_high_q, write_high_q;
+
+  always_ff @(posedge clk_i) begin
+    if (read_idle) read_high_q <= read_high;
+    if (!m_axi_awvalid) write_high_q <= write_high;
+  end
+
+  assign m_axi_araddr = AddressBits'({read_high_q, read_low});
+  assign m_axi_awaddr = AddressBits'({write_high_q, write_low});
+
+  // One ID, and full-width incrementing bursts.
+  assign {m_axi_awid, m_axi_awlock, m_axi_arid, m_axi_arlock} = '0;
   assign {m_axi_awsize, m_axi_arsize}   = {2{3'(LaneBits)}};
   assign {m_axi_awburst, m_axi_arburst} = {2{2'b01}};
-  assign {m_axi_awcache, m_axi_arcache} = {2{4'b0010}};
+  assign {m_axi_awcache, m_axi_arcache} = {2{AxCache}};
+  assign {m_axi_awprot, m_axi_arprot}   = {2{AxProt}};
 
   logic unused;
   assign unused = ^{m_axi_bid, m_axi_rid, m_axi_bresp[0], m_axi_rresp[0]};

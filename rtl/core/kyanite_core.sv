@@ -39,6 +39,7 @@ module kyanite_core
   output logic                     cancel_o,
   input  logic                     memory_idle_i,  // every read and write has been answered
   output logic                     read_start_o,
+  output buffer_e                  read_buffer_o,  // whose beats they are
   output logic [31:LaneBits]       read_first_o,
   output logic [31:LaneBits]       read_last_o,
   output logic                     read_room_o,
@@ -48,6 +49,7 @@ module kyanite_core
   input  logic                     read_error_i,
   output logic                     write_valid_o,
   input  logic                     write_ready_i,
+  output buffer_e                  write_buffer_o,
   output logic [31:LaneBits]       write_beat_o,
   output logic [31:LaneBits]       write_last_beat_o,
   output logic [8*Bytes-1:0]       write_data_o,

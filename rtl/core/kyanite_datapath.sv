@@ -47,6 +47,7 @@ module kyanite_datapath
   output logic [8*Bytes-1:0] inner_data_o,
 
   output logic               read_start_o,
+  output buffer_e            read_buffer_o,
   output logic [31:LaneBits] read_first_o,
   output logic [31:LaneBits] read_last_o,
   output logic               read_room_o,
@@ -56,6 +57,7 @@ module kyanite_datapath
 
   output logic               write_valid_o,
   input  logic               write_ready_i,
+  output buffer_e            write_buffer_o,
   output logic [31:LaneBits] write_beat_o,
   output logic [31:LaneBits] write_last_beat_o,
   output logic [8*Bytes-1:0] write_data_o,
@@ -114,6 +116,7 @@ module kyanite_datapath
     .buffer_o       (buffer_o[0]),
     .descriptor_i   (descriptor_i[0]),
     .dma_start_o    (read_start_o),
+    .dma_buffer_o   (read_buffer_o),
     .dma_first_o    (read_first_o),
     .dma_last_o     (read_last_o),
     .dma_room_o     (read_room_o),
@@ -225,6 +228,7 @@ module kyanite_datapath
     .inner_data_o,
     .dma_valid_o    (write_valid_o),
     .dma_ready_i    (write_ready_i),
+    .dma_buffer_o   (write_buffer_o),
     .beat_o         (write_beat_o),
     .last_beat_o    (write_last_beat_o),
     .dma_data_o     (write_data_o),

@@ -257,7 +257,10 @@ module kyanite_regs (
         logic operations[4];
         logic program_buffers;
         logic program_tag;
+        logic window;
+        logic window_bases;
         logic descriptors;
+        logic address_high[16];
     } decoded_reg_strb_t;
     decoded_reg_strb_t decoded_reg_strb;
     logic decoded_err;
@@ -301,9 +304,14 @@ module kyanite_regs (
         end
         decoded_reg_strb.program_buffers = cpuif_req_masked & (cpuif_addr == 12'h60);
         decoded_reg_strb.program_tag = cpuif_req_masked & (cpuif_addr == 12'h64);
+        decoded_reg_strb.window = cpuif_req_masked & (cpuif_addr == 12'h68) & !cpuif_req_is_wr;
+        decoded_reg_strb.window_bases = cpuif_req_masked & (cpuif_addr == 12'h6c) & !cpuif_req_is_wr;
         decoded_reg_strb.descriptors = cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
         is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
         is_valid_rw |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
+        for(int i0=0; i0<16; i0++) begin
+            decoded_reg_strb.address_high[i0] = cpuif_req_masked & (cpuif_addr == 12'h100 + (12)'(i0) * 12'h4);
+        end
         decoded_err = '0;
         decoded_req_is_external = is_external;
     end
@@ -478,6 +486,18 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } abort;
+            struct {
+                logic next;
+                logic load_next;
+            } claim_window;
+            struct {
+                logic next;
+                logic load_next;
+            } release_window;
+            struct {
+                logic next;
+                logic load_next;
+            } drained;
         } control;
         struct {
             struct {
@@ -565,6 +585,12 @@ module kyanite_regs (
                 logic load_next;
             } value;
         } program_tag;
+        struct {
+            struct {
+                logic [31:0] next;
+                logic load_next;
+            } value;
+        } address_high[16];
     } field_combo_t;
     field_combo_t field_combo;
 
@@ -679,6 +705,15 @@ module kyanite_regs (
             struct {
                 logic value;
             } abort;
+            struct {
+                logic value;
+            } claim_window;
+            struct {
+                logic value;
+            } release_window;
+            struct {
+                logic value;
+            } drained;
         } control;
         struct {
             struct {
@@ -749,6 +784,11 @@ module kyanite_regs (
                 logic [31:0] value;
             } value;
         } program_tag;
+        struct {
+            struct {
+                logic [31:0] value;
+            } value;
+        } address_high[16];
     } field_storage_t;
     field_storage_t field_storage;
 
@@ -1563,6 +1603,84 @@ module kyanite_regs (
         end
     end
     assign hwif_out.control.abort.value = field_storage.control.abort.value;
+    // Field: kyanite_regs.control.claim_window
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.control.claim_window.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.control && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.control.claim_window.value & ~decoded_wr_biten[2:2]) | (decoded_wr_data[2:2] & decoded_wr_biten[2:2]);
+            load_next_c = '1;
+        end else begin // singlepulse clears back to 0
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.control.claim_window.next = next_c;
+        field_combo.control.claim_window.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.control.claim_window.value <= 1'h0;
+        end else begin
+            if(field_combo.control.claim_window.load_next) begin
+                field_storage.control.claim_window.value <= field_combo.control.claim_window.next;
+            end
+        end
+    end
+    assign hwif_out.control.claim_window.value = field_storage.control.claim_window.value;
+    // Field: kyanite_regs.control.release_window
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.control.release_window.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.control && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.control.release_window.value & ~decoded_wr_biten[3:3]) | (decoded_wr_data[3:3] & decoded_wr_biten[3:3]);
+            load_next_c = '1;
+        end else begin // singlepulse clears back to 0
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.control.release_window.next = next_c;
+        field_combo.control.release_window.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.control.release_window.value <= 1'h0;
+        end else begin
+            if(field_combo.control.release_window.load_next) begin
+                field_storage.control.release_window.value <= field_combo.control.release_window.next;
+            end
+        end
+    end
+    assign hwif_out.control.release_window.value = field_storage.control.release_window.value;
+    // Field: kyanite_regs.control.drained
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.control.drained.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.control && decoded_req_is_wr) begin // SW write
+            next_c = (field_storage.control.drained.value & ~decoded_wr_biten[4:4]) | (decoded_wr_data[4:4] & decoded_wr_biten[4:4]);
+            load_next_c = '1;
+        end else begin // singlepulse clears back to 0
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.control.drained.next = next_c;
+        field_combo.control.drained.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.control.drained.value <= 1'h0;
+        end else begin
+            if(field_combo.control.drained.load_next) begin
+                field_storage.control.drained.value <= field_combo.control.drained.next;
+            end
+        end
+    end
+    assign hwif_out.control.drained.value = field_storage.control.drained.value;
     // Field: kyanite_regs.slot.source
     always_comb begin
         automatic logic [2:0] next_c;
@@ -1969,6 +2087,32 @@ module kyanite_regs (
     assign hwif_out.descriptors.req_is_wr = decoded_req_is_wr;
     assign hwif_out.descriptors.wr_data = decoded_wr_data;
     assign hwif_out.descriptors.wr_biten = decoded_wr_biten;
+    for(genvar i0=0; i0<16; i0++) begin
+        // Field: kyanite_regs.address_high[].value
+        always_comb begin
+            automatic logic [31:0] next_c;
+            automatic logic load_next_c;
+            next_c = field_storage.address_high[i0].value.value;
+            load_next_c = '0;
+            if(decoded_reg_strb.address_high[i0] && decoded_req_is_wr && !(hwif_in.address_high[i0].value.swwel)) begin // SW write
+                next_c = (field_storage.address_high[i0].value.value & ~decoded_wr_biten[31:0]) | (decoded_wr_data[31:0] & decoded_wr_biten[31:0]);
+                load_next_c = '1;
+            end
+            field_combo.address_high[i0].value.next = next_c;
+            field_combo.address_high[i0].value.load_next = load_next_c;
+        end
+        always_ff @(posedge clk) begin
+            if(~rst_n) begin
+                field_storage.address_high[i0].value.value <= 32'h0;
+            end else begin
+                if(field_combo.address_high[i0].value.load_next) begin
+                    field_storage.address_high[i0].value.value <= field_combo.address_high[i0].value.next;
+                end
+            end
+        end
+        assign hwif_out.address_high[i0].value.value = field_storage.address_high[i0].value.value;
+        assign hwif_out.address_high[i0].value.swmod = decoded_reg_strb.address_high[i0] && decoded_req_is_wr && |(decoded_wr_biten[31:0]);
+    end
 
     //--------------------------------------------------------------------------
     // Write response
@@ -2020,7 +2164,7 @@ module kyanite_regs (
             readback_data_var[31:0] = 32'h4b59414e;
         end
         if(rd_mux_addr == 12'h4) begin
-            readback_data_var[15:0] = 16'h2;
+            readback_data_var[15:0] = 16'h3;
             readback_data_var[31:16] = 16'h1;
         end
         if(rd_mux_addr == 12'h8) begin
@@ -2039,6 +2183,7 @@ module kyanite_regs (
         end
         if(rd_mux_addr == 12'hc) begin
             readback_data_var[7:0] = hwif_in.features.machine.next;
+            readback_data_var[8] = hwif_in.features.address64.next;
         end
         if(rd_mux_addr == 12'h10) begin
             readback_data_var[4:0] = field_storage.command.op.value;
@@ -2057,6 +2202,9 @@ module kyanite_regs (
             readback_data_var[2] = hwif_in.status.valid.next;
             readback_data_var[3] = hwif_in.status.hungry.next;
             readback_data_var[4] = hwif_in.status.alert.next;
+            readback_data_var[5] = hwif_in.status.claimed.next;
+            readback_data_var[6] = hwif_in.status.readable.next;
+            readback_data_var[7] = hwif_in.status.full.next;
         end
         if(rd_mux_addr == 12'h18) begin
             readback_data_var[0] = field_storage.error.unsupported.value;
@@ -2123,8 +2271,21 @@ module kyanite_regs (
         if(rd_mux_addr == 12'h64) begin
             readback_data_var[31:0] = field_storage.program_tag.value.value;
         end
+        if(rd_mux_addr == 12'h68) begin
+            readback_data_var[15:0] = hwif_in.window.input_bytes.next;
+            readback_data_var[31:16] = hwif_in.window.output_bytes.next;
+        end
+        if(rd_mux_addr == 12'h6c) begin
+            readback_data_var[15:0] = hwif_in.window_bases.input_base.next;
+            readback_data_var[31:16] = hwif_in.window_bases.output_base.next;
+        end
         if((rd_mux_addr >= 12'h80) && (rd_mux_addr <= 12'h80 + 12'h7f)) begin
             readback_data_var = hwif_in.descriptors.rd_data;
+        end
+        for(int i0=0; i0<16; i0++) begin
+            if(rd_mux_addr == 12'h100 + (12)'(i0) * 12'h4) begin
+                readback_data_var[31:0] = field_storage.address_high[i0].value.value;
+            end
         end
         readback_data = readback_data_var;
         readback_done = decoded_req & ~decoded_req_is_wr & ~decoded_req_is_external;

@@ -12,7 +12,7 @@ package kyanite_regs_pkg;
 
     localparam KYANITE_REGS_DATA_WIDTH = 32;
     localparam KYANITE_REGS_MIN_ADDR_WIDTH = 12;
-    localparam KYANITE_REGS_SIZE = 'h100;
+    localparam KYANITE_REGS_SIZE = 'h140;
 
     typedef struct {
         logic next;
@@ -82,7 +82,12 @@ package kyanite_regs_pkg;
     } kyanite_regs__features__machine__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__features__address64__in_t;
+
+    typedef struct {
         kyanite_regs__features__machine__in_t machine;
+        kyanite_regs__features__address64__in_t address64;
     } kyanite_regs__features__in_t;
 
     typedef struct {
@@ -155,11 +160,26 @@ package kyanite_regs_pkg;
     } kyanite_regs__status__alert__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__status__claimed__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__status__readable__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__status__full__in_t;
+
+    typedef struct {
         kyanite_regs__status__busy__in_t busy;
         kyanite_regs__status__done__in_t done;
         kyanite_regs__status__valid__in_t valid;
         kyanite_regs__status__hungry__in_t hungry;
         kyanite_regs__status__alert__in_t alert;
+        kyanite_regs__status__claimed__in_t claimed;
+        kyanite_regs__status__readable__in_t readable;
+        kyanite_regs__status__full__in_t full;
     } kyanite_regs__status__in_t;
 
     typedef struct {
@@ -381,10 +401,44 @@ package kyanite_regs_pkg;
     } kyanite_regs__program_tag__in_t;
 
     typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__window__input_bytes__in_t;
+
+    typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__window__output_bytes__in_t;
+
+    typedef struct {
+        kyanite_regs__window__input_bytes__in_t input_bytes;
+        kyanite_regs__window__output_bytes__in_t output_bytes;
+    } kyanite_regs__window__in_t;
+
+    typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__window_bases__input_base__in_t;
+
+    typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__window_bases__output_base__in_t;
+
+    typedef struct {
+        kyanite_regs__window_bases__input_base__in_t input_base;
+        kyanite_regs__window_bases__output_base__in_t output_base;
+    } kyanite_regs__window_bases__in_t;
+
+    typedef struct {
         logic rd_ack;
         logic [31:0] rd_data;
         logic wr_ack;
     } kyanite_regs__descriptors_buffers_a9e7f9b1__external__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__address_high__value__in_t;
+
+    typedef struct {
+        kyanite_regs__address_high__value__in_t value;
+    } kyanite_regs__address_high__in_t;
 
     typedef struct {
         kyanite_regs__caps__in_t caps;
@@ -400,7 +454,10 @@ package kyanite_regs_pkg;
         kyanite_regs__operations__in_t operations[4];
         kyanite_regs__program_buffers__in_t program_buffers;
         kyanite_regs__program_tag__in_t program_tag;
+        kyanite_regs__window__in_t window;
+        kyanite_regs__window_bases__in_t window_bases;
         kyanite_regs__descriptors_buffers_a9e7f9b1__external__in_t descriptors;
+        kyanite_regs__address_high__in_t address_high[16];
     } kyanite_regs__in_t;
 
     typedef struct {
@@ -490,8 +547,23 @@ package kyanite_regs_pkg;
     } kyanite_regs__control__abort__out_t;
 
     typedef struct {
+        logic value;
+    } kyanite_regs__control__claim_window__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__control__release_window__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__control__drained__out_t;
+
+    typedef struct {
         kyanite_regs__control__zeroize__out_t zeroize;
         kyanite_regs__control__abort__out_t abort;
+        kyanite_regs__control__claim_window__out_t claim_window;
+        kyanite_regs__control__release_window__out_t release_window;
+        kyanite_regs__control__drained__out_t drained;
     } kyanite_regs__control__out_t;
 
     typedef struct {
@@ -611,6 +683,15 @@ package kyanite_regs_pkg;
     } kyanite_regs__descriptors_buffers_a9e7f9b1__external__out_t;
 
     typedef struct {
+        logic [31:0] value;
+        logic swmod;
+    } kyanite_regs__address_high__value__out_t;
+
+    typedef struct {
+        kyanite_regs__address_high__value__out_t value;
+    } kyanite_regs__address_high__out_t;
+
+    typedef struct {
         kyanite_regs__command__out_t command;
         kyanite_regs__status__out_t status;
         kyanite_regs__irq__out_t irq;
@@ -625,6 +706,7 @@ package kyanite_regs_pkg;
         kyanite_regs__program_wide__out_t program_wide;
         kyanite_regs__program_buffers__out_t program_buffers;
         kyanite_regs__descriptors_buffers_a9e7f9b1__external__out_t descriptors;
+        kyanite_regs__address_high__out_t address_high[16];
     } kyanite_regs__out_t;
 
     typedef enum logic [4:0] {

@@ -32,6 +32,12 @@ package kyanite_profile_pkg;
   localparam int unsigned ProfileShares = 1;  // for packages' types
   localparam int unsigned AllRows = 1024;
 
+  // The window of a build without DMA, and the operation whose output may outgrow it.
+  localparam logic [31:0] InputBase = 32'h4000;
+  localparam logic [31:0] OutputBase = 32'h8000;
+  localparam int unsigned WindowBytes = 8192;
+  localparam int unsigned StreamingOperation = 12;
+
   // The first row of each kind of twiddle, for ML-KEM and ML-DSA.
   typedef logic [8:0] twiddle_addr_t;
   localparam twiddle_addr_t TwiddleInverse[2] = '{63, 127};

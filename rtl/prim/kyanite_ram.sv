@@ -7,10 +7,11 @@
 module kyanite_ram #(
   parameter int unsigned Width = 32,
   parameter int unsigned Depth = 512,
+  parameter int unsigned Parts = 1,  // equal parts of a word, each with its own bit of we_i
   localparam int unsigned AddrBits = $clog2(Depth)
 ) (
   input  logic                clk_i,
-  input  logic                we_i,
+  input  logic [Parts-1:0]    we_i,
   input  logic [AddrBits-1:0] waddr_i,
   input  logic [Width-1:0]    wdata_i,
   input  logic                re_i,
@@ -18,13 +19,17 @@ module kyanite_ram #(
   output logic [Width-1:0]    rdata_o
 );
 
+  localparam int unsigned PartBits = Width / Parts;
+
   (* no_rw_check *) logic [Width-1:0] mem[Depth];
 
   always_ff @(posedge clk_i) begin
-    if (we_i) mem[waddr_i] <= wdata_i;
+    for (int p = 0; p < Parts; p++) begin
+      if (we_i[p]) mem[waddr_i][p*PartBits+:PartBits] <= wdata_i[p*PartBits+:PartBits];
+    end
     if (re_i) rdata_o <= mem[raddr_i];
 `ifndef SYNTHESIS
-    if (re_i && we_i && raddr_i == waddr_i) rdata_o <= ~mem[raddr_i] ^ Width'(raddr_i);
+    if (re_i && we_i != '0 && raddr_i == waddr_i) rdata_o <= ~mem[raddr_i] ^ Width'(raddr_i);
 `endif
   end
 
@@ -36,11 +41,11 @@ module kyanite_ram #(
   always @(posedge clk_i) begin
     if (age != '1) age <= age + 1'b1;
     else begin
-      if (re_i && we_i) begin
+      if (re_i && we_i != '0) begin
         assert (raddr_i != waddr_i)
         else $error("%m: address %0d is read and written at once", raddr_i);
       end
-      assert (!we_i || 32'(waddr_i) < Depth)
+      assert (we_i == '0 || 32'(waddr_i) < Depth)
       else $error("%m: write past the end, at %0d", waddr_i);
       assert (!re_i || 32'(raddr_i) < Depth)
       else $error("%m: read past the end, at %0d", raddr_i);

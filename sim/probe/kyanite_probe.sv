@@ -30,10 +30,10 @@ module kyanite_probe
   for (genvar s = 0; s < Sponges; s++) begin : gen_permuting
     if (Cfg.sponge_1 == kyanite_pkg::SPONGE_MASKED && s == 1) begin : gen_masked
 `ifdef MASKED  // the name is looked up even in a build that lacks the module
-      assign permuting[s] = u_core.u_datapath.gen_masked.u_masked.u_sponge.running_q;
+      assign permuting[s] = u_engine.u_core.u_datapath.gen_masked.u_masked.u_sponge.running_q;
 `endif
     end else begin : gen_plain
-      assign permuting[s] = u_core.u_datapath.gen_sponge[s].u_channel.gen_plain.u_sponge.running_q;
+      assign permuting[s] = u_engine.u_core.u_datapath.gen_sponge[s].u_channel.gen_plain.u_sponge.running_q;
     end
   end
 
@@ -50,13 +50,13 @@ endmodule
 
 bind kyanite_top kyanite_probe u_probe (
   .clk_i,
-  .rom_read_i   (u_core.u_sequencer.u_fetch.u_rom.read_i),
-  .rom_addr_i   (u_core.u_sequencer.u_fetch.u_rom.addr_i),
-  .instruction_i(u_core.u_sequencer.u_fetch.instruction_o),
-  .fetched_i    (u_core.u_sequencer.u_fetch.valid_o && !u_core.u_sequencer.u_fetch.jump_i),
-  .issue_i      (u_core.u_sequencer.u_fetch.next_i),
-  .push_i       (8'(u_core.u_sequencer.push_o)),
-  .retire_i     (8'(u_core.u_sequencer.retire_i)),
+  .rom_read_i   (u_engine.u_core.u_sequencer.u_fetch.u_rom.read_i),
+  .rom_addr_i   (u_engine.u_core.u_sequencer.u_fetch.u_rom.addr_i),
+  .instruction_i(u_engine.u_core.u_sequencer.u_fetch.instruction_o),
+  .fetched_i    (u_engine.u_core.u_sequencer.u_fetch.valid_o && !u_engine.u_core.u_sequencer.u_fetch.jump_i),
+  .issue_i      (u_engine.u_core.u_sequencer.u_fetch.next_i),
+  .push_i       (8'(u_engine.u_core.u_sequencer.push_o)),
+  .retire_i     (8'(u_engine.u_core.u_sequencer.retire_i)),
   .reading_i    (m_axi_rvalid && m_axi_rready),
   .writing_i    (m_axi_wvalid && m_axi_wready),
   .irq_i        (irq_o)

@@ -17,7 +17,7 @@ OPEN, LOCKED = 7, 8
 # Rejection sampling and the signing rejections show in the time, as the standards allow.
 CYCLE_COUNTER = re.compile(r"\.(cycles|completion)(_[io])?$")
 # So does where a command was when it was cut short: its last burst's address and length.
-LAST_BURST = re.compile(r"\.(m_axi_a[rw](addr|len)|u_dma_(read|write)\.\w+)$")
+LAST_BURST = re.compile(r"\.(m_axi_a[rw](addr|len)|(read|write)_low|u_dma_(read|write)\.\w+)$")
 # The queues keep their last instructions. `state` checks that those are words of the ROM.
 QUEUES = "u_queue.jobs"
 # The memory model leaves its last beat on the bus, which is not the core's to wipe.

@@ -25,6 +25,7 @@ module kyanite_load
   input  descriptor_t                         descriptor_i,
 
   output logic                                dma_start_o,
+  output buffer_e                             dma_buffer_o,
   output logic [31:LaneBits]                  dma_first_o,
   output logic [31:LaneBits]                  dma_last_o,
   output logic                                dma_room_o,
@@ -106,12 +107,13 @@ module kyanite_load
   logic [LaneBits-1:0] phase;
   logic [StashBits-1:0] inner_beat;
 
-  assign dma_start_o = span_ready && from_bus_q && !empty;
-  assign dma_first_o = first[31:LaneBits];
-  assign dma_last_o  = last[31:LaneBits];
-  assign dma_room_o  = room;
-  assign stash_last  = stash_addr_q == last[LaneBits+:StashBits];
-  assign walks       = walking_q || (span_ready && !from_bus_q && !empty);
+  assign dma_start_o  = span_ready && from_bus_q && !empty;
+  assign dma_buffer_o = load_q.buffer;
+  assign dma_first_o  = first[31:LaneBits];
+  assign dma_last_o   = last[31:LaneBits];
+  assign dma_room_o   = room;
+  assign stash_last   = stash_addr_q == last[LaneBits+:StashBits];
+  assign walks        = walking_q || (span_ready && !from_bus_q && !empty);
 
   assign inner_waits_o = walking_q;
   assign inner_beat    = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);

@@ -57,6 +57,7 @@ module kyanite_store
   output inner_req_t                          inner_o,
   output logic                                dma_valid_o,
   input  logic                                dma_ready_i,
+  output buffer_e                             dma_buffer_o,
   output logic [31:LaneBits]                  beat_o,
   output logic [31:LaneBits]                  last_beat_o,
   output logic [8*Bytes-1:0]                  inner_data_o,
@@ -225,6 +226,7 @@ module kyanite_store
         from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
       end
       to_bus_q     <= next_to_bus;
+      dma_buffer_o <= buffer_o;
       to_inner_q   <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
       space_q      <= next_mirrors && next_space != SPACE_DENIED ? SPACE_STASH : next_space;
       inner_beat_q <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
@@ -242,9 +244,10 @@ module kyanite_store
       {to_bus_q, to_inner_q, to_hints_q, compares_q, secret_q, format_o, tile_o, index_o} <= '0;
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
       {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, inner_beat_q} <= '0;
-      reveals_o <= 1'b0;
-      space_q   <= SPACE_HOST;
-      sharing_o <= SHARING_PUBLIC;
+      reveals_o    <= 1'b0;
+      dma_buffer_o <= BUFFER_PUBLIC_KEY;
+      space_q      <= SPACE_HOST;
+      sharing_o    <= SHARING_PUBLIC;
     end
   end
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from enum import Enum
 
 from kyanite._asm.rom import Rom
+from kyanite._build import tops
 from kyanite._build.generate import operation_rules, profile_package, rom_modules, systemverilog
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._programs import rom
+from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Arithmetic, Packer, Sampler, Sponge
 
@@ -63,13 +65,16 @@ def generated(profile: Profile, microcode: Rom | None = None) -> dict[str, str]:
     return files
 
 
-def sources(profile: Profile, microcode: Rom | None = None) -> dict[str, str]:
-    """Each file's text by its relative path, in compile order.
+def sources(
+    profile: Profile, microcode: Rom | None = None, attachment: Attachment = tops.RELEASED
+) -> dict[str, str]:
+    """Each file's text by its relative path, in compile order. The top is the last.
 
     `microcode` takes the place of the profile's own, for a check that plants a flaw there.
     """
     made = generated(profile, microcode)
-    return {
+    texts = {
         path: made.get(path) or (SOURCE_ROOT / path).read_text(encoding="utf-8")
-        for path in _paths(profile)
+        for path in tops.paths(_paths(profile), attachment)
     }
+    return tops.configure(texts, attachment)

@@ -11,6 +11,8 @@ from kyanite._spec.rows import SlotKind
 ADDRESSES = range(0, PAGE, 4)
 OPERATIONS = range(Register.OPERATIONS, Register.PROGRAM_BUFFERS, 4)
 MAPPED = {*Register, *OPERATIONS, *DESCRIPTORS}
+# A build with a 32-bit DMA has nothing behind these.
+ABSENT = {Register.WINDOW, Register.WINDOW_BASES, Register.ADDRESS_HIGH}
 READ_ONLY = {
     *(Register.ID, Register.VERSION, Register.CAPS, Register.FEATURES, *OPERATIONS),
     *(Register.CYCLES, Register.WIPE_CYCLES, Register.SLOT_STATE),
@@ -43,7 +45,7 @@ async def no_read_depends_on_what_the_slots_hold(dut):
         await bench.write(Register.IRQ, IrqBit.ENABLE)
     assert runs[0] == runs[1]
     everything = runs[0][0]
-    assert {offset for offset, value in everything.items() if value} <= MAPPED
+    assert {offset for offset, value in everything.items() if value} <= MAPPED - ABSENT
     assert everything[Register.ID].to_bytes(4, "big") == b"KYAN"
     assert everything[Register.CAPS] >> 24 == bench.beat_bytes
 
@@ -53,7 +55,7 @@ async def no_write_reaches_a_slot_or_another_register(dut):
     bench = await Bench.power_up(dut)
     uses = await fill_slots(bench)
     before = await bench.snapshot(MAPPED)
-    inert = sorted(set(ADDRESSES) - MAPPED | READ_ONLY)
+    inert = sorted(set(ADDRESSES) - MAPPED | READ_ONLY | ABSENT)
     for value in (ALL_ONES, 0):
         await bench.posted(*((offset, value) for offset in inert))
         assert await bench.snapshot(MAPPED) == before

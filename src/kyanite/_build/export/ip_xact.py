@@ -73,6 +73,8 @@ def _ports(rtl: Mapping[str, str]) -> list[_Port]:
     [top] = (text for path, text in rtl.items() if path.endswith(f"/{TOP}.sv"))
 
     def top_bit(bound: str) -> int | None:
+        if bound == "AddressBits-1":
+            return int(re.findall(r"AddressBits = (\d+)", top)[0]) - 1
         if scaled := _TOP_BIT.fullmatch(bound):
             profile = dict(re.findall(r"(\w+): (\d+)", rtl["rtl/pkg/kyanite_profile_pkg.sv"]))
             units = {"BusBytes": int(profile["bus_bytes"]), "Shares": int(profile["shares"])}

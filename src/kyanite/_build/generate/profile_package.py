@@ -6,6 +6,7 @@ from enum import Enum
 
 from kyanite._build.generate import twiddles
 from kyanite._build.generate.systemverilog import generated_file
+from kyanite._spec import front_ends, operations
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Ring
 
@@ -61,6 +62,18 @@ def _twiddle_rows(profile: Profile) -> list[str]:
     ]
 
 
+def _window() -> list[str]:
+    streaming = operations.BY_NAME["hash"].code
+    return [
+        "  // The window of a build without DMA, and the operation whose output may outgrow it.",
+        f"  localparam logic [31:0] InputBase = 32'h{front_ends.INPUT_BASE:X};",
+        f"  localparam logic [31:0] OutputBase = 32'h{front_ends.OUTPUT_BASE:X};",
+        f"  localparam int unsigned WindowBytes = {front_ends.WINDOW_BYTES};",
+        f"  localparam int unsigned StreamingOperation = {streaming};",
+        "",
+    ]
+
+
 def package(profile: Profile) -> str:
     """The profile's parameters, and where its constants start."""
     all_rows = max(
@@ -76,6 +89,7 @@ def package(profile: Profile) -> str:
         f"  localparam int unsigned ProfileShares = {profile.shares};  // for packages' types",
         f"  localparam int unsigned AllRows = {all_rows};",
         "",
+        *_window(),
         *([] if Ring.SABER in profile.rings else _twiddle_rows(profile)),
         "endpackage",
     )

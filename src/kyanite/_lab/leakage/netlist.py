@@ -21,9 +21,7 @@ _CLOCKED_BITS = 64
 # A ROM this small is a table in logic. It has no port, and its index may well be data.
 _TABLE_BITS, _TABLE_ROWS = 2048, 64
 # The wires that join the units: those of the top, the core and the masked units' parent.
-_BUS = re.compile(
-    r"(u_core\.|u_datapath\.|u_arithmetic\.|u_channel\.|u_masked\.|gen_[^.]+\.)*[^.$]+"
-)
+_BUS = re.compile(r"(u_(engine|core|datapath|arithmetic|channel|masked)\.|gen_[^.]+\.)*[^.$]+")
 _FLIP_FLOP_PREFIX = "$driver$"
 
 

@@ -27,8 +27,11 @@ class Register(IntEnum):
     OPERATIONS = 0x50
     PROGRAM_BUFFERS = 0x60
     PROGRAM_TAG = 0x64
+    WINDOW = 0x68
+    WINDOW_BASES = 0x6C
     BUFFERS_ADDRESS = 0x80
     BUFFERS_LENGTH = 0x84
+    ADDRESS_HIGH = 0x100
 
 
 class CapsBit(IntFlag):
@@ -40,6 +43,10 @@ class CapsBit(IntFlag):
     MASKED = 1 << 5
     SABER = 1 << 6
     EVALUATION = 1 << 7
+
+
+class FeaturesBit(IntFlag):
+    ADDRESS64 = 1 << 8
 
 
 class CommandBit(IntFlag):
@@ -54,6 +61,9 @@ class StatusBit(IntFlag):
     VALID = 1 << 2
     HUNGRY = 1 << 3
     ALERT = 1 << 4
+    CLAIMED = 1 << 5
+    READABLE = 1 << 6
+    FULL = 1 << 7
 
 
 class ErrorBit(IntFlag):
@@ -89,6 +99,9 @@ class FeedBit(IntFlag):
 class ControlBit(IntFlag):
     ZEROIZE = 1 << 0
     ABORT = 1 << 1
+    CLAIM_WINDOW = 1 << 2
+    RELEASE_WINDOW = 1 << 3
+    DRAINED = 1 << 4
 
 
 class SlotBit(IntFlag):

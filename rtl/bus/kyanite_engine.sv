@@ -1,0 +1,168 @@
+// What every top shares: the registers, on AXI4-Lite, and the core behind them. A front end adds the
+// memory that holds the buffers: a DMA, or the window.
+module kyanite_engine
+  import kyanite_pkg::*;
+  import kyanite_isa_pkg::*;
+  import kyanite_command_pkg::*;
+  import kyanite_keys_pkg::*;
+  import kyanite_window_pkg::window_events_t, kyanite_window_pkg::window_status_t;
+#(
+  parameter bit LoadablePrograms = 1'b1,
+  parameter int unsigned AddressBits = 32,
+  parameter bit HasWindow = 1'b0,
+  parameter bit IdleOutput = 1'b0,
+  localparam config_t Cfg = kyanite_profile_pkg::Profile,
+  localparam int unsigned BusBytes = Cfg.bus_bytes,
+  localparam int unsigned LaneBits = $clog2(BusBytes)
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+  output logic                  irq_o,
+  input  logic                  zeroize_i,  // wipes on rising, and refuses commands while high
+  output logic                  alert_o,
+
+  input  logic                  entropy_valid_i,
+  output logic                  entropy_ready_o,
+  input  logic [31:0]           entropy_data_i,
+  input  logic                  sideload_in_valid_i,
+  output logic                  sideload_in_ready_o,
+  input  logic [512*Shares-1:0] sideload_in_data_i,   // a seed, with its first byte lowest
+  output logic                  sideload_out_valid_o,
+  input  logic                  sideload_out_ready_i,
+  output logic [256*Shares-1:0] sideload_out_data_o,
+
+  input  logic [11:0]           s_axil_awaddr,
+  input  logic [2:0]            s_axil_awprot,
+  input  logic                  s_axil_awvalid,
+  output logic                  s_axil_awready,
+  input  logic [31:0]           s_axil_wdata,
+  input  logic [3:0]            s_axil_wstrb,
+  input  logic                  s_axil_wvalid,
+  output logic                  s_axil_wready,
+  output logic [1:0]            s_axil_bresp,
+  output logic                  s_axil_bvalid,
+  input  logic                  s_axil_bready,
+  input  logic [11:0]           s_axil_araddr,
+  input  logic [2:0]            s_axil_arprot,
+  input  logic                  s_axil_arvalid,
+  output logic                  s_axil_arready,
+  output logic [31:0]           s_axil_rdata,
+  output logic [1:0]            s_axil_rresp,
+  output logic                  s_axil_rvalid,
+  input  logic                  s_axil_rready,
+
+  input  logic                  addressed_i,    // the host's bus has an access for this core
+  output logic                  idle_o,
+  output window_events_t        window_o,
+  input  window_status_t        window_i,
+
+  // These are the core's ports of the same names, but for the upper halves of the addresses.
+  output logic                  cancel_o,
+  input  logic                  memory_idle_i,
+  output logic                  read_start_o,
+  output logic [31:0]           read_high_o,
+  output logic [31:LaneBits]    read_first_o,
+  output logic [31:LaneBits]    read_last_o,
+  output logic                  read_room_o,
+  input  logic                  read_push_i,
+  input  logic [8*BusBytes-1:0] read_data_i,
+  input  logic                  read_last_i,
+  input  logic                  read_error_i,
+  output logic                  write_valid_o,
+  input  logic                  write_ready_i,
+  output logic [31:0]           write_high_o,
+  output logic [31:LaneBits]    write_beat_o,
+  output logic [31:LaneBits]    write_last_beat_o,
+  output logic [8*BusBytes-1:0] write_data_o,
+  output logic [BusBytes-1:0]   write_strobe_o,
+  input  logic                  write_error_i
+);
+
+  localparam bit Loadable = LoadablePrograms && Cfg.program_ram;
+
+  kyanite_regs_pkg::kyanite_regs__in_t regs_in;
+  kyanite_regs_pkg::kyanite_regs__out_t regs_out;
+
+  kyanite_regs u_regs (
+    .clk     (clk_i),
+    .rst_n   (rst_ni),
+    .hwif_in (regs_in),
+    .hwif_out(regs_out),
+    .*
+  );
+
+  command_t command;
+  completion_t completion;
+  settings_t settings;
+  loading_t loading;
+  slot_state_t source_state;
+  buffer_e [1:0] buffer, moved_buffer;
+  descriptor_t [1:0] descriptor;
+  logic start, busy, hungry, feed, feed_more, abort, erase, core_busy, zeroize;
+
+  assign busy = core_busy || window_i.wiping;
+
+  kyanite_host #(.Loadable(Loadable), .HighAddresses(AddressBits > 32), .HasWindow(HasWindow)) u_host (
+    .clk_i,
+    .rst_ni,
+    .regs_i        (regs_out),
+    .regs_o        (regs_in),
+    .irq_o,
+    .zeroize_i     (zeroize),
+    .window_o,
+    .window_i,
+    .moved_buffer_i(moved_buffer),
+    .address_high_o({write_high_o, read_high_o}),
+    .start_o       (start),
+    .command_o     (command),
+    .busy_i        (busy),
+    .completion_i  (completion),
+    .hungry_i      (hungry),
+    .feed_o        (feed),
+    .feed_more_o   (feed_more),
+    .abort_o       (abort),
+    .erase_o       (erase),
+    .settings_o    (settings),
+    .loading_o     (loading),
+    .source_state_i(source_state),
+    .alert_i       (alert_o),
+    .buffer_i      (buffer),
+    .descriptor_o  (descriptor)
+  );
+
+  kyanite_core #(.Loadable(Loadable)) u_core (
+    .start_i       (start),
+    .command_i     (command),
+    .busy_o        (core_busy),
+    .completion_o  (completion),
+    .hungry_o      (hungry),
+    .feed_i        (feed),
+    .feed_more_i   (feed_more),
+    .abort_i       (abort),
+    .erase_i       (erase),
+    .settings_i    (settings),
+    .loading_i     (loading),
+    .source_state_o(source_state),
+    .buffer_o      (buffer),
+    .descriptor_i  (descriptor),
+    .read_buffer_o (moved_buffer[0]),
+    .write_buffer_o(moved_buffer[1]),
+    .zeroize_i     (zeroize),
+    .*
+  );
+
+  if (IdleOutput) begin : gen_idle
+    kyanite_idle u_idle (
+      .clk_i,
+      .rst_ni,
+      .active_i (busy || addressed_i || (sideload_out_valid_o && sideload_out_ready_i)),
+      .zeroize_i,
+      .zeroize_o(zeroize),
+      .idle_o
+    );
+  end else begin : gen_no_idle
+    logic unused;
+    assign {idle_o, zeroize, unused} = {1'b0, zeroize_i, addressed_i};
+  end
+
+endmodule

@@ -1,0 +1,56 @@
+// The Kyanite coprocessor as a Wishbone subordinate, with its buffers in its own RAM, on one clock.
+// rst_ni is synchronous; hold it low for at least two cycles. Tie unused inputs to zero.
+module kyanite_top
+  import kyanite_keys_pkg::Shares;
+#(
+  parameter bit LoadablePrograms = 1'b1  // zero leaves the program RAM out
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+  output logic                  irq_o,
+  input  logic                  zeroize_i,  // wipes on rising, and refuses commands while high
+  output logic                  alert_o,
+
+  input  logic                  entropy_valid_i,
+  output logic                  entropy_ready_o,
+  input  logic [31:0]           entropy_data_i,
+  input  logic                  sideload_in_valid_i,
+  output logic                  sideload_in_ready_o,
+  input  logic [512*Shares-1:0] sideload_in_data_i,   // a seed, with its first byte lowest
+  output logic                  sideload_out_valid_o,
+  input  logic                  sideload_out_ready_i,
+  output logic [256*Shares-1:0] sideload_out_data_o,
+
+  input  logic                  s_wb_cyc,
+  input  logic                  s_wb_stb,
+  input  logic                  s_wb_we,
+  input  logic [15:2]           s_wb_adr,
+  input  logic [3:0]            s_wb_sel,
+  input  logic [31:0]           s_wb_dat_w,
+  output logic [31:0]           s_wb_dat_r,
+  output logic                  s_wb_ack,
+  output logic                  s_wb_err
+);
+
+  kyanite_window_pkg::access_t access;
+  kyanite_window_pkg::reply_t reply;
+  logic reply_taken, addressed, unused_idle;
+
+  kyanite_wishbone u_port (
+    .access_o     (access),
+    .reply_i      (reply),
+    .reply_taken_o(reply_taken),
+    .addressed_o  (addressed),
+    .*
+  );
+
+  kyanite_window #(.LoadablePrograms(LoadablePrograms), .IdleOutput(1'b0)) u_window (
+    .access_i     (access),
+    .reply_o      (reply),
+    .reply_taken_i(reply_taken),
+    .addressed_i  (addressed),
+    .idle_o       (unused_idle),
+    .*
+  );
+
+endmodule

@@ -1,0 +1,60 @@
+"""The top that an integrator chose: its front end's sources, and its options."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from kyanite._spec.front_ends import BUSES, Attachment
+
+RELEASED = Attachment()
+
+_DMA = ("rtl/bus/kyanite_dma_read.sv", "rtl/bus/kyanite_dma_write.sv", "rtl/bus/kyanite_top.sv")
+_WINDOW = tuple(
+    f"rtl/bus/window/kyanite_window{part}.sv"
+    for part in ("_state", "_ram", "_read", "_write", "_access", "")
+)
+
+
+def paths(listed: Sequence[str], attachment: Attachment) -> list[str]:
+    """The manifest lists the DMA's front end. Another bus takes its place."""
+    if BUSES[attachment.bus].dma:
+        return list(listed)
+    name = attachment.bus.replace("-", "_")
+    own = f"rtl/bus/{name}/kyanite_{name}.sv", f"rtl/bus/{name}/kyanite_top.sv"
+    return [*(path for path in listed if path not in _DMA), *_WINDOW, *own]
+
+
+def _replace(text: str, pattern: str, replacement: str) -> str:
+    changed, count = re.subn(pattern, replacement, text)
+    if count != 1:
+        raise ValueError(f"the top has {count} places that match {pattern}")
+    return changed
+
+
+def _with_dma_defaults(top: str, attachment: Attachment) -> str:
+    defaults = {
+        "AddressBits": f"{attachment.address_bits}",
+        "AxProt": f"3'b{attachment.axprot:03b}",
+        "AxCache": f"4'b{attachment.axcache:04b}",
+    }
+    for name, value in defaults.items():
+        top = _replace(top, rf"\b{name} = [^,]+", f"{name} = {value}")
+    return top
+
+
+def _with_idle_output(top: str) -> str:
+    top = _replace(top, r"IdleOutput\(1'b0\)", "IdleOutput(1'b1)")
+    top = _replace(top, r", unused_idle;", ";")
+    top = _replace(top, r" *\(unused_idle\)", "")
+    return _replace(top, r"(  output logic +)alert_o,\n", r"\g<0>\1idle_o,\n")
+
+
+def configure(sources: Mapping[str, str], attachment: Attachment) -> dict[str, str]:
+    """The sources with the choices made in the top, which is the last of them."""
+    *_, (path, top) = sources.items()
+    if BUSES[attachment.bus].dma:
+        top = _with_dma_defaults(top, attachment)
+    if attachment.idle_output:
+        top = _with_idle_output(top)
+    return {**sources, path: top}
