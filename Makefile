@@ -6,6 +6,8 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 SUPPORT := PYTHONPATH=tests $(BIN)/python
 # Most of what is installed is never imported, so compiling it all would be wasted.
 PIP_INSTALL := $(BIN)/pip install --quiet --no-compile --editable
+# What is imported must then be kept, or each of the tests' many processes would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 RUNNABLE := .venv/.runnable
 INSTALLED := .venv/.installed
 EVIDENCE := $(BIN)/python -m kyanite._lab.evidence

@@ -3,11 +3,10 @@
 import subprocess
 from functools import cache as once
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from kyanite._build import cache, models, toolchain
+from kyanite._build import models, verilated
 from kyanite._spec.profiles import PROFILES
 
 ALL_ROWS = 48
@@ -24,10 +23,17 @@ _OUTPUTS = {
     "sequencer": "push job hungry end wipe_rows errors secret_flag counter hint_limit",
 }
 _FLAGS = (
-    *("--binary", "--top-module", _BENCH.stem, f"-GAllRows={ALL_ROWS}", "--output-split", "0"),
-    *("--x-initial", "unique", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
-    *("-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"),
+    *("--top-module", _BENCH.stem, "--prefix", "Vbench", f"-GAllRows={ALL_ROWS}"),
+    *("--x-initial", "unique"),
 )
+_CLOCK = """
+#include "Vbench.h"
+int main(int count, char **arguments) {
+  Verilated::commandArgs(count, arguments);
+  Vbench bench;
+  for (bench.clk = 1; !Verilated::gotFinish(); bench.clk = !bench.clk) bench.eval();
+}
+"""
 
 
 def _zeros(names, cycles):
@@ -45,17 +51,8 @@ def outputs(module, cycles):
 
 @once
 def _executable():
-    rtl = models.profile_rtl(PROFILES["mid"])
-
-    def fill(folder):
-        verilator = toolchain.find(toolchain.VERILATOR)
-        with TemporaryDirectory(dir=folder) as work:
-            models.write_sources(rtl, Path(work))
-            options = *_FLAGS, "-f", "files.f", _BENCH, "-o", folder / "bench"
-            toolchain.run(verilator, *options, cwd=Path(work))
-
-    content = [list(rtl.items()), _BENCH.read_text(), _FLAGS]
-    return cache.ensure(cache.entry("models", "control", content), fill) / "bench"
+    rtl = models.profile_rtl(PROFILES["mid"]) | {_BENCH.name: _BENCH.read_text()}
+    return verilated.program("control", rtl, [_FLAGS], {"clock.cpp": _CLOCK}, optimisation="-Og")
 
 
 def run(module, episodes):

@@ -6,11 +6,12 @@ module control_bench
   import kyanite_command_pkg::*;
 #(
   parameter int unsigned AllRows = 48
+) (
+  input logic clk
 );
 
   localparam int Stdin = 32'h8000_0000;
 
-  logic clk = 1'b0;
   logic [63:0] in[13];
 
   kyanite_lifecycle #(.AllRows(AllRows)) u_lifecycle (
@@ -41,27 +42,30 @@ module control_bench
     .secret_reject_i(in[12][0])
   );
 
-  initial begin
-    automatic bit lifecycle = $test$plusargs("lifecycle");
+  bit lifecycle;
+  initial lifecycle = $test$plusargs("lifecycle");
+
+  always @(negedge clk) begin
     automatic logic [63:0] value;
-    forever begin
-      for (int column = 0; column < (lifecycle ? 8 : 13); column++) begin
-        if ($fscanf(Stdin, "%d", value) != 1) $finish;
-        in[column] = value;
+    for (int column = 0; column < (lifecycle ? 8 : 13); column++) begin
+      if ($fscanf(Stdin, "%d", value) != 1) begin
+        $finish;
+        break;
       end
-      #1;
-      if (lifecycle) begin
-        $display("%0d %0d %0d %0d %0d %0d %0d %0d %0d %0d", u_lifecycle.busy_o, u_lifecycle.running_o,
-                 u_lifecycle.done_o, u_lifecycle.valid_o, u_lifecycle.clear_o, u_lifecycle.sweep_o,
-                 u_lifecycle.sweep_addr_o, u_lifecycle.cycles_o, u_lifecycle.wipe_cycles_o,
-                 u_lifecycle.last_group_q);
-      end else begin
-        $display("%0d %0d %0d %0d %0d %0d %0d %0d %0d", u_sequencer.push_o, u_sequencer.job_o,
-                 u_sequencer.hungry_o, u_sequencer.end_o, u_sequencer.wipe_rows_o, u_sequencer.errors_o,
-                 u_sequencer.secret_flag_o, u_sequencer.counter_o, u_sequencer.hint_limit_o);
-      end
-      clk = 1'b1;
-      #1 clk = 1'b0;
+      in[column] <= value;
+    end
+  end
+
+  always @(posedge clk) begin
+    if (lifecycle) begin
+      $display("%0d %0d %0d %0d %0d %0d %0d %0d %0d %0d", u_lifecycle.busy_o, u_lifecycle.running_o,
+               u_lifecycle.done_o, u_lifecycle.valid_o, u_lifecycle.clear_o, u_lifecycle.sweep_o,
+               u_lifecycle.sweep_addr_o, u_lifecycle.cycles_o, u_lifecycle.wipe_cycles_o,
+               u_lifecycle.last_group_q);
+    end else begin
+      $display("%0d %0d %0d %0d %0d %0d %0d %0d %0d", u_sequencer.push_o, u_sequencer.job_o,
+               u_sequencer.hungry_o, u_sequencer.end_o, u_sequencer.wipe_rows_o, u_sequencer.errors_o,
+               u_sequencer.secret_flag_o, u_sequencer.counter_o, u_sequencer.hint_limit_o);
     end
   end
 

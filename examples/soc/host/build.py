@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import platform
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import pythondata_cpu_vexriscv
 
-from kyanite._build import cache, cores, models, toolchain
+from kyanite._build import cache, cores, models, toolchain, verilated
 
 from . import image, layout
 
@@ -25,11 +22,9 @@ _DRIVER = models.DRIVER_SOURCES[0].parent
 _PLATFORM = _DRIVER.parent / "platform"
 
 _VERILATOR_FLAGS = (
-    *("--cc", "--top-module", "soc_top", "--prefix", "Vsoc", "-O3", "--assert", "--no-timing"),
-    *("--x-initial", "unique", "--public-ignore", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    *("--top-module", "soc_top", "--prefix", "Vsoc", "-O3", "--assert"),
+    *("--x-initial", "unique", "--public-ignore"),
 )
-# Code that runs each cycle gets the level with the least time to build and run. The rest runs once.
-_HOT, _COLD = "-O1", "-O0"
 _C_FLAGS = (
     *("--target=riscv32-unknown-elf", "-march=rv32im_zicsr_zifencei", "-mtune=rocket"),
     *("-std=c11", "-O2", "-ffreestanding", "-ffunction-sections", "-fdata-sections"),
@@ -52,23 +47,8 @@ def rtl(profile: str) -> dict[str, str]:
 
 def board(profile: str) -> Path:
     """The program that simulates the system."""
-    sources, main = rtl(profile), _text(BOARD)
-
-    def fill(folder: Path) -> None:
-        verilator = toolchain.find(toolchain.VERILATOR)
-        print(f"building the system around {profile}; later runs reuse it", file=sys.stderr)
-        models.write_sources(sources, folder)
-        toolchain.run(verilator, *_VERILATOR_FLAGS, "--Mdir", ".", "-f", "files.f", cwd=folder)
-        (folder / BOARD.name).write_text(main, encoding="utf-8")
-        cold = set(folder.glob("*__Slow.cpp"))
-        hot = set(folder.glob("*.cpp")) - cold
-        objects = [_compile(verilator, hot, _HOT, folder / "hot.o")]
-        objects += [_compile(verilator, cold, _COLD, folder / "cold.o"), _runtime(verilator)]
-        link = "-pthread", "-static-libstdc++", "-static-libgcc", "-o", folder / "board"
-        toolchain.run(toolchain.compiler(verilator), *objects, *link)
-
-    key = [list(sources.items()), main, _VERILATOR_FLAGS, _HOT, platform.machine()]
-    return cache.ensure(cache.entry("soc", profile, key), fill) / "board"
+    bench = {BOARD.name: _text(BOARD)}
+    return verilated.program(f"soc-{profile}", rtl(profile), [_VERILATOR_FLAGS], bench)
 
 
 def program(source: Path, *, in_image: bool = False) -> bytes:
@@ -103,27 +83,6 @@ def _common_objects() -> Path:
 def _clang(*arguments: str | Path, cwd: Path) -> None:
     includes = f"-I{FIRMWARE}", f"-I{_DRIVER}", f"-I{_PLATFORM}"
     toolchain.run(toolchain.find(CLANG), *_C_FLAGS, *includes, *arguments, cwd=cwd)
-
-
-def _compile(verilator: Path, sources: Iterable[Path], level: str, target: Path) -> Path:
-    """Compile the sources as one unit, since each unit pays for Verilator's headers."""
-    include, unit = toolchain.verilator_include(verilator), target.with_suffix(".cc")
-    unit.write_text("".join(f'#include "{path}"\n' for path in sorted(sources)), encoding="utf-8")
-    flags = "-std=gnu++17", "-DVL_TIME_CONTEXT", level, f"-I{include}", f"-I{include / 'vltstd'}"
-    toolchain.run(toolchain.compiler(verilator), *flags, "-c", unit, "-o", target)
-    return target
-
-
-def _runtime(verilator: Path) -> Path:
-    """Verilator's library, which the systems share."""
-    include = toolchain.verilator_include(verilator)
-    sources = include / "verilated.cpp", include / "verilated_threads.cpp"
-
-    def fill(folder: Path) -> None:
-        _compile(verilator, sources, _COLD, folder / "runtime.o")
-
-    key = [str(verilator), toolchain.run(verilator, "--version")]
-    return cache.ensure(cache.entry("soc", "runtime", key), fill) / "runtime.o"
 
 
 def _text(path: Path) -> str:

@@ -9,15 +9,13 @@ import os
 import platform
 import shlex
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import track
-
-from kyanite._build import cache, toolchain
+from kyanite._build import cache, toolchain, verilated
 from kyanite._build.paths import SOURCE_ROOT
+from kyanite._build.verilated import file_list as file_list
+from kyanite._build.verilated import write_sources as write_sources
 from kyanite._spec.profiles import Profile
 
 TOP = "kyanite_top"
@@ -44,16 +42,7 @@ _VERILATOR_FLAGS = (
     "-fno-ico-change-detect",
 )
 _C_FLAGS = ("-x", "c", "-std=c11", "-O2", "-fPIC", "-ffreestanding")
-# Symbols stay private, so that the models of several profiles can share a process.
-_CXX_FLAGS = (
-    *("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-DVERILATOR=1", "-DVL_TIME_CONTEXT"),
-    # Verilator shifts a wide value in a loop over its few words.
-    "-fpeel-loops",
-)
-_LINK_FLAGS = (
-    *("-shared", "-pthread", "-static-libstdc++", "-static-libgcc"),
-    *("-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--no-undefined"),
-)
+_LINK_FLAGS = "-shared", "-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--no-undefined"
 
 
 def waveform_path() -> str | None:
@@ -87,8 +76,8 @@ def build(
 
     `rtl` maps relative paths to texts, in compile order. The harness takes the width of the data
     bus from the top's ports. A model runs no faster with -O2, which takes half as long again to
-    compile. For one that runs only briefly use -Og, which compiles in half the time of -O1 and
-    runs several times as fast as -O0.
+    compile. For one that runs only briefly use -Og, which compiles in two thirds of the time of
+    -O1 and runs several times as fast as -O0.
     """
     trace = waveform or waveform_path() is not None
     flags = [*_VERILATOR_FLAGS, *verilator_flags]
@@ -98,130 +87,65 @@ def build(
         path for folder in {_DRIVER, *(d.parent for d in drivers)} for path in folder.rglob("*.h")
     }
     # Each stage's key holds the one before.
-    compilation = [_RECIPE, toolchain.VERILATOR.version, platform.machine(), _CXX_FLAGS]
-    rtl_key = [list(rtl.items()), flags, optimisation, compilation]
+    rtl_key = [list(rtl.items()), flags, optimisation, _RECIPE, verilated.RECIPE]
     rtl_entry = cache.entry("models", f"{name}-rtl", rtl_key)
     harness_key = [rtl_entry.name, _texts([*sorted(_SIM.iterdir()), _TRANSPORT])]
     harness_entry = cache.entry("models", f"{name}-harness", harness_key)
     key = [harness_entry.name, _C_FLAGS, _LINK_FLAGS, _texts([*sorted(headers), *drivers])]
 
     def fill(folder: Path) -> None:
-        tools = _Tools(toolchain.find(toolchain.VERILATOR), trace, rtl_entry / "obj")
+        compiler = verilated.Compiler(trace=trace)
+        includes = f"-I{rtl_entry / 'obj'}", f"-I{_DRIVER}"
 
         def fill_rtl(work: Path) -> None:
             print(f"kyanite: building the {name} model; later runs reuse it", file=sys.stderr)
             write_sources(rtl, work)
-            toolchain.run(tools.verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
-            _compile_rtl(tools, work / "obj", optimisation)
+            toolchain.run(compiler.verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
+            compiler.translate_design(work / "obj", optimisation, lambda: _runtime(compiler))
 
         def fill_harness(work: Path) -> None:
-            tools.translate(_SIM / "harness.cpp", work, optimisation)
+            level = compiler.at_level(optimisation)
+            compiler.translate(_SIM / "harness.cpp", work, *level, *includes)
 
         objects = sorted(cache.ensure(rtl_entry, fill_rtl).glob("obj/*.o"))
-        objects += [cache.ensure(harness_entry, fill_harness) / "harness.o", tools.runtime()]
+        objects += [cache.ensure(harness_entry, fill_harness) / "harness.o", _runtime(compiler)]
         shipped = [driver for driver in drivers if driver.parent == _DRIVER]
-        objects += tools.driver(shipped)
-        objects += [tools.translate(other, folder) for other in drivers if other not in shipped]
-        tools.link(objects, folder / _LIBRARY)
+        objects += _driver(compiler, shipped)
+        for other in (driver for driver in drivers if driver not in shipped):
+            if other.suffix == ".c":
+                objects.append(_translate_c(compiler, other, folder, *includes))
+            else:
+                objects.append(compiler.translate(other, folder, *includes))
+        compiler.link(objects, folder / _LIBRARY, *_LINK_FLAGS, *verilated.STATIC)
 
     return cache.ensure(cache.entry("models", name, key), fill) / _LIBRARY
-
-
-def write_sources(rtl: Mapping[str, str], folder: Path) -> None:
-    """Write the RTL below `folder`, and list it in compile order in files.f."""
-    for name, text in rtl.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    (folder / "files.f").write_text(file_list(rtl), encoding="utf-8")
-
-
-def file_list(rtl: Mapping[str, str]) -> str:
-    """The text of files.f."""
-    return "".join(f"{name}\n" for name in rtl)
 
 
 def _texts(paths: Sequence[Path]) -> list[str]:
     return [path.read_text(encoding="utf-8") for path in paths if path.is_file()]
 
 
-class _Tools:
-    """The compiler that belongs to a Verilator, set up for the model whose headers are in `model`.
+def _runtime(compiler: verilated.Compiler) -> Path:
+    def fill(folder: Path) -> None:
+        compiler.translate(_SIM / "runtime.cpp", folder, "-O1")
 
-    Verilator's makefile is not used: it refuses paths with spaces, and cannot share the run-time
-    library between models.
-    """
-
-    def __init__(self, verilator: Path, trace: bool, model: Path) -> None:
-        self.verilator, self.trace, self.model = verilator, trace, model
-        self._prefix = verilator.resolve().parents[1]
-        self._compiler = toolchain.compiler(verilator)
-        include = toolchain.verilator_include(verilator)
-        self._cxx = [*_CXX_FLAGS, f"-DVM_TRACE={trace:d}", f"-I{include}", f"-I{include}/vltstd"]
-        self._cxx += ["-idirafter", str(self._prefix / "include")] * trace
-
-    def translate(self, source: Path, folder: Path, *flags: str) -> Path:
-        with self.translating(source, folder, *flags) as finish:
-            finish()
-        return folder / f"{source.stem}.o"
-
-    def translating(
-        self, source: Path, folder: Path, *flags: str
-    ) -> AbstractContextManager[Callable[[], str]]:
-        language = _C_FLAGS if source.suffix == ".c" else self._cxx
-        files = f"-I{self.model}", f"-I{_DRIVER}", "-c", source, "-o", folder / f"{source.stem}.o"
-        return toolchain.started(self._compiler, *language, *flags, *files)
-
-    def runtime(self) -> Path:
-        def fill(folder: Path) -> None:
-            self.translate(_SIM / "runtime.cpp", folder, "-O1")
-
-        versions = [toolchain.run(tool, "--version") for tool in (self.verilator, self._compiler)]
-        content = [versions, self._cxx, _texts([_SIM / "runtime.cpp", _SIM / "fault.h"])]
-        return cache.ensure(cache.entry("models", "runtime", content), fill) / "runtime.o"
-
-    def driver(self, sources: Sequence[Path]) -> list[Path]:
-        """The objects of files in sw/driver, which are the same for every model."""
-
-        def fill(folder: Path) -> None:
-            for source in sources:
-                self.translate(source, folder)
-
-        texts = _texts([*sorted(_DRIVER.rglob("*.h")), *sources])
-        content = [toolchain.run(self._compiler, "--version"), platform.machine(), _C_FLAGS, texts]
-        return sorted(cache.ensure(cache.entry("models", "driver", content), fill).glob("*.o"))
-
-    def link(self, objects: Sequence[Path], library: Path) -> None:
-        folder = self._prefix / "lib"
-        tracing = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-llz4", "-lz"] * self.trace
-        toolchain.run(self._compiler, *objects, *_LINK_FLAGS, *tracing, "-o", library)
+    content = [compiler.key, _texts([_SIM / "runtime.cpp", _SIM / "fault.h"])]
+    return cache.ensure(cache.entry("models", "runtime", content), fill) / "runtime.o"
 
 
-def _compile_rtl(tools: _Tools, work: Path, optimisation: str) -> None:
-    """Compile what Verilator wrote into `work`, and keep the headers and the objects."""
-    workers = min(os.cpu_count() or 1, 8)
-    generated = set(work.glob("*.cpp"))
-    run_once = set(work.glob("*__Slow.cpp"))
-    units = dict.fromkeys(_merge(generated - run_once, workers, "hot"), optimisation)
-    units |= dict.fromkeys(_merge(run_once, 1, "cold"), "-O0")
-    console = Console(stderr=True)
-    # No threads, which an interrupt would have to wait for.
-    with ExitStack() as running:
-        jobs: list[Callable[[], object]] = [tools.runtime]
-        for unit, level in units.items():
-            jobs.append(running.enter_context(tools.translating(unit, work, level)))
-        quiet = not console.is_terminal
-        for finish in track(jobs, "Compiling", console=console, transient=True, disable=quiet):
-            finish()
-    for source in work.glob("*.cpp"):
-        source.unlink()
+def _driver(compiler: verilated.Compiler, sources: Sequence[Path]) -> list[Path]:
+    """The objects of files in sw/driver, which are the same for every model."""
+
+    def fill(folder: Path) -> None:
+        for source in sources:
+            _translate_c(compiler, source, folder, f"-I{_DRIVER}")
+
+    texts = _texts([*sorted(_DRIVER.rglob("*.h")), *sources])
+    content = [toolchain.run(compiler.path, "--version"), platform.machine(), _C_FLAGS, texts]
+    return sorted(cache.ensure(cache.entry("models", "driver", content), fill).glob("*.o"))
 
 
-def _merge(sources: set[Path], count: int, stem: str) -> list[Path]:
-    """Join sources into at most `count` units of like size, as each unit pays for the headers."""
-    groups: list[list[Path]] = [[] for _ in range(min(count, len(sources)))]
-    for source in sorted(sources, key=lambda path: (-path.stat().st_size, path)):
-        min(groups, key=lambda group: sum(path.stat().st_size for path in group)).append(source)
-    units = [group[0].with_name(f"{stem}{index}.cpp") for index, group in enumerate(groups)]
-    for unit, group in zip(units, groups, strict=True):
-        unit.write_text("".join(f'#include "{path.name}"\n' for path in group))
-    return units
+def _translate_c(compiler: verilated.Compiler, source: Path, folder: Path, *flags: str) -> Path:
+    target = folder / f"{source.stem}.o"
+    toolchain.run(compiler.path, *_C_FLAGS, *flags, "-c", source, "-o", target)
+    return target

@@ -1,18 +1,16 @@
 """Runs the cocotb tests in this folder on the exported top, which they drive only by its ports."""
 
-import os
 import re
-import sys
-from importlib.metadata import version
+from functools import cache as once
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import cocotb_tools.config
 import pytest
 from cocotb_tools.runner import get_results, get_runner
 from find_libpython import find_libpython
-from support import FULL
+from support import FULL, cocotb_models
 
-from kyanite._build import cache, models, toolchain
+from kyanite._build import models
 from kyanite._build.export.folders import export
 from kyanite._spec.profiles import PROFILES
 
@@ -25,38 +23,17 @@ public_flat_rw -module "kyanite_top" -var "*"
 public_flat_rd -module "kyanite_core" -var "sweep*"
 public_flat_rd -module "kyanite_core" -var "clear"
 """
-FLAGS = (
-    *("--no-public-flat-rw", "--assert", "--no-timing", "-Wno-fatal", "--output-split", "0"),
-    *("--x-initial", "unique", "--x-assign", "unique"),
-)
-# Python takes most of the run, so compiling quickly matters more than a quick model.
-MAKE_FLAGS = "OPT_FAST=-Og OPT_GLOBAL=-O0"
 
 
+@once
 def build(profile):
     """The folder of the simulator's executable."""
-
-    def fill(folder):
-        verilator, exported = toolchain.find(toolchain.VERILATOR), folder / "export"
+    with TemporaryDirectory() as scratch:
+        exported = Path(scratch) / "export"
         export(profile, exported)
-        (folder / "ports.vlt").write_text(PORTS_ONLY)
-        sources = [exported / name for name in (exported / "files.f").read_text().split()]
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("PATH", str(verilator.resolve().parent), prepend=os.pathsep)
-            # cocotb passes on this Python's module path, which Verilator's own Python cannot use.
-            patch.setenv("MAKEFLAGS", f"{MAKE_FLAGS} PYTHON3={sys.executable}")
-            get_runner("verilator").build(
-                sources=[folder / "ports.vlt", *sources],
-                hdl_toplevel=models.TOP,
-                build_args=FLAGS,
-                build_dir=folder,
-                timescale=("1ns", "1ns"),
-            )
-
-    # The executable is linked to this installation of cocotb.
-    cocotb = version("cocotb"), str(cocotb_tools.config.libs_dir)
-    content = [models.profile_rtl(profile), PORTS_ONLY, FLAGS, MAKE_FLAGS, cocotb]
-    return cache.ensure(cache.entry("models", f"cocotb-{profile.name}", content), fill)
+        names = (exported / "files.f").read_text().split()
+        rtl = {name: (exported / name).read_text() for name in names}
+    return cocotb_models.build(profile.name, models.TOP, {"ports.vlt": PORTS_ONLY} | rtl)
 
 
 def all_rows(profile):

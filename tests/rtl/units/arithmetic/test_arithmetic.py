@@ -3,13 +3,12 @@
 The parameters here are taken from the standards, and not from the assembler's tables.
 """
 
-import tempfile
 from pathlib import Path
 
 import pytest
 from support import FULL
 
-from kyanite._build import cache, models, toolchain
+from kyanite._build import models, toolchain, verilated
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.profiles import PROFILES
 
@@ -70,42 +69,17 @@ MAP = {
 
 def build(rtl):
     """The sweep program for these sources, from the cache if it is there."""
-    bench = {path.name: path.read_text() for path in sorted(BENCH.iterdir())}
+    paths = (path for path in sorted(BENCH.iterdir()) if path.suffix in (".cpp", ".h", ".sv"))
+    bench = {path.name: path.read_text() for path in paths}
     formats = (
         f"constexpr int kEncodeT1 = {EncodeFormat.T1:d};\n"
         f"constexpr int kEncodePlain12 = {EncodeFormat.PLAIN12:d};\n"
         f"constexpr int kDecodePlain12 = {DecodeFormat.PLAIN12:d};\n"
     )
-
-    def fill(folder):
-        verilator = toolchain.find(toolchain.VERILATOR)
-        include = toolchain.verilator_include(verilator)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            work = Path(scratch)
-            models.write_sources(rtl, work)
-            for unit in UNITS:
-                toolchain.run(
-                    verilator,
-                    *("--cc", "-O3", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
-                    *("--top-module", f"{unit}_wrapper", "--prefix", f"V{unit}", "--Mdir", "."),
-                    *("-f", "files.f", BENCH / "wrappers.sv"),
-                    cwd=work,
-                )
-            (work / "formats.h").write_text(formats)
-            sources = [*sorted(work.glob("*.cpp")), BENCH / "sweep.cpp"]
-            # One unit of translation, as each would pay for Verilator's headers.
-            includes = (f'#undef VL_PCH_INCLUDED\n#include "{path}"\n' for path in sources)
-            (work / "all.cpp").write_text("".join(includes))
-            compiler = toolchain.compiler(verilator)
-            flags = ("-std=gnu++17", "-DVL_TIME_CONTEXT", "-I.", f"-I{include}")
-            flags += (f"-I{include / 'vltstd'}", "-pthread")
-            toolchain.run(compiler, *flags, "-O2", "-c", "all.cpp", cwd=work)
-            runtime = include / "verilated.cpp", include / "verilated_threads.cpp"
-            link = ("all.o", "-static-libstdc++", "-static-libgcc", "-o", folder / "sweep")
-            toolchain.run(compiler, *flags, *runtime, *link, cwd=work)
-
-    entry = cache.entry("models", "arithmetic", [list(rtl.items()), bench, formats])
-    return cache.ensure(entry, fill) / "sweep"
+    wrappers = {"wrappers.sv": bench.pop("wrappers.sv")}
+    designs = [("-O3", "--top-module", f"{unit}_wrapper", "--prefix", f"V{unit}") for unit in UNITS]
+    bench["formats.h"] = formats
+    return verilated.program("arithmetic", rtl | wrappers, designs, bench, optimisation="-O2")
 
 
 @pytest.fixture(scope="module")
