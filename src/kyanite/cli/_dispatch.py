@@ -32,6 +32,7 @@ _MODULES_BY_COMMAND = {
     "trace": "trace",
     "leak": "leak",
     "export": "export",
+    "board": "board",
     "synth": "synth",
     "explore": "explore",
     **dict.fromkeys(("provider", "tls"), "tls"),

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import os
-import re
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,7 +16,7 @@ from rich.text import Text
 
 from kyanite._build import cores
 from kyanite._lab.synth import ecp5, liberty, xilinx
-from kyanite._lab.synth.runner import Design, Progress
+from kyanite._lab.synth.runner import Design
 from kyanite._spec.budgets import budget_of
 from kyanite.cli._common import (
     ExitStatus,
@@ -30,11 +26,11 @@ from kyanite.cli._common import (
     print_json,
     printable,
 )
+from kyanite.cli._progress import showing_progress
 from kyanite.errors import InputError
 
 _AREA = {"lut": "LUT", "ff": "Flip-flop", "dsp": "DSP", "bram36": "BRAM36"}
 _HEADLINE = _AREA | {"logic_ns": "Logic delay, ns"}
-_LOG_TAIL_BYTES = 1 << 16
 
 
 def register(subparsers: Subparsers) -> None:
@@ -77,7 +73,7 @@ def _run(args: argparse.Namespace) -> int:
     if args.ecp5:
         ecp5.router_version()
 
-    with _progress() as progress:
+    with showing_progress() as progress:
         design = Design(args.profile, cores.rtl(args.profile), progress)
         flat = asdict(xilinx.flat(design))
         figures = flat.pop("area") | flat
@@ -101,32 +97,6 @@ def _run(args: argparse.Namespace) -> int:
         print(f"kyanite: not within budget: {', '.join(report['over_budget'])}", file=sys.stderr)
         return ExitStatus.CHECK_FAILED
     return ExitStatus.SUCCESS
-
-
-class _Job:
-    """A status line: the job, its age, and the stage that its log has reached."""
-
-    def __init__(self, name: str, log: Path) -> None:
-        self._name, self._log, self._start, self._stage = name, log, time.monotonic(), ""
-
-    def __rich__(self) -> Text:
-        if self._log.exists():
-            with self._log.open("rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
-                tail = file.read().decode(errors="replace")
-            for stage in re.findall(r"^(?:[\d.]+ Executing|Info:) +(.{1,50})", tail, re.MULTILINE):
-                self._stage = printable(stage)
-        return Text(f"{self._name}, {time.monotonic() - self._start:.0f} s  {self._stage}")
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield lambda job, _log: print(f"kyanite: {printable(job)}", file=sys.stderr)
-        return
-    with console.status("Reading the sources") as status:
-        yield lambda job, log: status.update(_Job(printable(job), log))
 
 
 def _table(title: str, first: str, *numbers: str, caption: str | None = None) -> Table:

@@ -7,13 +7,14 @@ import hashlib
 import io
 import re
 import tokenize
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache as once
 from pathlib import Path
 
-from kyanite._build import cache, cores, models
+from kyanite._build import cache, cores, manifest, models
 from kyanite._build.paths import SOURCE_ROOT
-from kyanite._spec.profiles import Profile
+from kyanite._spec.boards import ATTACHMENT
+from kyanite._spec.profiles import PROFILES, Profile
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _RTL_MAKERS = ("_spec", "_asm", "_programs", "_build")
@@ -45,13 +46,27 @@ def rtl(*builds: str | Profile) -> str:
     return _digest(map(_rtl, builds))
 
 
+@once
+def board_rtl(profile: str) -> str:
+    """Of the same with the front end that a board has."""
+    return _kept(
+        f"board {profile}", lambda: manifest.sources(PROFILES[profile], attachment=ATTACHMENT)
+    )
+
+
 def _rtl(build: str | Profile) -> str:
+    return _kept(
+        repr(build),
+        lambda: cores.rtl(build) if isinstance(build, str) else models.profile_rtl(build),
+    )
+
+
+def _kept(name: str, sources: Callable[[], dict[str, str]]) -> str:
     def fill(folder: Path) -> None:
-        sources = cores.rtl(build) if isinstance(build, str) else models.profile_rtl(build)
-        (folder / "hash").write_text(of_texts(sources.items()), encoding="ascii")
+        (folder / "hash").write_text(of_texts(sources().items()), encoding="ascii")
 
     # Assembling every profile's microcode takes longer than the rest of `make generate`.
-    entry = cache.entry("evidence", "rtl", [repr(build), _rtl_makers()])
+    entry = cache.entry("evidence", "rtl", [name, _rtl_makers()])
     return (cache.ensure(entry, fill) / "hash").read_text(encoding="ascii")
 
 

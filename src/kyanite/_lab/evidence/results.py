@@ -21,7 +21,7 @@ from kyanite._lab.probing.gadgets import GADGETS
 from kyanite._lab.synth.ecp5 import router_version
 from kyanite._lab.synth.liberty import read_library
 from kyanite._spec.budgets import budget_of, fits
-from kyanite._spec.profiles import EVALUATION, SCHEME_PROFILES
+from kyanite._spec.profiles import EVALUATION, PROFILES, SCHEME_PROFILES
 
 SIZES = ("light", "mid", "fast")
 CAMPAIGNS = {row.name: row for row in (*CONTROLS, *ASSESSMENTS)}
@@ -98,6 +98,7 @@ _TIMED = (*SIZES, "masked", "saber", "saber-karatsuba")
 _K163 = ("k163", "k163-small")
 _FUZZ = "tests/rtl/core/test_fuzz.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
+_SYSTEM = ("bridge", "core", "frames", "holders", "projects", "system")
 _SOC_PROFILES = {"root-of-trust": "light", "offload": "poly"}
 
 #: The quick ones come first, and `make renew` keeps this order.
@@ -167,6 +168,23 @@ KINDS = {
         _synthesis("ecp5"),
         _plain(area.ecp5),
         on_request=PROFILE_NAMES,
+        needs=lambda _setup: router_version(),
+    ),
+    "ulx3s": Kind(
+        "The bitstream for the ULX3S-85F",
+        ("light", "mid"),
+        _synthesis("ecp5", "bitstream")
+        | {
+            "RTL": inputs.board_rtl,
+            "system": _files(
+                "kyanite/_spec/boards.py",
+                "kyanite/_spec/serial.py",
+                *(f"kyanite/_build/board/{name}.py" for name in _SYSTEM),
+            ),
+        },
+        _plain(area.ulx3s),
+        on_request=PROFILES,
+        faults=lambda _profile, data: [] if data["meets_timing"] else ["it misses timing"],
         needs=lambda _setup: router_version(),
     ),
     "probing": Kind(

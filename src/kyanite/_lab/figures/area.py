@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import sys
 from dataclasses import asdict
+from importlib.metadata import version
 from typing import Any
 
 from kyanite._build import cores, toolchain
-from kyanite._lab.synth.ecp5 import route, router_version
+from kyanite._lab.synth.ecp5 import Routed, route, router_version
 from kyanite._lab.synth.liberty import Library, map_cells
-from kyanite._lab.synth.runner import Design
+from kyanite._lab.synth.runner import Design, Progress
 from kyanite._lab.synth.xilinx import flat
+from kyanite._spec.boards import BOARDS
+from kyanite._spec.profiles import PROFILES
 
 
 def xilinx(profile: str) -> dict[str, Any]:
@@ -26,14 +29,27 @@ def cells(profile: str, library: Library) -> dict[str, Any]:
 
 def ecp5(profile: str) -> dict[str, Any]:
     """The routed clock."""
-    routed = asdict(route(_design(profile)))
-    del routed["log"]
-    return routed | {"nextpnr": router_version()}
+    return _routed(route(_design(profile)))
+
+
+def ulx3s(profile: str) -> dict[str, Any]:
+    """The whole system on the board's largest FPGA."""
+    from kyanite._lab.synth import bitstream  # LiteX is slow to import
+
+    board = BOARDS["ulx3s"]
+    built = bitstream.build(board, board.fpgas["85F"], PROFILES[profile], _progress(profile))
+    return _routed(built.routed) | {"meets_timing": built.meets_timing, "litex": version("litex")}
+
+
+def _routed(routed: Routed) -> dict[str, Any]:
+    figures = asdict(routed)
+    del figures["log"]
+    return figures | {"nextpnr": router_version()}
 
 
 def _design(profile: str) -> Design:
-    return Design(
-        profile,
-        cores.rtl(profile),
-        lambda job, log: print(f"  {profile}: {job}; the log is {log}", file=sys.stderr),
-    )
+    return Design(profile, cores.rtl(profile), _progress(profile))
+
+
+def _progress(profile: str) -> Progress:
+    return lambda job, log: print(f"  {profile}: {job}; the log is {log}", file=sys.stderr)

@@ -29,4 +29,5 @@ REGIONS: dict[str, Callable[..., str]] = {
     "soc": cycles.soc,
     "sweep": sweeps.points,
     "sweep-change": sweeps.change,
+    "ulx3s": area.ulx3s,
 }

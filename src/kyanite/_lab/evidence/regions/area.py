@@ -10,6 +10,12 @@ from kyanite._spec.budgets import budget_of
 from kyanite._spec.profiles import PROFILES
 
 _DELAY = {"logic_ns": "Logic delay, ns"}
+_ECP5_CELLS = {
+    "lut4": "LUT4",
+    "ff": "Flip-flop",
+    "multipliers": "18×18 multiplier",
+    "block_rams": "Block RAM",
+}
 
 
 def xilinx(sheet: Sheet, *profiles: str) -> str:
@@ -20,8 +26,12 @@ def xilinx(sheet: Sheet, *profiles: str) -> str:
 
 def ecp5(sheet: Sheet, *profiles: str) -> str:
     """The routed clock."""
-    columns = {"mhz": "MHz", "lut4": "LUT4", "ff": "Flip-flop", "multipliers": "18×18 multiplier"}
-    return _by_profile(sheet, "ecp5", profiles, columns | {"block_rams": "Block RAM"})
+    return _by_profile(sheet, "ecp5", profiles, {"mhz": "MHz"} | _ECP5_CELLS)
+
+
+def ulx3s(sheet: Sheet, *profiles: str) -> str:
+    """The board's bitstreams."""
+    return _by_profile(sheet, "ulx3s", profiles, {"mhz": "Fastest clock, MHz"} | _ECP5_CELLS)
 
 
 def cells(sheet: Sheet, *profiles: str) -> str:

@@ -1,0 +1,28 @@
+"""The simulated board, run as a user runs it."""
+
+import signal
+import subprocess
+from contextlib import contextmanager
+
+from support.places import KYANITE
+
+
+@contextmanager
+def board_process(profile):
+    """The running command, and the device's name that it has printed."""
+    command = [KYANITE, "board", "ulx3s", "--profile", profile, "--simulate"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            name = process.stdout.readline().strip()
+            assert name.startswith("serial:")
+            yield process, name
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+@contextmanager
+def simulated_board(profile="light"):
+    """The device's name, "serial:PATH", of a board that has just been switched on."""
+    with board_process(profile) as (process, name):
+        yield name
+    assert process.returncode == 0, "the board has stopped by itself"
