@@ -1,7 +1,6 @@
 """`kyanite export`. Its RTL is linted in test_lint.py."""
 
 import hashlib
-import json
 import os
 import re
 import resource
@@ -10,10 +9,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES
+from support import FULL
 
 from kyanite._build import models, toolchain
-from kyanite._runtime.device import Device
 from kyanite._spec.generated.registers import ErrorBit, Register
 from kyanite._spec.profiles import PROFILES
 from kyanite.errors import ToolchainError
@@ -27,7 +25,8 @@ def test_the_export_is_the_rtl_that_is_simulated(cli, tmp_path):
     assert cli("export", "--profile", "light", "new/ip").status == 0
     folder = tmp_path / "new" / "ip"
     listed = (folder / "files.f").read_text().splitlines()
-    exported = [(name, (folder / name).read_text()) for name in listed]
+    # All that the export adds is a guard against other files' timescales.
+    exported = [(name, (folder / name).read_text().split("`endif\n", 1)[1]) for name in listed]
     assert exported == list(models.profile_rtl(PROFILES["light"]).items())
     assert "## COMMAND" in (folder / "docs" / "registers.md").read_text()
 
@@ -129,76 +128,17 @@ def test_the_ip_xact_agrees_with_the_register_map(cli, tmp_path):
     assert {name: 1 << bit for name, bit in bits.items()} == ErrorBit.__members__
 
 
-def read_flat_file(folder):
-    """Yosys's view of the flattened top. With no -sv, it reads Verilog-2005 only."""
-    script = (
-        "read_verilog -noopt kyanite_top.v; hierarchy -check -top kyanite_top; "
-        "delete p:* c:*; write_json top.json"
-    )
-    toolchain.run(toolchain.find(toolchain.YOSYS), "-q", "-p", script, cwd=folder)
-    modules = json.loads((folder / "top.json").read_text())["modules"]
-    assert list(modules) == ["kyanite_top"]
-    return modules["kyanite_top"]
-
-
-@pytest.mark.parametrize("profile", ["poly", "mid", "k163"][: 1 + 2 * FULL])
-def test_the_flat_file_and_the_ip_xact_have_the_same_ports(cli, tmp_path, profile):
-    assert cli("export", "--profile", profile, "--verilog", ".").status == 0
-    top, component = read_flat_file(tmp_path), ElementTree.parse(tmp_path / "kyanite.xml")
-    ports = {
-        port.findtext("{*}name"): (
-            port.findtext(".//{*}direction") + "put",
-            int(port.findtext(".//{*}left", "0")) + 1,
-        )
-        for port in component.iterfind(".//{*}port")
-    }
-    assert ports == {name: (p["direction"], len(p["bits"])) for name, p in top["ports"].items()}
-    assert top["memories"]
-
-    mapped = {name.text for name in component.iterfind(".//{*}physicalPort/{*}name")}
-    assert mapped == {name for name in ports if "_axi" in name} | {"clk_i", "rst_ni"}
-    sources = [name.text for name in component.iterfind(".//{*}file/{*}name")]
-    assert sources == (tmp_path / "files.f").read_text().split()
-
-    assert cli("export", "--profile", profile, ".").status == 0
-    assert not (tmp_path / "kyanite_top.v").exists()
-
-
-@pytest.mark.parametrize("flat", [False, True][: 1 + FULL])
+@pytest.mark.parametrize("verilog", [False, True][: 1 + FULL])
 @pytest.mark.parametrize("wanted", [True, False])
-def test_the_program_ram_can_be_left_out(cli, tmp_path, wanted, flat):
-    options = ["--no-program-ram"] * (not wanted) + ["--verilog"] * flat
+def test_the_program_ram_can_be_left_out(cli, tmp_path, wanted, verilog):
+    options = ["--no-program-ram"] * (not wanted) + ["--verilog"] * verilog
     assert cli("export", "--profile", "light", *options, ".").status == 0
     top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
     assert f"LoadablePrograms = 1'b{wanted:d}" in top
     [parameter] = ElementTree.parse(tmp_path / "kyanite.xml").iterfind(".//{*}moduleParameter")
     assert [part.text for part in parameter] == ["LoadablePrograms", f"{wanted:d}"]
-    if flat:
-        memories = read_flat_file(tmp_path)["memories"]
-        assert any("u_fetch.gen_ram" in name for name in memories) == wanted
-
-
-@pytest.mark.skipif(not FULL, reason="its model takes long to build; set KYANITE_FULL=1")
-def test_the_flat_file_gives_the_same_answers_in_the_same_cycles(cli, tmp_path, monkeypatch, rng):
-    assert cli("export", "--profile", "light", "--verilog", ".").status == 0
-    text, original = (tmp_path / "kyanite_top.v").read_text(), Device("light")
-    monkeypatch.setenv("KYANITE_VERILATOR_FLAGS", "--language 1364-2005")
-    monkeypatch.setattr(models, "profile_rtl", lambda profile: {"kyanite_top.v": text})
-    flat = Device("light")
-
-    def same(method, *arguments, **options):
-        result = getattr(flat, method)(0, *arguments, **options)
-        assert result == getattr(original, method)(0, *arguments, **options)
-        return result.value
-
-    seed = rng.randbytes(32)
-    ek, dk = same("kem_keygen", seed * 2)
-    c, k = same("kem_encaps", ek, seed)
-    assert same("kem_decaps", dk, c) == k == KEM_ORACLES[0].decaps(dk, c)
-    pk, sk = same("dsa_keygen", seed)
-    sig = same("dsa_sign", sk, b"flat", rnd=seed)
-    assert DSA_ORACLES[0].verify(pk, b"flat", sig)
-    same("dsa_verify", pk, sig, b"flat")
+    if verilog:
+        assert ("gen_ram.u_" in (tmp_path / "kyanite_top.v").read_text()) == wanted
 
 
 def test_an_earlier_export_is_replaced_and_added_files_stay(cli, tmp_path):

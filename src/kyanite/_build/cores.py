@@ -8,7 +8,11 @@ from kyanite._build import k163_hardware as k163
 from kyanite._build import models
 from kyanite._build import rlwe_hardware as rlwe
 from kyanite._build.export import folders
+from kyanite._build.export.cases import small_cores
+from kyanite._build.export.design import Design
+from kyanite._build.export.options import DEFAULTS, Options
 from kyanite._spec import profiles
+from kyanite.errors import InputError
 
 PROFILE_NAMES = (*profiles.PROFILES, *k163.PROFILES, rlwe.PROFILE)
 
@@ -22,11 +26,21 @@ def rtl(profile: str) -> dict[str, str]:
     return models.profile_rtl(profiles.PROFILES[profile])
 
 
-def export(profile: str, folder: Path, *, verilog: bool = False, program_ram: bool = True) -> None:
-    """Write a profile's RTL, driver and manual."""
+def export(profile: str, folder: Path, options: Options = DEFAULTS) -> None:
+    """Write a profile's RTL, driver, bench and manual."""
+    if profile in profiles.PROFILES:
+        folders.export(profiles.PROFILES[profile], folder, options)
+        return
+    if options.attachment != DEFAULTS.attachment:
+        raise InputError(
+            f"{profile} has only its AXI4-Lite registers: the choices of bus, DMA, idle output "
+            "and RAMs are for the coprocessor's profiles",
+            "options",
+        )
+    copied: tuple[str, ...]
     if profile in k163.PROFILES:
-        folders.write_export(profile, rtl(profile), k163.EXPORTED, folder, verilog=verilog)
-    elif profile == rlwe.PROFILE:
-        folders.write_export(profile, rtl(profile), rlwe.EXPORTED, folder, verilog=verilog)
+        copied, cases = k163.EXPORTED, small_cores.k163_cases()
     else:
-        folders.export(profiles.PROFILES[profile], folder, verilog=verilog, program_ram=program_ram)
+        copied, cases = rlwe.EXPORTED, small_cores.rlwe_cases()
+    copied = (*copied, "docs/integrate/export.md")
+    folders.write_export(Design(profile, options, rtl(profile), copied, cases), folder)

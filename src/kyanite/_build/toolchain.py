@@ -41,6 +41,7 @@ class Tool:
 VERILATOR = Tool("verilator", "5.052", companions=("lz4-c", "zlib"))
 # Cell counts move between versions.
 YOSYS = Tool("yosys", "0.69", newer_is_fine=False)
+ICARUS = Tool("iverilog", "13.0", version_flag="-V")
 OPENSSL = Tool("openssl", "3.5", version_flag="version")
 
 

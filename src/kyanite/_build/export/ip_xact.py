@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,42 +9,74 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from kyanite._build.models import TOP
+from kyanite._build.export import packaging
+from kyanite._build.export.design import Design
+from kyanite._build.export.ports import Port
+from kyanite._build.paths import SOURCE_ROOT
+from kyanite._spec.front_ends import INPUT_BASE, OUTPUT_BASE, WINDOW_BYTES
 
 _NAMESPACE = "http://www.accellera.org/XMLSchema/IPXACT/1685-2014"
-_AMBA = {"vendor": "amba.com", "library": "AMBA4", "version": "r0p0_0"}
-_PORT = re.compile(r"^ +(in|out)put +logic +(?:\[(\S+):0\] +)?(\w+)", re.MULTILINE)
-_TOP_BIT = re.compile(r"(?:(\d+)\*)?(BusBytes|Shares)-1")
 
 
-class _Port(NamedTuple):
-    name: str
-    direction: str
-    top_bit: int | None
+class _Protocol(NamedTuple):
+    """A bus's definition. A signal's logical name is its port's in capitals, unless listed."""
+
+    definition: str  # vendor:library:name:version
+    abstraction: str
+    shared: Mapping[str, str]  # the ports of the clock and the reset
+    logical: Mapping[str, str] = {}
 
 
-def component(
-    identity: Mapping[str, str],
-    register_map: Path,
-    rtl: Mapping[str, str],
-    parameters: Mapping[str, int],
-) -> str:
-    """`identity` has the vendor, library, name and version."""
-    root = _registers(identity, register_map)
-    ports = _ports(rtl)
+# AMBA's definition of AXI4 covers AXI4-Lite too.
+_AXI = _Protocol("amba.com:AMBA4:AXI4:r0p0_0", "AXI4_rtl", {"ACLK": "clk_i", "ARESETn": "rst_ni"})
+#: By the prefix of the ports.
+_PROTOCOLS = {
+    "s_axil": _AXI,
+    "m_axi": _AXI,
+    "s_apb": _Protocol(
+        "amba.com:AMBA4:APB4:r0p0_0",
+        "APB4_rtl",
+        {"PCLK": "clk_i", "PRESETn": "rst_ni"},
+        {"psel": "PSELx"},
+    ),
+    "s_ahb": _Protocol(
+        "amba.com:AMBA3:AHBLite:r2p0_0",
+        "AHBLite_rtl",
+        {"HCLK": "clk_i", "HRESETn": "rst_ni"},
+        {"hsel": "HSELx"},
+    ),
+    # Wishbone's own reset is active high, so rst_ni is not part of it.
+    "s_wb": _Protocol(
+        "opencores.org:interface:wishbone:b4",
+        "wishbone.absDef",
+        {"clk": "clk_i"},
+        {name: name for name in ("cyc", "stb", "we", "adr", "sel", "ack", "err")}
+        | {"dat_w": "dat_ms", "dat_r": "dat_sm"},
+    ),
+}
+
+
+def component(design: Design) -> str:
+    """The text of the component's file."""
+    [register_map] = (SOURCE_ROOT / path for path in design.copied if path.endswith(".rdl"))
+    root = _registers(packaging.identity(design), register_map)
     [memory_maps] = root.findall("{*}memoryMaps")
 
     # The schema fixes the order of a component's parts.
     root.remove(memory_maps)
     buses = _add(root, "busInterfaces")
-    registers = _add(_bus(buses, "s_axil", ports), "slave")
+    registers = _add(_bus(buses, design.bus.port_prefix, design.ports), "slave")
     _add(registers, "memoryMapRef", memoryMapRef=memory_maps[0].findtext("{*}name", ""))
-    _add(_bus(buses, "m_axi", ports), "master")
+    if design.bus.dma:
+        _add(_bus(buses, "m_axi", design.ports), "master")
+    else:
+        _ram(memory_maps[0], "input", INPUT_BASE, "write-only")
+        _ram(memory_maps[0], "output", OUTPUT_BASE, "read-only")
     root.append(memory_maps)
-    _model(root, ports, parameters)
+    _model(root, design)
     sources = _add(root, "fileSets/fileSet")
     _add(sources, "name", "rtl")
-    for path in rtl:
+    for path in design.paths:
         file = _add(sources, "file")
         _add(file, "name", path)
         _add(file, "fileType", "systemVerilogSource")
@@ -69,42 +100,36 @@ def _registers(identity: Mapping[str, str], register_map: Path) -> Element:
         return ElementTree.parse(path).getroot()
 
 
-def _ports(rtl: Mapping[str, str]) -> list[_Port]:
-    [top] = (text for path, text in rtl.items() if path.endswith(f"/{TOP}.sv"))
-
-    def top_bit(bound: str) -> int | None:
-        if bound == "AddressBits-1":
-            return int(re.findall(r"AddressBits = (\d+)", top)[0]) - 1
-        if scaled := _TOP_BIT.fullmatch(bound):
-            profile = dict(re.findall(r"(\w+): (\d+)", rtl["rtl/pkg/kyanite_profile_pkg.sv"]))
-            units = {"BusBytes": int(profile["bus_bytes"]), "Shares": int(profile["shares"])}
-            return int(scaled[1] or 1) * units[scaled[2]] - 1
-        return int(bound) if bound else None
-
-    return [_Port(name, way, top_bit(bound)) for way, bound, name in _PORT.findall(top)]
+def _ram(memory_map: Element, name: str, base: int, access: str) -> None:
+    block = _add(memory_map, "addressBlock")
+    place = {"baseAddress": f"'h{base:x}", "range": f"'h{WINDOW_BYTES:x}", "width": "32"}
+    for tag, text in {"name": name, **place, "usage": "memory", "access": access}.items():
+        _add(block, tag, text)
 
 
-def _bus(parent: Element, name: str, ports: list[_Port]) -> Element:
-    """The ports `name`_*, under AMBA's definition of AXI4, which covers AXI4-Lite too."""
+def _bus(parent: Element, name: str, ports: list[Port]) -> Element:
+    """The ports `name`_*."""
+    protocol = _PROTOCOLS[name]
+    keys = ("vendor", "library", "name", "version")
+    definition = dict(zip(keys, protocol.definition.split(":"), strict=True))
     bus = _add(parent, "busInterface")
     _add(bus, "name", name)
-    _add(bus, "busType", name="AXI4", **_AMBA)
+    _add(bus, "busType", **definition)
     abstraction = _add(bus, "abstractionTypes/abstractionType")
-    _add(abstraction, "abstractionRef", name="AXI4_rtl", **_AMBA)
-    signals = {
-        port.name.removeprefix(f"{name}_").upper(): port.name
-        for port in ports
-        if port.name.startswith(f"{name}_")
-    }
+    _add(abstraction, "abstractionRef", **definition | {"name": protocol.abstraction})
+    signals = dict(protocol.shared)
+    for port in ports:
+        if (signal := port.name.removeprefix(f"{name}_")) != port.name:
+            signals[protocol.logical.get(signal, signal.upper())] = port.name
     maps = _add(abstraction, "portMaps")
-    for logical, physical in {"ACLK": "clk_i", "ARESETn": "rst_ni", **signals}.items():
+    for logical, physical in signals.items():
         entry = _add(maps, "portMap")
         _add(entry, "logicalPort/name", logical)
         _add(entry, "physicalPort/name", physical)
     return bus
 
 
-def _model(root: Element, ports: list[_Port], parameters: Mapping[str, int]) -> None:
+def _model(root: Element, design: Design) -> None:
     model = _add(root, "model")
     view = _add(model, "views/view")
     _add(view, "name", "rtl")
@@ -113,8 +138,8 @@ def _model(root: Element, ports: list[_Port], parameters: Mapping[str, int]) -> 
     module = _add(model, "instantiations/componentInstantiation")
     _add(module, "name", "rtl")
     _add(module, "language", "SystemVerilog")
-    _add(module, "moduleName", TOP)
-    if parameters:
+    _add(module, "moduleName", design.top)
+    if parameters := packaging.parameters(design):
         listed = _add(module, "moduleParameters")
         for name, value in parameters.items():
             entry = _add(listed, "moduleParameter", parameterId=name, resolve="user", type="bit")
@@ -123,14 +148,14 @@ def _model(root: Element, ports: list[_Port], parameters: Mapping[str, int]) -> 
     _add(module, "fileSetRef/localName", "rtl")
 
     listed = _add(model, "ports")
-    for port in ports:
+    for port in design.ports:
         entry = _add(listed, "port")
         _add(entry, "name", port.name)
         wire = _add(entry, "wire")
-        _add(wire, "direction", port.direction)
-        if port.top_bit is not None:
+        _add(wire, "direction", "out" if port.output else "in")
+        if port.width > 1:
             vector = _add(wire, "vectors/vector")
-            _add(vector, "left", str(port.top_bit))
+            _add(vector, "left", str(port.width - 1))
             _add(vector, "right", "0")
 
 

@@ -1,17 +1,23 @@
-"""What other tool flows need of an export: a FuseSoC core, IP-XACT and plain Verilog."""
+"""What other tool flows need of an export: its sources in both languages, and a FuseSoC core."""
 
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
-from pathlib import Path
 
-from kyanite._build import models, toolchain
-from kyanite._build.export import ip_xact as _ip_xact
+from kyanite._build import models
+from kyanite._build.export import verilog
+from kyanite._build.export.design import Design
 
-_VENDOR, _LIBRARY = "kyanite", "ip"
+# The sources have no delays, and so no timescale, which would be a fault beside files with none.
+# The macro is only read, so every export in a design may share it, whatever its prefix.
+_ANY_TIMESCALE = """\
+// verilator lint_off TIMESCALEMOD
+`ifdef KYANITE_TIMESCALE
+`timescale 1ns / 1ps
+`endif
+"""
 
 # The licence is a comment, as FuseSoC before 2.4.4 ignores a core that has a `license` key.
 _CORE = """\
@@ -53,48 +59,35 @@ parameters:
 _LOADABLE = "LoadablePrograms"
 _LOADABLE_DEFAULT = re.compile(rf"(?<=parameter bit {_LOADABLE} = 1'b)[01]")
 
-# Memories stay whole, with their read registers, so that the next tool can infer block RAM.
-_FLATTEN = (
-    "read_slang -f files.f --top {top}; proc; opt -purge; wreduce; memory -nomap; "
-    "opt_clean -purge; bwmuxmap; write_verilog -noattr flat.v"
-)
-
 
 def without_program_ram(rtl: Mapping[str, str]) -> dict[str, str]:
     """The same sources, with a top whose parameter leaves the program RAM out by default."""
     return {path: _LOADABLE_DEFAULT.sub("0", text) for path, text in rtl.items()}
 
 
-def _parameters(rtl: Mapping[str, str]) -> dict[str, int]:
-    default = _LOADABLE_DEFAULT.search("".join(rtl.values()))
+def sources(design: Design) -> dict[str, str]:
+    """The SystemVerilog, and the Verilog-2005 file if it is wanted, still without the prefix."""
+    files = dict(design.rtl)
+    if design.options.verilog:
+        title = f"// Kyanite, profile {design.name}. SPDX-License-Identifier: Apache-2.0\n"
+        files[f"{models.TOP}.v"] = title + verilog.convert(design.rtl)
+    return {path: _ANY_TIMESCALE + text for path, text in files.items()}
+
+
+def identity(design: Design) -> dict[str, str]:
+    """The name of the FuseSoC core and of the IP-XACT component."""
+    vendor = design.options.prefix
+    return {"vendor": vendor, "library": "ip", "name": design.name, "version": version("kyanite")}
+
+
+def parameters(design: Design) -> dict[str, int]:
+    """Those of the top that a tool may set, with their defaults."""
+    default = _LOADABLE_DEFAULT.search("".join(design.rtl.values()))
     return {_LOADABLE: int(default[0])} if default else {}
 
 
-def fusesoc_core(name: str, rtl: Mapping[str, str]) -> str:
-    """A core file for the folder that holds `rtl`."""
-    core = _CORE.format(
-        vendor=_VENDOR,
-        library=_LIBRARY,
-        name=name,
-        version=version("kyanite"),
-        files="".join(f"      - {path}\n" for path in rtl),
-        top=models.TOP,
-    )
-    return core + "".join(_CORE_PARAMETER.format(name=name) for name in _parameters(rtl))
-
-
-def ip_xact(name: str, rtl: Mapping[str, str], register_map: Path) -> str:
-    """A component for the folder that holds `rtl`, with the registers of a SystemRDL file."""
-    identity = {"vendor": _VENDOR, "library": _LIBRARY, "name": name, "version": version("kyanite")}
-    return _ip_xact.component(identity, register_map, rtl, _parameters(rtl))
-
-
-def flat_verilog(name: str, rtl: Mapping[str, str]) -> str:
-    """The whole design as one Verilog-2005 module."""
-    yosys = toolchain.find(toolchain.YOSYS)
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        models.write_sources(rtl, work)
-        toolchain.run(yosys, "-q", "-p", _FLATTEN.format(top=models.TOP), cwd=work)
-        text = (work / "flat.v").read_text(encoding="utf-8")
-    return f"// Kyanite, profile {name}, flattened. SPDX-License-Identifier: Apache-2.0\n{text}"
+def fusesoc_core(design: Design) -> str:
+    """The core file."""
+    files = "".join(f"      - {path}\n" for path in design.paths)
+    core = _CORE.format(**identity(design), files=files, top=design.top)
+    return core + "".join(_CORE_PARAMETER.format(name=name) for name in parameters(design))

@@ -1,0 +1,29 @@
+// A RAM outside the top that promises no more than the manual asks of a macro: it powers up
+// unknown, and a read of the address that is being written gives unknown bits.
+`timescale 1ns / 1ps
+module kyanite_bench_ram #(
+  parameter Width = 32,
+  parameter AddressBits = 9
+) (
+  input  wire                   clk_i,
+  input  wire                   rst_ni,
+  input  wire                   we_o,
+  input  wire [AddressBits-1:0] waddr_o,
+  input  wire [Width-1:0]       wdata_o,
+  input  wire                   re_o,
+  input  wire [AddressBits-1:0] raddr_o,
+  output reg  [Width-1:0]       rdata_i
+);
+
+  reg [Width-1:0] words[0:(1<<AddressBits)-1];
+
+  always @(posedge clk_i) begin
+    if (we_o) words[waddr_o] <= wdata_o;
+    if (re_o) rdata_i <= we_o && raddr_o == waddr_o ? {Width{1'bx}} : words[raddr_o];
+    if (rst_ni && ^{we_o, re_o, we_o ? waddr_o : {AddressBits{1'b0}}} === 1'bx) begin
+      $display("FAIL: %m has an unknown enable, or is written at an unknown address");
+      $finish;
+    end
+  end
+
+endmodule
