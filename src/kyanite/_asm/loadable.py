@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from functools import partial
 
+from kyanite import _waits
 from kyanite._asm import recipe
 from kyanite._asm.emit import Line, emit
 from kyanite._asm.errors import AssemblyError, blaming_line_of
@@ -35,6 +36,10 @@ def assemble(profile: Profile, source: Source, shipped: str = "") -> tuple[Image
         raise AssemblyError(f"{where}: the program takes {size}, and {isa.PROGRAM_WORDS} fit")
     takes_message = any(data.buffer == Buffer.MESSAGE for op in listing.ops for data in op.loads)
     words = tuple(line.encode() for line in lines)
+    try:
+        _waits.check_program(profile, words, [line.source for line in lines])
+    except _waits.Hazard as hazard:
+        raise AssemblyError(str(hazard)) from None
     stored_recipe = recipe.pack({"shipped": shipped}) if shipped else program.recipe
     origin = Origin.today(profile.name, stored_recipe)
     return Image(profile.name, inputs, outputs, takes_message, words, origin), lines

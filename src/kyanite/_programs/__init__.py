@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from kyanite import _waits
 from kyanite._asm.builder import Program
 from kyanite._asm.rom import Command, Rom, Source, link
 from kyanite._spec.operations import of_families
@@ -54,3 +55,14 @@ def sources(profile: Profile) -> dict[Command, Source]:
 def rom(profile: Profile, dialect: type[Program] | None = None) -> Rom:
     """The profile's microcode. Only a planted flaw needs a dialect other than the profile's own."""
     return link(profile, by_family(profile), dialect)
+
+
+@cache
+def check_rom(profile: Profile) -> None:
+    """Raises `_waits.Hazard` unless the profile's microcode is safe under any timing.
+
+    `rom` leaves this out, since every simulator starts by calling it.
+    """
+    microcode = rom(profile)
+    words, sources = zip(*((line.encode(), line.source) for line in microcode.lines), strict=True)
+    _waits.check_rom(profile, words, sources, microcode.entries)

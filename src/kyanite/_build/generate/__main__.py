@@ -6,6 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from kyanite import _programs
 from kyanite._build import manifest
 from kyanite._build.generate import (
     driver_tables,
@@ -22,6 +23,7 @@ from kyanite._spec.profiles import DEFAULT_PROFILE, PROFILES
 
 def outputs() -> dict[Path, str]:
     """The text of every generated file."""
+    _programs.check_rom(PROFILES[DEFAULT_PROFILE])
     files = {
         "docs/develop/isa.md": manual.page(),
         "rtl/generated/kyanite_karatsuba_pkg.sv": karatsuba.package(),

@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import kyanite
+from kyanite import _programs
 from kyanite._build import cache, models
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._lab.explore import simulate
@@ -118,6 +119,7 @@ def _measure(job: _Job) -> Figures:
 def _fill(job: _Job, figures: Figures) -> None:
     """The known answers come first, so that a wrong design costs no synthesis."""
     with _stage("build"):
+        _programs.check_rom(job.profile)
         design = Design(job.profile.name, models.profile_rtl(job.profile))
         model = simulate.build(job.profile, design.rtl)
     with _stage("simulation"):

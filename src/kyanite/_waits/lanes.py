@@ -1,0 +1,154 @@
+"""The arithmetic unit's instructions, and the hazards inside the lanes, which no wait can mend.
+
+The facts are those of kyanite_poly_control.sv and kyanite_saber_unit.sv.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from kyanite._spec import instructions as isa
+from kyanite._spec.profiles import Profile
+from kyanite._spec.units import Arithmetic
+from kyanite._waits import places
+from kyanite._waits.job import Job, Order, Passes, Tile, whole_words
+from kyanite._waits.places import Places
+from kyanite._waits.words import Malformed, Word
+
+LATENCY = 12  # cycles from a step's read to the first read that sees its result
+
+
+def _union(tiles: Iterable[Tile]) -> Places:
+    return sum({tile.places for tile in tiles})
+
+
+def _job(sources: Iterable[Tile], targets: Iterable[Tile], whole: bool) -> Job:
+    return Job(isa.Unit.LANES, _union(sources), _union(targets), whole_words=whole)
+
+
+def _multiplier(profile: Profile, word: Word) -> Job:
+    """It runs one instruction at a time, and retires each after its last access."""
+
+    def tiles(*names: str) -> list[Tile]:
+        return [Tile.of(profile, word.operands[name] | isa.SHARED_MEMORY, True) for name in names]
+
+    if word.instruction is isa.MAC:
+        return _job(tiles("v", "w"), [], True)
+    if word.instruction is not isa.SCALE:
+        raise Malformed(f"is not one that {profile.name} has")
+    return _job(tiles("u") if word.operands["has_u"] else [], tiles("dst"), True)
+
+
+def _passes(profile: Profile, word: Word) -> Passes:
+    operands = word.operands
+    whole = whole_words(profile, bool(operands.get("dsa", word.instruction is isa.MAC)))
+
+    def tile(name: str) -> Tile:
+        return Tile.of(profile, operands[name], whole)
+
+    if word.instruction is not isa.TRANSFORM:
+        names = ["v"] + ["u"] * operands["has_u"] + ["w"] * ("w" in operands)
+        sources = tuple(dict.fromkeys(map(tile, names)))
+        banks: dict[tuple[bool, int], Tile] = {}
+        for source in sources:
+            if (other := banks.setdefault((source.shared, source.number % 2), source)) != source:
+                raise Malformed(f"reads {other} and {source} from one bank at once")
+        return Passes(profile.lanes, Order.POINTWISE, sources, (tile("dst"),))
+
+    targets = [tile("dst")]
+    if operands["has_copy"]:
+        targets.append(Tile.of(profile, operands["copy"] | isa.SHARED_MEMORY, whole))
+        if targets[0].shared or (targets[0].number ^ targets[1].number) % 2:
+            raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
+    order = Order.INVERSE if operands["inverse"] else Order.FORWARD
+    leads_pair = profile.lanes > 2 and bool(operands["paired"])
+    return Passes(profile.lanes, order, (tile("v"),), tuple(targets), leads_pair)
+
+
+def _shuffled(profile: Profile, word: Word) -> Job:
+    """Every pass drains the pipeline, and takes its order from the mask generator."""
+    passes = _passes(profile, word)
+    job = _job(passes.sources, passes.targets, passes.targets[0].whole_words)
+    job.reads |= places.MASKS
+    return job
+
+
+def _ascending(profile: Profile, word: Word) -> Job:
+    """A pointwise pass retires with its first row, and stays ahead of whoever starts there."""
+    passes = _passes(profile, word)
+    job = _job(passes.sources, passes.targets, passes.targets[0].whole_words)
+    job.passes = passes
+    if passes.order is Order.POINTWISE:
+        tiles = {*passes.sources, *passes.targets}
+        job.behind = sum(tile.places - tile.first_half for tile in tiles)
+    return job
+
+
+_KINDS = {
+    Arithmetic.LANES: _ascending,
+    Arithmetic.SHUFFLED_LANES: _shuffled,
+    Arithmetic.SCHOOLBOOK: _multiplier,
+    Arithmetic.KARATSUBA: _multiplier,
+}
+
+
+def job(profile: Profile, word: Word, _: bool) -> Job:
+    return _KINDS[profile.arithmetic](profile, word)
+
+
+def _steps(lanes: int, tile: Tile, order: Order, last: bool) -> Mapping[tuple[int, int], int]:
+    """For each bank and address of a tile, the step at which the first or last pass is there."""
+    rows = tile.words // lanes
+
+    def step(row: int) -> int:
+        if order is Order.POINTWISE:
+            return row
+        # A forward transform's butterflies narrow down to neighbours, and an inverse one's widen.
+        return row // 2 if last == (order is Order.FORWARD) else row % (rows // 2)
+
+    return {
+        ((tile.number + row.bit_count()) % 2, (tile.number * rows + row) // 2): step(row)
+        for row in range(rows)
+    }
+
+
+@cache
+def _lag(lanes: int, target: Tile, written: Order, source: Tile, read: Order) -> int:
+    """The most steps by which a row comes earlier in the reader's pass than in the writer's."""
+    writes, reads = _steps(lanes, target, written, True), _steps(lanes, source, read, False)
+    return max(writes[cell] - reads[cell] for cell in writes.keys() & reads.keys())
+
+
+def read_too_soon(earlier: Passes, later: Passes, between: Passes | None) -> Places:
+    """Where `later` can read a row that `earlier` still has in the pipeline.
+
+    `between` leads the pair that `later` ends, and so puts one layer between the two.
+    """
+    layer = earlier.layer_steps
+    cycles = 2 * layer if earlier.order is Order.POINTWISE else layer
+    if not (earlier.order is later.order is Order.POINTWISE):
+        cycles += max(0, LATENCY - layer)
+    if between:
+        cycles += between.layer_steps
+    for target in earlier.targets:
+        for source in later.sources:
+            common = target.places & source.places
+            if (
+                common
+                and cycles - _lag(earlier.lanes, target, earlier.order, source, later.order)
+                < LATENCY
+            ):
+                return common
+    return 0
+
+
+def can_pair(first: Passes, second: Passes) -> bool:
+    """The two share one count of layers, and the second does not lead another."""
+    same_ring = first.targets[0].whole_words == second.targets[0].whole_words
+    return first.order is second.order and same_ring and not second.leads_pair
+
+
+def interleaved(first: Passes, second: Passes) -> Places:
+    """Where a pair differs from one transform after the other. A source is read only in layer 0."""
+    return _union(first.targets) & (_union(second.sources) | second.targets[0].places)
