@@ -217,7 +217,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_ABORTED: return "the command was cut short by a zeroize or an abort";
     case KYANITE_ERR_MICROCODE: return "the microcode is malformed";
     case KYANITE_ERR_TIMEOUT: return "the core did not answer in time";
-    case KYANITE_ERR_MAP: return "a buffer is out of the DMA's reach";
+    case KYANITE_ERR_MAP: return "a buffer is out of the DMA's reach, or too long for the window";
     case KYANITE_ERR_SOURCE: return "the message source failed";
     case KYANITE_ERR_DEVICE: return "the core's answer breaks its programming model";
     case KYANITE_ERR_DIGEST: return "the digest does not match";

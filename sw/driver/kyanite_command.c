@@ -9,7 +9,6 @@
 #define DEFAULT_SIGN_TIMEOUT_CYCLES 100000000u
 #define CYCLES_PER_BYTE 16u
 
-#define MINOR_WITH_OPERATIONS 2u
 #define ALL_BUFFERS ((1u << KYANITE_BUFFERS) - 1)
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 
@@ -19,6 +18,7 @@ static const struct {
   kyanite_status status;
 } ERRORS[] = {
     {KYANITE_ERROR_ALERT_MASK, KYANITE_ERR_ALERT},
+    {KYANITE_TRANSPORT_NO_ROOM, KYANITE_ERR_MAP},
     {KYANITE_ERROR_BUS_READ_MASK, KYANITE_ERR_BUS_READ},
     {KYANITE_ERROR_BUS_WRITE_MASK, KYANITE_ERR_BUS_WRITE},
     {KYANITE_ERROR_ABORTED_MASK, KYANITE_ERR_ABORTED},
@@ -66,7 +66,7 @@ kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *tra
 
   device->caps = kyanite_get(device, KYANITE_REG_CAPS);
   /* An older core does not list its operations, so CAPS alone must tell. */
-  const bool lists = FIELD(version, KYANITE_VERSION_MINOR) >= MINOR_WITH_OPERATIONS;
+  const bool lists = FIELD(version, KYANITE_VERSION_MINOR) >= KYANITE_MINOR_WITH_FEATURES;
   if (lists) device->features = kyanite_get(device, KYANITE_REG_FEATURES);
   for (uint32_t i = 0; i < COUNT(device->operations); i++) {
     device->operations[i] = lists ? kyanite_get(device, KYANITE_REG_OPERATIONS(i)) : UINT32_MAX;
@@ -158,8 +158,11 @@ static void take_back(kyanite_job *job, uint32_t buffers) {
 static void describe_buffers(const kyanite_job *job, uint32_t buffers) {
   void (*const write)(void *, uint32_t, uint32_t) = job->device->transport->write;
   void *const context = job->device->transport->context;
+  const bool wide = job->device->features & KYANITE_FEATURES_ADDRESS64_MASK;
   for (uint32_t i = 0, due = buffers & job->lent; due; i++, due >>= 1) {
     if (!(due & 1)) continue;
+    /* Another program may have left an upper half. A kyanite_wide writes its own after this. */
+    if (wide) write(context, KYANITE_REG_ADDRESS_HIGH(i), 0);
     write(context, KYANITE_REG_BUFFERS_ADDRESS(i), job->loans[i].address);
     write(context, KYANITE_REG_BUFFERS_LENGTH(i), (uint32_t)job->loans[i].length);
   }

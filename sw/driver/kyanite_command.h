@@ -7,6 +7,8 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FIELD(value, name) (((value) & name##_MASK) >> name##_SHIFT)
 
+#define KYANITE_MINOR_WITH_FEATURES 2u /* And with OPERATIONS. */
+
 /* A request for this is refused as unsupported, and has its outputs cleared like any other. */
 #define KYANITE_NO_OPERATION 0u
 

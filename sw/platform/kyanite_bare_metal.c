@@ -1,21 +1,11 @@
 /* Registers behind barriers, and buffers that are in reach and safe from the cache. */
 #include "kyanite_bare_metal.h"
 
-/* C11's fences order only memory, as other processors see it: they leave devices out. */
+#include "kyanite_barrier.h"
+
 #ifndef KYANITE_BARRIER
-#if defined(__riscv)
-#define KYANITE_BARRIER() __asm__ volatile("fence iorw, iorw" : : : "memory")
-#elif defined(__aarch64__) || defined(__ARM_ARCH_6M__) || (defined(__arm__) && __ARM_ARCH >= 7)
-/* A dmb would not wait for cache maintenance to end. */
-#define KYANITE_BARRIER() __asm__ volatile("dsb sy" : : : "memory")
-#elif defined(__x86_64__) || defined(__i386__)
-#define KYANITE_BARRIER() __asm__ volatile("mfence" : : : "memory")
-#else
 #error "Define KYANITE_BARRIER() for this processor"
 #endif
-#endif
-
-#define BUS_BYTES ((uint64_t)1 << 32)
 
 static volatile uint32_t *register_at(const kyanite_bare_metal *platform, uint32_t offset) {
   return (volatile uint32_t *)(platform->registers + offset);
@@ -45,10 +35,6 @@ static bool reaches(const kyanite_bare_metal *platform, const void *data, size_t
          length - 1 <= platform->last - first;
 }
 
-static uint32_t bus_address_of(const kyanite_bare_metal_config *config, const void *data) {
-  return (uint32_t)((uintptr_t)data - config->memory) + config->bus_address;
-}
-
 /* The bytes from `value` up to a multiple of the line's length. */
 static size_t to_next_line(const kyanite_bare_metal_config *config, uintptr_t value) {
   return (0 - value) & (config->cache_line - 1);
@@ -69,7 +55,7 @@ static uint8_t *begin_bounce(kyanite_bare_metal *platform, const void *data, siz
   uint8_t *lines = platform->pool + platform->pool_used;
   platform->pool_used += length + to_next_line(platform->config, length);
   platform->bounced[entry].owner = (uint8_t *)data;
-  platform->bounced[entry].address = bus_address_of(platform->config, lines);
+  platform->bounced[entry].lines = lines;
   return lines;
 }
 
@@ -79,13 +65,12 @@ static void wipe(const kyanite_bare_metal_config *config, uint8_t *lines, size_t
   config->clean(config->context, lines, length);
 }
 
-static void end_bounce(kyanite_bare_metal *platform, uint32_t address, uint8_t *lines,
-                       size_t length) {
+static void end_bounce(kyanite_bare_metal *platform, uint8_t *lines, size_t length) {
   bool in_use = false;
   for (size_t entry = 0; entry < KYANITE_BUFFERS; entry++) {
     /* Volatile, so that the loop is not turned into a call to memcpy. */
     volatile uint8_t *owner = platform->bounced[entry].owner;
-    if (owner && platform->bounced[entry].address == address) {
+    if (owner && platform->bounced[entry].lines == lines) {
       for (size_t at = 0; at < length; at++) owner[at] = lines[at];
       wipe(platform->config, lines, length);
       platform->bounced[entry].owner = NULL;
@@ -96,56 +81,70 @@ static void end_bounce(kyanite_bare_metal *platform, uint32_t address, uint8_t *
   if (!in_use) platform->pool_used = 0;
 }
 
-static bool map(void *context, const void *data, size_t length, kyanite_direction direction,
-                uint32_t *address) {
-  const kyanite_bare_metal *platform = context;
-  (void)direction;
-  KYANITE_BARRIER();
-  *address = bus_address_of(platform->config, data);
-  return reaches(platform, data, length);
-}
-
-static uint8_t *data_at(const kyanite_bare_metal_config *config, uint32_t address) {
-  return (uint8_t *)(config->memory + (address - config->bus_address));
-}
-
-static void unmap(void *context, uint32_t address, size_t length, kyanite_direction direction) {
-  const kyanite_bare_metal_config *config = ((const kyanite_bare_metal *)context)->config;
-  if (direction != KYANITE_FROM_DEVICE || !config->invalidate) return;
-  /* Only now, as the processor may have fetched the lines again while they were lent. */
-  config->invalidate(config->context, data_at(config, address), length);
-  KYANITE_BARRIER();
-}
-
-/* These two take the place of those above under a cache that writes back. */
-static bool clean_and_map(void *context, const void *data, size_t length,
-                          kyanite_direction direction, uint32_t *address) {
+/* These two serve any cache and any address. */
+static bool map_wide(void *context, const void *data, size_t length, kyanite_direction direction,
+                     uint64_t *address) {
   kyanite_bare_metal *platform = context;
   const kyanite_bare_metal_config *config = platform->config;
   if (!reaches(platform, data, length)) return false;
-  /* An input may share its lines, since nothing invalidates them and the core does not write. */
-  if (direction == KYANITE_FROM_DEVICE && shares_a_line(config, data, length)) {
-    data = begin_bounce(platform, data, length);
-    if (!data) return false;
+  if (config->clean) {
+    /* An input may share its lines, since nothing invalidates them and the core does not write. */
+    if (direction == KYANITE_FROM_DEVICE && shares_a_line(config, data, length)) {
+      data = begin_bounce(platform, data, length);
+      if (!data) return false;
+    }
+    /* An output too: a dirty line could later be written back over what the core wrote. */
+    config->clean(config->context, data, length);
   }
-  /* An output too: a dirty line could later be written back over what the core wrote. */
-  config->clean(config->context, data, length);
-  return map(context, data, length, direction, address);
+  KYANITE_BARRIER();
+  *address = config->bus_address + ((uintptr_t)data - config->memory);
+  return true;
 }
 
-static void unmap_and_copy(void *context, uint32_t address, size_t length,
-                           kyanite_direction direction) {
+static void unmap_wide(void *context, uint64_t address, size_t length,
+                       kyanite_direction direction) {
   kyanite_bare_metal *platform = context;
-  unmap(context, address, length, direction);
-  if (direction == KYANITE_FROM_DEVICE && platform->pool_used) {
-    end_bounce(platform, address, data_at(platform->config, address), length);
-  }
+  const kyanite_bare_metal_config *config = platform->config;
+  if (direction != KYANITE_FROM_DEVICE || !config->invalidate) return;
+  uint8_t *data = (uint8_t *)(config->memory + (uintptr_t)(address - config->bus_address));
+  /* Only now, as the processor may have fetched the lines again while they were lent. */
+  config->invalidate(config->context, data, length);
+  KYANITE_BARRIER();
+  if (platform->pool_used) end_bounce(platform, data, length);
+}
+
+/* With no cache to clean this is all there is to do, and a small processor feels the difference. */
+static bool map(void *context, const void *data, size_t length, kyanite_direction direction,
+                uint32_t *address) {
+  const kyanite_bare_metal_config *config = ((const kyanite_bare_metal *)context)->config;
+  (void)direction;
+  KYANITE_BARRIER();
+  *address = (uint32_t)config->bus_address + (uint32_t)((uintptr_t)data - config->memory);
+  return reaches(context, data, length);
+}
+
+static bool clean_and_map(void *context, const void *data, size_t length,
+                          kyanite_direction direction, uint32_t *address) {
+  uint64_t wide = 0;
+  const bool lent = map_wide(context, data, length, direction, &wide);
+  *address = (uint32_t)wide;
+  return lent;
+}
+
+static void unmap(void *context, uint32_t address, size_t length, kyanite_direction direction) {
+  if (direction == KYANITE_FROM_DEVICE) unmap_wide(context, address, length, direction);
+}
+
+/* The offset of the last byte that the DMA reaches. */
+static uint64_t last_offset(const kyanite_bare_metal_config *config) {
+  return config->memory_bytes ? config->memory_bytes - 1 : UINT32_MAX - config->bus_address;
 }
 
 static bool is_consistent(const kyanite_bare_metal_config *config) {
   const size_t line = config->cache_line;
   const bool writes_back = config->clean && config->invalidate && line && !(line & (line - 1));
-  return config->memory_bytes <= BUS_BYTES - config->bus_address &&
+  return (config->memory_bytes || config->bus_address <= UINT32_MAX) &&
+         last_offset(config) <= UINT64_MAX - config->bus_address &&
          (writes_back || (!config->clean && !line && !config->bounce.length));
 }
 
@@ -153,20 +152,22 @@ kyanite_status kyanite_bare_metal_init(kyanite_bare_metal *platform,
                                        const kyanite_bare_metal_config *config) {
   const kyanite_output bounce = config->bounce;
   if (!is_consistent(config)) return KYANITE_ERR_ARGUMENT;
-  const uint64_t beyond_first =
-      (config->memory_bytes ? config->memory_bytes : BUS_BYTES - config->bus_address) - 1;
+  const uint64_t last = last_offset(config);
   const uintptr_t room = UINTPTR_MAX - config->memory;
   platform->config = config;
-  platform->last = config->memory + (beyond_first < room ? (uintptr_t)beyond_first : room);
+  platform->last = config->memory + (last < room ? (uintptr_t)last : room);
   if (bounce.length && (!bounce.data || !reaches(platform, bounce.data, bounce.length))) {
     return KYANITE_ERR_MAP;
   }
-  platform->transport = (kyanite_transport){platform,
-                                            read_register,
-                                            write_register,
-                                            wait_for_core,
-                                            config->clean ? clean_and_map : map,
-                                            config->clean ? unmap_and_copy : unmap};
+  platform->transport =
+      (kyanite_transport){platform, read_register, write_register, wait_for_core, map, unmap};
+  if (config->clean) platform->transport.map = clean_and_map;
+  if (config->bus_address + last > UINT32_MAX) {
+    const kyanite_wide_port port = {platform,      read_register, write_register,
+                                    wait_for_core, map_wide,      unmap_wide};
+    kyanite_wide_init(&platform->wide, &port);
+    platform->transport = platform->wide.transport;
+  }
   platform->registers = (uintptr_t)config->registers;
   platform->pool = NULL;
   platform->pool_bytes = platform->pool_used = 0;

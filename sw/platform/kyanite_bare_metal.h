@@ -7,7 +7,7 @@
 #define KYANITE_BARE_METAL_H
 
 #include "kyanite.h"
-#include "kyanite_operations.h"
+#include "kyanite_wide.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,10 +18,11 @@ typedef struct {
   volatile void *registers;
 
   /* The memory that the DMA can reach: `memory_bytes` from `memory` on, which it sees at
-   * `bus_address`. Zero bytes means all that fits below 4 GiB on the bus. */
+   * `bus_address`. Zero bytes means all that fits below 4 GiB on the bus. Above that, the core
+   * needs 64-bit addresses. */
   uintptr_t memory;
   size_t memory_bytes;
-  uint32_t bus_address;
+  uint64_t bus_address;
 
   /* Passed to the three functions below. */
   void *context;
@@ -48,8 +49,9 @@ typedef struct {
   size_t pool_bytes, pool_used;
   struct {
     uint8_t *owner; /* Null if the entry is free. */
-    uint32_t address;
+    uint8_t *lines;
   } bounced[KYANITE_BUFFERS];
+  kyanite_wide wide;
 } kyanite_bare_metal;
 
 /* Gives KYANITE_ERR_ARGUMENT for a configuration that contradicts itself, and KYANITE_ERR_MAP if

@@ -70,7 +70,7 @@ def program(source: Path, *, in_image: bool = False) -> bytes:
 
 def _common_objects() -> Path:
     inputs = [*sorted(FIRMWARE.rglob("*.*")), *models.DRIVER_SOURCES, *sorted(_DRIVER.glob("*.h"))]
-    inputs += sorted(_PLATFORM.glob("kyanite_bare_metal.*"))
+    inputs += [*sorted(_PLATFORM.glob("kyanite_bare_metal.*")), _PLATFORM / "kyanite_barrier.h"]
     inputs = [path for path in inputs if path.suffix in (".c", ".h", ".S", ".ld")]
     sources = [
         path for path in inputs if path.suffix in (".c", ".S") and path.name not in _PROGRAMS

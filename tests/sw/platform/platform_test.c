@@ -1,6 +1,7 @@
 /* The bare-metal transport on an array of registers, and devices that are opened by name. */
 #include "check.h"
 #include "kyanite_platform.h"
+#include "kyanite_regs.h"
 
 static char events[32];
 static void note(const char *event) { strcat(events, event); }
@@ -14,7 +15,8 @@ static uint32_t address;
 
 static bool takes(uint64_t pointer, uint64_t length) {
   events[0] = '\0';
-  return bare.transport.map(&bare, (void *)(uintptr_t)pointer, length, KYANITE_TO_DEVICE, &address);
+  return bare.transport.map(bare.transport.context, (void *)(uintptr_t)pointer, length,
+                            KYANITE_TO_DEVICE, &address);
 }
 
 static void test_an_address_out_of_reach_is_refused(void) {
@@ -32,6 +34,29 @@ static void test_an_address_out_of_reach_is_refused(void) {
   window.memory_bytes = 0;
   CHECK(kyanite_bare_metal_init(&bare, &window) == KYANITE_OK);
   CHECK(takes(high + end - 0x8001, 1) && !takes(high + end - 0x8000, 1));
+}
+
+/* Two buffers whose addresses differ only in their upper halves, and the same one twice. */
+static void test_addresses_above_4_gib(void) {
+  const uint64_t gib4 = 1ull << 32, high = 0x123456 * gib4;
+  uint32_t registers[128] = {[KYANITE_REG_VERSION / 4] = 0x10003}, numbers[3];
+  const kyanite_bare_metal_config config = {
+      .registers = registers, .memory = gib4, .memory_bytes = 3 * gib4, .bus_address = high};
+  const kyanite_transport *t = &bare.transport;
+  CHECK(kyanite_bare_metal_init(&bare, &config) == KYANITE_OK);
+  CHECK(!takes(gib4 + 8, 32));
+  registers[KYANITE_REG_FEATURES / 4] = KYANITE_FEATURES_ADDRESS64_MASK;
+  CHECK(!takes(2 * gib4 - 31, 32) && !takes(4 * gib4, 1));
+  for (uint32_t i = 0; i < 3; i++) {
+    CHECK(takes((2 + i % 2) * gib4 - 32, 32));
+    numbers[i] = address;
+  }
+  for (uint32_t i = 0; i < 3; i++) {
+    events[0] = '\0';
+    t->write(t->context, KYANITE_REG_BUFFERS_ADDRESS(4 + i), numbers[i]);
+    CHECK(registers[KYANITE_REG_BUFFERS_ADDRESS(4 + i) / 4] == UINT32_MAX - 31);
+    CHECK(registers[KYANITE_REG_ADDRESS_HIGH(4 + i) / 4] == 0x123456 + i % 2);
+  }
 }
 
 static void clean(void *context, const void *data, size_t length) {
@@ -67,7 +92,8 @@ static void test_a_half_described_cache_is_refused(void) {
       {.clean = clean, .cache_line = 64},
       {.invalidate = invalidate, .cache_line = 64},
       {.bounce = {(uint8_t *)0x1000, 64}},
-      {.memory_bytes = 2, .bus_address = UINT32_MAX}};
+      {.memory_bytes = 2, .bus_address = UINT64_MAX},
+      {.bus_address = 1ull << 32}};
   for (size_t i = 0; i < COUNT(wrong); i++) {
     CHECK(kyanite_bare_metal_init(&bare, &wrong[i]) == KYANITE_ERR_ARGUMENT);
   }
@@ -101,6 +127,7 @@ static void test_devices_by_name(void) {
 
 int main(void) {
   test_an_address_out_of_reach_is_refused();
+  test_addresses_above_4_gib();
   test_barriers_part_the_registers_from_the_buffers();
   test_a_half_described_cache_is_refused();
   test_devices_by_name();

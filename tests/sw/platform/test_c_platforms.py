@@ -48,7 +48,7 @@ def assembly(target):
 @pytest.mark.parametrize("target", BARRIERS)
 def test_each_processor_gets_a_barrier_that_orders_devices(target):
     text = assembly(target)
-    for function in ("read_register", "write_register", "map", "unmap"):
+    for function in ("read_register", "write_register", "map", "map_wide", "unmap_wide"):
         [body] = re.findall(rf"^{function}:.*?^\.Lfunc_end", text, re.DOTALL | re.MULTILINE)
         assert re.search(BARRIERS[target], body), function
 
