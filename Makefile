@@ -32,6 +32,9 @@ test: lint-python
 test-full: $(INSTALLED)
 	$(SUPPORT) -m support.parts $(PARTS)
 
+# The workers fill every core already, and NumPy's threads would spin as they wait for one.
+check test: export OPENBLAS_NUM_THREADS := 1
+
 slow-list: $(INSTALLED)
 	$(SUPPORT) -m support.plugins.quick
 

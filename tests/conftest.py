@@ -1,5 +1,6 @@
 """Fixtures for seeded randomness, the command line and a cluster."""
 
+import gc
 import os
 import random
 from typing import NamedTuple
@@ -9,6 +10,12 @@ import pytest
 from kyanite.cli.main import main
 
 pytest_plugins = [f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume")]
+
+
+def pytest_collection_finish():
+    # What collection imported lives to the end, and need not be searched for cycles again.
+    gc.freeze()
+
 
 # No test may reach the board of whoever runs it.
 os.environ.pop("KYANITE_DEVICE", None)

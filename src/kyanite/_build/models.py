@@ -12,7 +12,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from kyanite._build import cache, toolchain, verilated
+from kyanite._build import cache, rtl_cache, toolchain, verilated
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._build.verilated import file_list as file_list
 from kyanite._build.verilated import write_sources as write_sources
@@ -57,10 +57,14 @@ def build_profile(profile: Profile) -> Path:
 
 def profile_rtl(profile: Profile) -> dict[str, str]:
     """The RTL that is both simulated and exported."""
-    # Imported here, so that other cores can use this module without assembling the microcode.
-    from kyanite._build import manifest
 
-    return manifest.sources(profile)
+    def make() -> dict[str, str]:
+        # Imported here, as the assembler is slow to load and most runs need none of it.
+        from kyanite._build import manifest
+
+        return manifest.sources(profile)
+
+    return rtl_cache.kept(profile, make)
 
 
 def build(

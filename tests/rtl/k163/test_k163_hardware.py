@@ -141,7 +141,7 @@ def test_a_limb_is_written_whole_or_not_at_all():
     # The harness sets every strobe. In this model the top four data bits, unused, turn them off.
     rtl, top = sources("k163"), "rtl/k163/kyanite_top.sv"
     rtl[top] = rtl[top].replace(".hwif_in ", ".s_axil_wstrb(~s_axil_wdata[31:28]), .hwif_in ")
-    model = models.build("k163-strobed", rtl, [], optimisation="-O0")
+    model = models.build("k163-strobed", rtl, [], optimisation="-Og")
     bus = Simulator(model, start_register=Register.COMMAND)
     bus.wait(1000)  # for the wipe after the reset
     for register, dropped in itertools.product((Register.OPERAND_X, Register.OPERAND_Y), range(16)):
