@@ -78,11 +78,13 @@ module kyanite_slot_privacy_properties
   always_comb begin
     assert (gen_core[0].seen == gen_core[1].seen);
     assert (gen_core[0].given == gen_core[1].given);
-    if (!(asked_q inside {SPACE_SLOT, SPACE_SIDELOAD})) begin
+    if (!(asked_q inside {SPACE_SLOT, SPACE_TARGET, SPACE_SIDELOAD})) begin
       assert (gen_core[0].u.u_engine.u_core.secret_data == gen_core[1].u.u_engine.u_core.secret_data);
     end
     // A key that is made from a slot's seed is never routed to the bus.
-    if (gen_core[0].u.u_engine.u_core.routes.seed == SPACE_SLOT) assert (gen_core[0].u.u_engine.u_core.routes.key_inside);
+    if (gen_core[0].u.u_engine.u_core.routes.seed == SPACE_SLOT) begin
+      assert (gen_core[0].u.u_engine.u_core.routes.key != SPACE_HOST);
+    end
 
     // The slots really differ while the registers are read, and a command can fill one.
     cover (gen_core[0].u.u_engine.u_core.secret_data != gen_core[1].u.u_engine.u_core.secret_data && asked_q == SPACE_SLOT

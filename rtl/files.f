@@ -89,6 +89,7 @@ rtl/units/saber/kyanite_saber_feeder.sv
 rtl/units/saber/kyanite_saber_unit.sv
 rtl/units/saber/kyanite_saber_memory.sv
 rtl/core/kyanite_poly_memory.sv
+rtl/units/transfer/kyanite_literal.sv
 rtl/units/transfer/kyanite_load.sv
 rtl/units/transfer/kyanite_store.sv
 rtl/core/kyanite_stash.sv
@@ -97,6 +98,7 @@ rtl/core/kyanite_arithmetic.sv
 rtl/core/kyanite_channel.sv
 rtl/core/kyanite_packing.sv
 rtl/core/kyanite_datapath.sv
+rtl/core/kyanite_birth.sv
 rtl/core/kyanite_policy.sv
 rtl/core/kyanite_grant.sv
 rtl/core/kyanite_slot_memory.sv

@@ -8,6 +8,7 @@ module kyanite_engine
   import kyanite_window_pkg::window_events_t, kyanite_window_pkg::window_status_t;
 #(
   parameter bit LoadablePrograms = 1'b1,
+  parameter bit RootOnly = 1'b0,
   parameter int unsigned AddressBits = 32,
   parameter bit HasWindow = 1'b0,
   parameter bit IdleOutput = 1'b0,
@@ -102,7 +103,12 @@ module kyanite_engine
 
   assign busy = core_busy || window_i.wiping;
 
-  kyanite_host #(.Loadable(Loadable), .HighAddresses(AddressBits > 32), .HasWindow(HasWindow)) u_host (
+  kyanite_host #(
+    .Loadable     (Loadable),
+    .RootOnly     (RootOnly),
+    .HighAddresses(AddressBits > 32),
+    .HasWindow    (HasWindow)
+  ) u_host (
     .clk_i,
     .rst_ni,
     .regs_i        (regs_out),

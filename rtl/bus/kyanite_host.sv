@@ -12,6 +12,7 @@ module kyanite_host
   import kyanite_regs_pkg::kyanite_regs__in_t, kyanite_regs_pkg::kyanite_regs__out_t;
 #(
   parameter bit Loadable = 1'b1,
+  parameter bit RootOnly = 1'b0,
   parameter bit HighAddresses = 1'b0,
   parameter bit HasWindow = 1'b0
 ) (
@@ -127,17 +128,23 @@ module kyanite_host
     source: regs_i.slot.source.value,
     target: regs_i.slot.target.value,
     rights: '{
+      rooted: regs_i.slot.rooted.value,
+      may_backup: regs_i.slot.may_backup.value,
+      may_wrap: regs_i.slot.may_wrap.value,
       locked: regs_i.slot.locked.value,
       may_sideload: regs_i.slot.may_sideload.value,
       may_export: regs_i.slot.may_export.value,
       may_use: regs_i.slot.may_use.value
     },
+    key_kind: slot_kind_e'(regs_i.slot.kind.value),
+    key_set: regs_i.slot.set.value,
     readable: regs_i.program_buffers.readable.value,
     writable: regs_i.program_buffers.writable.value
   };
 
   assign settings_o = '{
     port_timeout: regs_i.port_timeout.cycles.value,
+    root_only: regs_i.sideload.root_only.value,
     masks_off: regs_i.evaluation.masks_off.value,
     shuffling_off: regs_i.evaluation.shuffling_off.value
   };
@@ -209,6 +216,12 @@ module kyanite_host
     regs_o.slot.may_export.swwel    = busy_i;
     regs_o.slot.may_sideload.swwel  = busy_i;
     regs_o.slot.locked.swwel        = busy_i;
+    regs_o.slot.may_wrap.swwel      = busy_i;
+    regs_o.slot.may_backup.swwel    = busy_i;
+    regs_o.slot.rooted.swwel        = busy_i;
+    regs_o.slot.kind.swwel          = busy_i;
+    regs_o.slot.set.swwel           = busy_i;
+    regs_o.sideload.root_only.hwset = RootOnly;
 
     regs_o.status.busy.next     = busy_i;
     regs_o.status.done.hwset    = completion_i.done;
@@ -227,6 +240,9 @@ module kyanite_host
     regs_o.slot_state.may_export.next   = source_state_i.rights.may_export;
     regs_o.slot_state.may_sideload.next = source_state_i.rights.may_sideload;
     regs_o.slot_state.locked.next       = source_state_i.rights.locked;
+    regs_o.slot_state.may_wrap.next     = source_state_i.rights.may_wrap;
+    regs_o.slot_state.may_backup.next   = source_state_i.rights.may_backup;
+    regs_o.slot_state.rooted.next       = source_state_i.rights.rooted;
 
     regs_o.program_control.length.next    = 10'(loading_o.length);
     regs_o.program_buffers.readable.swwel = busy_i;

@@ -7,6 +7,7 @@ module kyanite_top
   parameter int unsigned AddressBits = 32,  // of the DMA: 32 or 64
   parameter logic [2:0] AxProt = 3'b000,  // unprivileged, Secure and data, if zero
   parameter logic [3:0] AxCache = 4'b0010,  // with bit 0 clear, memory itself answers a write
+  parameter bit RootOnly = 1'b0,  // the sideload input gives only the root key
   localparam int unsigned BusBytes = kyanite_profile_pkg::Profile.bus_bytes
 ) (
   input  logic                  clk_i,
@@ -96,7 +97,12 @@ module kyanite_top
   logic write_valid, write_ready, write_idle, write_error, unused_idle;
   kyanite_window_pkg::window_events_t unused_window;
 
-  kyanite_engine #(.LoadablePrograms(LoadablePrograms), .AddressBits(AddressBits), .IdleOutput(1'b0)) u_engine (
+  kyanite_engine #(
+    .LoadablePrograms(LoadablePrograms),
+    .RootOnly        (RootOnly),
+    .AddressBits     (AddressBits),
+    .IdleOutput      (1'b0)
+  ) u_engine (
     .addressed_i      (s_axil_awvalid || s_axil_wvalid || s_axil_bvalid || s_axil_arvalid || s_axil_rvalid),
     .idle_o           (unused_idle),
     .window_o         (unused_window),

@@ -51,6 +51,7 @@ module kyanite_channel
     function_e block_hash;
     logic [4:0] block_last_lane;
     logic [2:0] block_outputs;
+    logic [5:0] unused_word;
     logic block_valid, block_taken, block_final;
 
     kyanite_sponge_input #(.WordBytes(Bytes)) u_input (
@@ -61,6 +62,7 @@ module kyanite_channel
       .fill_i           (load_fill_i),
       .absorb_i         (load_absorb_i),
       .hash_i           (load_hash_i),
+      .word_o           (unused_word),
       .launch_i         (request.launch),
       .nonce_i          (request.nonce),
       .nonce_bytes_i    (request.nonce_bytes),

@@ -135,6 +135,7 @@ module kyanite_core
     .source_i       (source_state_o),
     .target_i       (target_state),
     .sideload_full_i(sideload_out_valid_o),
+    .root_only_i    (settings_i.root_only),
     .alert_i        (alert_o),
     .program_end_i  (ended),
     .error_i        (errors != '0),

@@ -19,6 +19,7 @@ module kyanite_grant
   input  slot_state_t source_i,
   input  slot_state_t target_i,
   input  logic        sideload_full_i,
+  input  logic        root_only_i,
   input  logic        alert_i,
 
   input  logic        program_end_i,
@@ -46,6 +47,7 @@ module kyanite_grant
     .source_i,
     .target_i,
     .sideload_full_i,
+    .root_only_i,
     .expanded_i(expanded_q),
     .allowed_o (allowed),
     .loaded_o,

@@ -25,6 +25,7 @@ module kyanite_key_slots
   input  slot_masks_t           masks_i,
   input  logic                  read_i,       // only while read_ready_o is set
   output logic                  read_ready_o,
+  input  logic                  read_target_i,  // and not the source
   input  logic [BeatBits-1:0]   read_beat_i,
   output logic [Shares*Bytes-1:0][7:0] read_data_o,  // combinational: that place in each share
   input  logic                  write_i,
@@ -35,6 +36,9 @@ module kyanite_key_slots
   slot_state_t [KeySlots-1:0] states_q;
   logic [RowBits-1:0] row_q;
   logic write_q;
+  slot_index_t read_slot;
+
+  assign read_slot = read_target_i ? target_i : source_i;
 
   always_ff @(posedge clk_i) begin
     for (int s = 0; s < KeySlots; s++) begin
@@ -49,14 +53,14 @@ module kyanite_key_slots
 
   if (Shares > 1) begin : gen_masked
     kyanite_masked_slot_memory #(.Rows(2 ** RowBits)) u_memory (
-      .read_row_i ({source_i, read_beat_i}),
+      .read_row_i ({read_slot, read_beat_i}),
       .write_i    (write_q),
       .write_row_i(row_q),
       .*
     );
   end else begin : gen_plain
     kyanite_slot_memory #(.Bytes(Bytes), .Rows(2 ** RowBits)) u_memory (
-      .read_row_i ({source_i, read_beat_i}),
+      .read_row_i ({read_slot, read_beat_i}),
       .write_i    (write_q),
       .write_row_i(row_q),
       .*

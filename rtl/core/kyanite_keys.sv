@@ -74,23 +74,24 @@ module kyanite_keys
 
   kyanite_key_slots #(.Bytes(Bytes)) u_slots (
     .clk_i,
-    .erase_all_i (erase_all),
+    .erase_all_i  (erase_all),
     .sweep_i,
-    .sweep_row_i (sweep_addr_i[$clog2(KeySlots)+BeatBits-1:0]),
-    .source_i    (command_i.source),
-    .target_i    (command_i.target),
-    .source_o    (source_state_o),
-    .target_o    (target_state_o),
-    .update_i    (updating_i),
-    .state_i     (update_i),
-    .masks_i     (slot_masks_i),
-    .read_i      (read_i.valid && read_i.space == SPACE_SLOT),
-    .read_ready_o(slot_ready),
-    .read_beat_i (read_i.beat[BeatBits-1:0]),
-    .read_data_o (slot_beat),
-    .write_i     (write_i.valid && write_i.space == SPACE_SLOT),
-    .write_beat_i(write_i.beat[BeatBits-1:0]),
-    .write_data_i(write_data_q)
+    .sweep_row_i  (sweep_addr_i[$clog2(KeySlots)+BeatBits-1:0]),
+    .source_i     (command_i.source),
+    .target_i     (command_i.target),
+    .source_o     (source_state_o),
+    .target_o     (target_state_o),
+    .update_i     (updating_i),
+    .state_i      (update_i),
+    .masks_i      (slot_masks_i),
+    .read_i       (read_i.valid && read_i.space inside {SPACE_SLOT, SPACE_TARGET}),
+    .read_target_i(read_i.space == SPACE_TARGET),
+    .read_ready_o (slot_ready),
+    .read_beat_i  (read_i.beat[BeatBits-1:0]),
+    .read_data_o  (slot_beat),
+    .write_i      (write_i.valid && write_i.space == SPACE_SLOT),
+    .write_beat_i (write_i.beat[BeatBits-1:0]),
+    .write_data_i (write_data_q)
   );
 
   kyanite_entropy #(.Bytes(Bytes)) u_entropy (
@@ -108,7 +109,8 @@ module kyanite_keys
 
   always_comb begin
     case (read_i.space)
-      SPACE_SLOT:     read_ready_o = slot_ready;
+      SPACE_SLOT,
+      SPACE_TARGET:   read_ready_o = slot_ready;
       SPACE_ENTROPY:  read_ready_o = entropy_full;
       SPACE_SIDELOAD: read_ready_o = sideload_in_valid_i;
       default:        read_ready_o = 1'b1;
@@ -123,7 +125,8 @@ module kyanite_keys
 
     always_ff @(posedge clk_i) begin
       case (read_i.space)
-        SPACE_SLOT:     read_data_q[s] <= slot_beat[s];
+        SPACE_SLOT,
+        SPACE_TARGET:   read_data_q[s] <= slot_beat[s];
         SPACE_ENTROPY:  read_data_q[s] <= entropy_beat;
         SPACE_SIDELOAD: read_data_q[s] <= sideloaded[place_in_share(32'(read_i.beat[BeatBits-1:0]), Bytes)];
         default:        read_data_q[s] <= '0;

@@ -11,6 +11,7 @@ module kyanite_policy
   input  slot_state_t source_i,
   input  slot_state_t target_i,
   input  logic        sideload_full_i,
+  input  logic        root_only_i,     // the sideload input gives no seeds
   input  logic        expanded_i,      // the source slot's private key is in the stash
   output logic        allowed_o,
   output logic        loaded_o,        // the program is the loaded one
@@ -24,7 +25,8 @@ module kyanite_policy
 
   rules_t rules;
   secret_sink_e sink;
-  logic from_slot, seed_in_slot, may_export, may_sideload;
+  slot_state_t born;
+  logic from_slot, seed_in_slot, may_export, may_sideload, rights_ok;
 
   assign rules        = rules_of(command_i.op);
   assign from_slot    = command_i.from_slot;
@@ -33,29 +35,41 @@ module kyanite_policy
   assign may_export   = !from_slot || source_i.rights.may_export;
   assign may_sideload = !from_slot || source_i.rights.may_sideload;
 
-  logic source_ok, seed_ok, sink_ok, target_ok;
+  kyanite_birth u_birth (
+    .command_i,
+    .rules_i  (rules),
+    .source_i,
+    .born_o   (born),
+    .allowed_o(rights_ok)
+  );
+
+  logic source_ok, seed_ok, sink_ok, target_ok, may_be_wrapped;
+
+  // The host may know any wrapping key that is not rooted.
+  assign may_be_wrapped = target_i.rights.may_backup || (target_i.rights.may_wrap && source_i.rights.rooted);
 
   always_comb begin
-    source_ok = source_i.kind != SLOT_KIND_EMPTY && source_i.kind == rules.source_kind
+    source_ok = rules.source_kinds[source_i.kind]
         && (!has_set(source_i.kind) || source_i.set == command_i.set)
         && (rules.needs_no_right || source_i.rights.may_use);
 
     case (command_i.seed_from)
-      SEED_SOURCE_MEMORY:   seed_ok = 1'b1;
+      SEED_SOURCE_MEMORY:   seed_ok = !rules.seed_not_from_memory || seed_in_slot;
       SEED_SOURCE_ENTROPY:  seed_ok = rules.seed_from_entropy && !seed_in_slot;
-      SEED_SOURCE_SIDELOAD: seed_ok = rules.seed_from_sideload && !seed_in_slot;
+      SEED_SOURCE_SIDELOAD: seed_ok = rules.seed_from_sideload && !seed_in_slot && (rules.fixed || !root_only_i);
       default:              seed_ok = 1'b0;
     endcase
 
     case (sink)
       SECRET_SINK_MEMORY:   sink_ok = rules.exports_nothing || may_export;
-      SECRET_SINK_SLOT:     sink_ok = rules.target_kind != SLOT_KIND_EMPTY && target_i.kind == SLOT_KIND_EMPTY;
+      SECRET_SINK_SLOT:     sink_ok = rights_ok && target_i.kind == SLOT_KIND_EMPTY;
       SECRET_SINK_SIDELOAD: sink_ok = rules.to_sideload && may_sideload && !sideload_full_i;
       default:              sink_ok = 1'b0;
     endcase
 
     target_ok = !(rules.erases && target_i.rights.locked)
-        && !(rules.restricts && target_i.kind == SLOT_KIND_EMPTY);
+        && !(rules.restricts && target_i.kind == SLOT_KIND_EMPTY)
+        && !(rules.wraps && !may_be_wrapped);
   end
 
   // An operation that this build lacks is allowed only with no route, and the ROM then refuses it.
@@ -72,7 +86,8 @@ module kyanite_policy
     routes_o.readable         = rules.loaded ? command_i.readable : rules.readable;
     routes_o.writable         = rules.loaded ? command_i.writable : rules.writable;
     routes_o.drops_public_key = expanding_o;
-    routes_o.key_inside       = from_slot;
+    routes_o.key              = rules.wraps ? SPACE_TARGET : from_slot ? SPACE_KEY : SPACE_HOST;
+    routes_o.attributes       = attributes_of(rules.wraps ? target_i : born);
     case (command_i.seed_from)
       SEED_SOURCE_ENTROPY:  routes_o.seed = SPACE_ENTROPY;
       SEED_SOURCE_SIDELOAD: routes_o.seed = SPACE_SIDELOAD;
@@ -89,16 +104,13 @@ module kyanite_policy
   assign updates_o = sink == SECRET_SINK_SLOT || rules.erases || rules.restricts;
 
   always_comb begin
-    update_o.kind                = rules.target_kind;
-    update_o.set                 = has_set(rules.target_kind) ? command_i.set : '0;
-    update_o.rights              = command_i.rights;
-    update_o.rights.may_export   = command_i.rights.may_export && may_export;
-    update_o.rights.may_sideload = command_i.rights.may_sideload && may_sideload;
+    update_o = born;
     if (rules.erases) update_o = '0;
     if (rules.restricts) begin
       update_o               = target_i;
       update_o.rights        = target_i.rights & command_i.rights;
       update_o.rights.locked = target_i.rights.locked || command_i.rights.locked;
+      update_o.rights.rooted = target_i.rights.rooted;
     end
   end
 

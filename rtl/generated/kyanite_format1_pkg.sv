@@ -77,10 +77,10 @@ package kyanite_format1_pkg;
         payload[4+:9] = word[3+:9];  // offset
         payload[16+:8] = word[12+:8];  // length
         payload[25+:2] = word[20+:2];  // absorb
-        payload[27+:2] = word[22+:2];  // hash
-        payload[30+:1] = word[24+:1];  // sampler
-        payload[32+:1] = word[25+:1];  // to_sampler
-        payload[33+:1] = word[26+:1];  // to_store
+        payload[28+:2] = word[22+:2];  // hash
+        payload[31+:1] = word[24+:1];  // sampler
+        payload[33+:1] = word[25+:1];  // to_sampler
+        payload[34+:1] = word[26+:1];  // to_store
       end
       4'd9: begin
         opcode = OP_LOAD_SELECT;
@@ -88,10 +88,10 @@ package kyanite_format1_pkg;
         payload[4+:9] = word[3+:9];  // offset
         payload[16+:8] = word[12+:8];  // length
         payload[25+:2] = word[20+:2];  // absorb
-        payload[27+:2] = word[22+:2];  // hash
-        payload[30+:1] = word[24+:1];  // sampler
-        payload[32+:1] = word[25+:1];  // to_sampler
-        payload[33+:1] = word[26+:1];  // to_store
+        payload[28+:2] = word[22+:2];  // hash
+        payload[31+:1] = word[24+:1];  // sampler
+        payload[33+:1] = word[25+:1];  // to_sampler
+        payload[34+:1] = word[26+:1];  // to_store
       end
       4'd10: begin
         opcode = OP_LITERAL;
@@ -100,8 +100,8 @@ package kyanite_format1_pkg;
         payload[16+:2] = word[16+:2];  // count
         payload[18+:1] = word[18+:1];  // prefix
         payload[25+:2] = word[20+:2];  // absorb
-        payload[27+:2] = word[22+:2];  // hash
-        payload[30+:1] = word[24+:1];  // sampler
+        payload[28+:2] = word[22+:2];  // hash
+        payload[31+:1] = word[24+:1];  // sampler
       end
       4'd11: begin
         opcode = OP_STORE;

@@ -19,24 +19,32 @@ package kyanite_operations_pkg;
   localparam int unsigned CapsSponges = 1;
   localparam int unsigned CapsBusBytes = 8;
   localparam int unsigned Machine = 1;
-  localparam logic [127:0] OperationsInRom = 128'h3FFFE;
+  localparam logic [127:0] OperationsInRom = 128'hFE003FFFE;
   localparam logic [127:0] OperationsLoaded = 128'h40000;
+
+  typedef logic [15:0] kind_set_t;
 
   // All zero allows nothing.
   typedef struct packed {
     logic        loaded;            // it runs the loaded program
     buffer_set_t readable;          // in the host's memory
     buffer_set_t writable;
-    slot_kind_e  source_kind;       // what from_slot needs the source slot to hold
+    kind_set_t   source_kinds;      // what from_slot lets the source slot hold
     logic        source_is_key;     // that stands for PRIVATE_KEY, which key_maker expands first
     operation_t  key_maker;
     logic        needs_no_right;
+    logic        seed_not_from_memory;
     logic        seed_from_entropy;
     logic        seed_from_sideload;
     logic        exports_nothing;   // no secret goes to memory
     logic        only_to_slot;
     logic        to_sideload;
     slot_kind_e  target_kind;       // what OUTPUT becomes in a slot
+    kind_set_t   chosen_kinds;      // or what the command may choose for it
+    logic        descends;          // at most one of these three says where its rights come from
+    logic        restored;
+    logic        fixed;
+    logic        wraps;             // PRIVATE_KEY is the target slot's key
     logic        erases;
     logic        restricts;
   } rules_t;
@@ -62,7 +70,7 @@ package kyanite_operations_pkg;
         rules.to_sideload = 1'b1;
         rules.readable = 'h24;
         rules.writable = 'h10;
-        rules.source_kind = SLOT_KIND_SECRET;
+        rules.source_kinds = 'h08;
         rules.target_kind = SLOT_KIND_SECRET;
       end
       7'd16: begin  // slot_erase
@@ -85,7 +93,7 @@ package kyanite_operations_pkg;
         rules.exports_nothing = 1'b1;
         rules.readable = 'h04;
         rules.writable = 'h03;
-        rules.source_kind = SLOT_KIND_KEM_SEED;
+        rules.source_kinds = 'h02;
       end
       7'd2: begin  // kem_encaps
         rules.seed_from_entropy = 1'b1;
@@ -100,7 +108,7 @@ package kyanite_operations_pkg;
         rules.to_sideload = 1'b1;
         rules.readable = 'h0A;
         rules.writable = 'h10;
-        rules.source_kind = SLOT_KIND_KEM_SEED;
+        rules.source_kinds = 'h02;
         rules.key_maker = 1;
         rules.target_kind = SLOT_KIND_SECRET;
       end
@@ -122,7 +130,7 @@ package kyanite_operations_pkg;
         rules.exports_nothing = 1'b1;
         rules.readable = 'h06;
         rules.writable = 'h00;
-        rules.source_kind = SLOT_KIND_KEM_SEED;
+        rules.source_kinds = 'h02;
         rules.key_maker = 1;
       end
       7'd7: begin  // kem_store
@@ -139,7 +147,7 @@ package kyanite_operations_pkg;
         rules.exports_nothing = 1'b1;
         rules.readable = 'h04;
         rules.writable = 'h03;
-        rules.source_kind = SLOT_KIND_DSA_SEED;
+        rules.source_kinds = 'h04;
       end
       7'd9: begin  // dsa_sign
         rules.source_is_key = 1'b1;
@@ -147,7 +155,7 @@ package kyanite_operations_pkg;
         rules.exports_nothing = 1'b1;
         rules.readable = 'h66;
         rules.writable = 'h08;
-        rules.source_kind = SLOT_KIND_DSA_SEED;
+        rules.source_kinds = 'h04;
         rules.key_maker = 8;
       end
       7'd10: begin  // dsa_verify
@@ -176,6 +184,58 @@ package kyanite_operations_pkg;
         rules.exports_nothing = 1'b1;
         rules.readable = 'h04;
         rules.writable = 'h00;
+      end
+      7'd29: begin  // secret_store
+        rules.seed_from_entropy = 1'b1;
+        rules.only_to_slot = 1'b1;
+        rules.readable = 'h04;
+        rules.writable = 'h00;
+        rules.target_kind = SLOT_KIND_SECRET;
+      end
+      7'd30: begin  // root_store
+        rules.seed_not_from_memory = 1'b1;
+        rules.seed_from_sideload = 1'b1;
+        rules.only_to_slot = 1'b1;
+        rules.fixed = 1'b1;
+        rules.readable = 'h00;
+        rules.writable = 'h00;
+        rules.target_kind = SLOT_KIND_ROOT;
+      end
+      7'd31: begin  // kmac
+        rules.readable = 'h2C;
+        rules.writable = 'h10;
+        rules.source_kinds = 'h08;
+      end
+      7'd32: begin  // kdf
+        rules.seed_not_from_memory = 1'b1;
+        rules.only_to_slot = 1'b1;
+        rules.descends = 1'b1;
+        rules.readable = 'h20;
+        rules.writable = 'h00;
+        rules.source_kinds = 'h28;
+        rules.chosen_kinds = 'h1E;
+      end
+      7'd33: begin  // wrap
+        rules.seed_not_from_memory = 1'b1;
+        rules.exports_nothing = 1'b1;
+        rules.wraps = 1'b1;
+        rules.readable = 'h20;
+        rules.writable = 'h08;
+        rules.source_kinds = 'h10;
+      end
+      7'd34: begin  // unwrap
+        rules.seed_not_from_memory = 1'b1;
+        rules.only_to_slot = 1'b1;
+        rules.restored = 1'b1;
+        rules.readable = 'h28;
+        rules.writable = 'h00;
+        rules.source_kinds = 'h10;
+        rules.chosen_kinds = 'h1E;
+      end
+      7'd35: begin  // kmac_any_key
+        rules.exports_nothing = 1'b1;
+        rules.readable = 'h2C;
+        rules.writable = 'h10;
       end
       default: ;
     endcase
@@ -229,6 +289,15 @@ package kyanite_operations_pkg;
       {7'd13, 2'd0}: return 3184;
       {7'd13, 2'd1}: return 3189;
       {7'd13, 2'd2}: return 3194;
+      {7'd29, 2'd0}: return 3199;
+      {7'd30, 2'd0}: return 3204;
+      {7'd31, 2'd0}: return 3209;
+      {7'd31, 2'd1}: return 3225;
+      {7'd32, 2'd0}: return 3240;
+      {7'd33, 2'd0}: return 3266;
+      {7'd34, 2'd0}: return 3302;
+      {7'd35, 2'd0}: return 3334;
+      {7'd35, 2'd1}: return 3349;
       default: return 0;
     endcase
   endfunction

@@ -259,6 +259,7 @@ module kyanite_regs (
         logic program_tag;
         logic window;
         logic window_bases;
+        logic sideload;
         logic descriptors;
         logic address_high[16];
     } decoded_reg_strb_t;
@@ -306,6 +307,7 @@ module kyanite_regs (
         decoded_reg_strb.program_tag = cpuif_req_masked & (cpuif_addr == 12'h64);
         decoded_reg_strb.window = cpuif_req_masked & (cpuif_addr == 12'h68) & !cpuif_req_is_wr;
         decoded_reg_strb.window_bases = cpuif_req_masked & (cpuif_addr == 12'h6c) & !cpuif_req_is_wr;
+        decoded_reg_strb.sideload = cpuif_req_masked & (cpuif_addr == 12'h7c);
         decoded_reg_strb.descriptors = cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
         is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
         is_valid_rw |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
@@ -524,6 +526,26 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } locked;
+            struct {
+                logic next;
+                logic load_next;
+            } may_wrap;
+            struct {
+                logic next;
+                logic load_next;
+            } may_backup;
+            struct {
+                logic next;
+                logic load_next;
+            } rooted;
+            struct {
+                logic [3:0] next;
+                logic load_next;
+            } kind;
+            struct {
+                logic [1:0] next;
+                logic load_next;
+            } set;
         } slot;
         struct {
             struct {
@@ -585,6 +607,12 @@ module kyanite_regs (
                 logic load_next;
             } value;
         } program_tag;
+        struct {
+            struct {
+                logic next;
+                logic load_next;
+            } root_only;
+        } sideload;
         struct {
             struct {
                 logic [31:0] next;
@@ -734,6 +762,21 @@ module kyanite_regs (
             struct {
                 logic value;
             } locked;
+            struct {
+                logic value;
+            } may_wrap;
+            struct {
+                logic value;
+            } may_backup;
+            struct {
+                logic value;
+            } rooted;
+            struct {
+                logic [3:0] value;
+            } kind;
+            struct {
+                logic [1:0] value;
+            } set;
         } slot;
         struct {
             struct {
@@ -784,6 +827,11 @@ module kyanite_regs (
                 logic [31:0] value;
             } value;
         } program_tag;
+        struct {
+            struct {
+                logic value;
+            } root_only;
+        } sideload;
         struct {
             struct {
                 logic [31:0] value;
@@ -1820,6 +1868,121 @@ module kyanite_regs (
         end
     end
     assign hwif_out.slot.locked.value = field_storage.slot.locked.value;
+    // Field: kyanite_regs.slot.may_wrap
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.may_wrap.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_wrap.swwel)) begin // SW write
+            next_c = (field_storage.slot.may_wrap.value & ~decoded_wr_biten[20:20]) | (decoded_wr_data[20:20] & decoded_wr_biten[20:20]);
+            load_next_c = '1;
+        end
+        field_combo.slot.may_wrap.next = next_c;
+        field_combo.slot.may_wrap.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.may_wrap.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.may_wrap.load_next) begin
+                field_storage.slot.may_wrap.value <= field_combo.slot.may_wrap.next;
+            end
+        end
+    end
+    assign hwif_out.slot.may_wrap.value = field_storage.slot.may_wrap.value;
+    // Field: kyanite_regs.slot.may_backup
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.may_backup.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_backup.swwel)) begin // SW write
+            next_c = (field_storage.slot.may_backup.value & ~decoded_wr_biten[21:21]) | (decoded_wr_data[21:21] & decoded_wr_biten[21:21]);
+            load_next_c = '1;
+        end
+        field_combo.slot.may_backup.next = next_c;
+        field_combo.slot.may_backup.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.may_backup.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.may_backup.load_next) begin
+                field_storage.slot.may_backup.value <= field_combo.slot.may_backup.next;
+            end
+        end
+    end
+    assign hwif_out.slot.may_backup.value = field_storage.slot.may_backup.value;
+    // Field: kyanite_regs.slot.rooted
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.rooted.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.rooted.swwel)) begin // SW write
+            next_c = (field_storage.slot.rooted.value & ~decoded_wr_biten[22:22]) | (decoded_wr_data[22:22] & decoded_wr_biten[22:22]);
+            load_next_c = '1;
+        end
+        field_combo.slot.rooted.next = next_c;
+        field_combo.slot.rooted.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.rooted.value <= 1'h0;
+        end else begin
+            if(field_combo.slot.rooted.load_next) begin
+                field_storage.slot.rooted.value <= field_combo.slot.rooted.next;
+            end
+        end
+    end
+    assign hwif_out.slot.rooted.value = field_storage.slot.rooted.value;
+    // Field: kyanite_regs.slot.kind
+    always_comb begin
+        automatic logic [3:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.kind.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.kind.swwel)) begin // SW write
+            next_c = (field_storage.slot.kind.value & ~decoded_wr_biten[27:24]) | (decoded_wr_data[27:24] & decoded_wr_biten[27:24]);
+            load_next_c = '1;
+        end
+        field_combo.slot.kind.next = next_c;
+        field_combo.slot.kind.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.kind.value <= 4'h0;
+        end else begin
+            if(field_combo.slot.kind.load_next) begin
+                field_storage.slot.kind.value <= field_combo.slot.kind.next;
+            end
+        end
+    end
+    assign hwif_out.slot.kind.value = field_storage.slot.kind.value;
+    // Field: kyanite_regs.slot.set
+    always_comb begin
+        automatic logic [1:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.slot.set.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.set.swwel)) begin // SW write
+            next_c = (field_storage.slot.set.value & ~decoded_wr_biten[29:28]) | (decoded_wr_data[29:28] & decoded_wr_biten[29:28]);
+            load_next_c = '1;
+        end
+        field_combo.slot.set.next = next_c;
+        field_combo.slot.set.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.slot.set.value <= 2'h0;
+        end else begin
+            if(field_combo.slot.set.load_next) begin
+                field_storage.slot.set.value <= field_combo.slot.set.next;
+            end
+        end
+    end
+    assign hwif_out.slot.set.value = field_storage.slot.set.value;
     // Field: kyanite_regs.port_timeout.cycles
     always_comb begin
         automatic logic [19:0] next_c;
@@ -2081,6 +2244,32 @@ module kyanite_regs (
             end
         end
     end
+    // Field: kyanite_regs.sideload.root_only
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.sideload.root_only.value;
+        load_next_c = '0;
+        if(hwif_in.sideload.root_only.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.sideload && decoded_req_is_wr) begin // SW write 1 set
+            next_c = field_storage.sideload.root_only.value | (decoded_wr_data[0:0] & decoded_wr_biten[0:0]);
+            load_next_c = '1;
+        end
+        field_combo.sideload.root_only.next = next_c;
+        field_combo.sideload.root_only.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.sideload.root_only.value <= 1'h0;
+        end else begin
+            if(field_combo.sideload.root_only.load_next) begin
+                field_storage.sideload.root_only.value <= field_combo.sideload.root_only.next;
+            end
+        end
+    end
+    assign hwif_out.sideload.root_only.value = field_storage.sideload.root_only.value;
     // External region: kyanite_regs.descriptors
     assign hwif_out.descriptors.req = decoded_reg_strb.descriptors;
     assign hwif_out.descriptors.addr = decoded_addr[6:0];
@@ -2242,6 +2431,11 @@ module kyanite_regs (
             readback_data_var[17] = field_storage.slot.may_export.value;
             readback_data_var[18] = field_storage.slot.may_sideload.value;
             readback_data_var[19] = field_storage.slot.locked.value;
+            readback_data_var[20] = field_storage.slot.may_wrap.value;
+            readback_data_var[21] = field_storage.slot.may_backup.value;
+            readback_data_var[22] = field_storage.slot.rooted.value;
+            readback_data_var[27:24] = field_storage.slot.kind.value;
+            readback_data_var[29:28] = field_storage.slot.set.value;
         end
         if(rd_mux_addr == 12'h34) begin
             readback_data_var[1:0] = hwif_in.slot_state.kind.next;
@@ -2251,6 +2445,9 @@ module kyanite_regs (
             readback_data_var[17] = hwif_in.slot_state.may_export.next;
             readback_data_var[18] = hwif_in.slot_state.may_sideload.next;
             readback_data_var[19] = hwif_in.slot_state.locked.next;
+            readback_data_var[20] = hwif_in.slot_state.may_wrap.next;
+            readback_data_var[21] = hwif_in.slot_state.may_backup.next;
+            readback_data_var[22] = hwif_in.slot_state.rooted.next;
         end
         if(rd_mux_addr == 12'h38) begin
             readback_data_var[19:0] = field_storage.port_timeout.cycles.value;
@@ -2278,6 +2475,9 @@ module kyanite_regs (
         if(rd_mux_addr == 12'h6c) begin
             readback_data_var[15:0] = hwif_in.window_bases.input_base.next;
             readback_data_var[31:16] = hwif_in.window_bases.output_base.next;
+        end
+        if(rd_mux_addr == 12'h7c) begin
+            readback_data_var[0] = field_storage.sideload.root_only.value;
         end
         if((rd_mux_addr >= 12'h80) && (rd_mux_addr <= 12'h80 + 12'h7f)) begin
             readback_data_var = hwif_in.descriptors.rd_data;

@@ -316,12 +316,37 @@ package kyanite_regs_pkg;
     } kyanite_regs__slot__locked__in_t;
 
     typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__may_wrap__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__may_backup__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__rooted__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__kind__in_t;
+
+    typedef struct {
+        logic swwel;
+    } kyanite_regs__slot__set__in_t;
+
+    typedef struct {
         kyanite_regs__slot__source__in_t source;
         kyanite_regs__slot__target__in_t target;
         kyanite_regs__slot__may_use__in_t may_use;
         kyanite_regs__slot__may_export__in_t may_export;
         kyanite_regs__slot__may_sideload__in_t may_sideload;
         kyanite_regs__slot__locked__in_t locked;
+        kyanite_regs__slot__may_wrap__in_t may_wrap;
+        kyanite_regs__slot__may_backup__in_t may_backup;
+        kyanite_regs__slot__rooted__in_t rooted;
+        kyanite_regs__slot__kind__in_t kind;
+        kyanite_regs__slot__set__in_t set;
     } kyanite_regs__slot__in_t;
 
     typedef struct {
@@ -353,6 +378,18 @@ package kyanite_regs_pkg;
     } kyanite_regs__slot_state__locked__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__may_wrap__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__may_backup__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__slot_state__rooted__in_t;
+
+    typedef struct {
         kyanite_regs__slot_state__kind__in_t kind;
         kyanite_regs__slot_state__kind_high__in_t kind_high;
         kyanite_regs__slot_state__set__in_t set;
@@ -360,6 +397,9 @@ package kyanite_regs_pkg;
         kyanite_regs__slot_state__may_export__in_t may_export;
         kyanite_regs__slot_state__may_sideload__in_t may_sideload;
         kyanite_regs__slot_state__locked__in_t locked;
+        kyanite_regs__slot_state__may_wrap__in_t may_wrap;
+        kyanite_regs__slot_state__may_backup__in_t may_backup;
+        kyanite_regs__slot_state__rooted__in_t rooted;
     } kyanite_regs__slot_state__in_t;
 
     typedef struct {
@@ -427,6 +467,14 @@ package kyanite_regs_pkg;
     } kyanite_regs__window_bases__in_t;
 
     typedef struct {
+        logic hwset;
+    } kyanite_regs__sideload__root_only__in_t;
+
+    typedef struct {
+        kyanite_regs__sideload__root_only__in_t root_only;
+    } kyanite_regs__sideload__in_t;
+
+    typedef struct {
         logic rd_ack;
         logic [31:0] rd_data;
         logic wr_ack;
@@ -456,6 +504,7 @@ package kyanite_regs_pkg;
         kyanite_regs__program_tag__in_t program_tag;
         kyanite_regs__window__in_t window;
         kyanite_regs__window_bases__in_t window_bases;
+        kyanite_regs__sideload__in_t sideload;
         kyanite_regs__descriptors_buffers_a9e7f9b1__external__in_t descriptors;
         kyanite_regs__address_high__in_t address_high[16];
     } kyanite_regs__in_t;
@@ -592,12 +641,37 @@ package kyanite_regs_pkg;
     } kyanite_regs__slot__locked__out_t;
 
     typedef struct {
+        logic value;
+    } kyanite_regs__slot__may_wrap__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__may_backup__out_t;
+
+    typedef struct {
+        logic value;
+    } kyanite_regs__slot__rooted__out_t;
+
+    typedef struct {
+        logic [3:0] value;
+    } kyanite_regs__slot__kind__out_t;
+
+    typedef struct {
+        logic [1:0] value;
+    } kyanite_regs__slot__set__out_t;
+
+    typedef struct {
         kyanite_regs__slot__source__out_t source;
         kyanite_regs__slot__target__out_t target;
         kyanite_regs__slot__may_use__out_t may_use;
         kyanite_regs__slot__may_export__out_t may_export;
         kyanite_regs__slot__may_sideload__out_t may_sideload;
         kyanite_regs__slot__locked__out_t locked;
+        kyanite_regs__slot__may_wrap__out_t may_wrap;
+        kyanite_regs__slot__may_backup__out_t may_backup;
+        kyanite_regs__slot__rooted__out_t rooted;
+        kyanite_regs__slot__kind__out_t kind;
+        kyanite_regs__slot__set__out_t set;
     } kyanite_regs__slot__out_t;
 
     typedef struct {
@@ -675,6 +749,14 @@ package kyanite_regs_pkg;
     } kyanite_regs__program_buffers__out_t;
 
     typedef struct {
+        logic value;
+    } kyanite_regs__sideload__root_only__out_t;
+
+    typedef struct {
+        kyanite_regs__sideload__root_only__out_t root_only;
+    } kyanite_regs__sideload__out_t;
+
+    typedef struct {
         logic req;
         logic [6:0] addr;
         logic req_is_wr;
@@ -705,6 +787,7 @@ package kyanite_regs_pkg;
         kyanite_regs__program_high__out_t program_high;
         kyanite_regs__program_wide__out_t program_wide;
         kyanite_regs__program_buffers__out_t program_buffers;
+        kyanite_regs__sideload__out_t sideload;
         kyanite_regs__descriptors_buffers_a9e7f9b1__external__out_t descriptors;
         kyanite_regs__address_high__out_t address_high[16];
     } kyanite_regs__out_t;
@@ -737,7 +820,10 @@ package kyanite_regs_pkg;
         operation__saber_decaps = 'h19,
         operation__saber_multiply = 'h1a,
         operation__kem_reshare = 'h1b,
-        operation__secret_reshare = 'h1c
+        operation__secret_reshare = 'h1c,
+        operation__secret_store = 'h1d,
+        operation__root_store = 'h1e,
+        operation__kmac = 'h1f
     } operation_e;
 
     typedef enum logic [1:0] {

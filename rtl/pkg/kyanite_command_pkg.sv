@@ -16,6 +16,8 @@ package kyanite_command_pkg;
     slot_index_t     source;
     slot_index_t     target;
     rights_t         rights;     // of what goes into the target slot
+    slot_kind_e      key_kind;   // and these two, where the operation leaves the choice
+    logic [1:0]      key_set;
     buffer_set_t     readable;   // by a loaded program; the table gives these for the others
     buffer_set_t     writable;
   } command_t;
@@ -30,6 +32,7 @@ package kyanite_command_pkg;
 
   typedef struct packed {
     logic [19:0] port_timeout;
+    logic        root_only;      // the sideload input gives no seeds
     logic        masks_off;      // only an evaluation build heeds these two
     logic        shuffling_off;
   } settings_t;

@@ -61,12 +61,23 @@ package kyanite_isa_pkg;
     FUNCTION_SHAKE256 = 2'd3
   } function_e;
 
-  typedef enum logic [1:0] {
-    ABSORB_NONE = 2'd0,
-    ABSORB_MORE = 2'd1,
-    ABSORB_LAST = 2'd2,
-    ABSORB_SEED = 2'd3
+  typedef enum logic [2:0] {
+    ABSORB_NONE = 3'd0,
+    ABSORB_MORE = 3'd1,
+    ABSORB_LAST = 3'd2,
+    ABSORB_SEED = 3'd3,
+    ABSORB_BLOCK = 3'd4,
+    ABSORB_CSHAKE = 3'd5,
+    ABSORB_PUBLIC = 3'd6,
+    ABSORB_SHARE = 3'd7
   } absorb_e;
+
+  typedef enum logic [1:0] {
+    FORM_CONSTANT = 2'd0,
+    FORM_LEFT_LENGTH = 2'd1,
+    FORM_RIGHT_LENGTH = 2'd2,
+    FORM_ATTRIBUTES = 2'd3
+  } form_e;
 
   typedef enum logic [1:0] {
     FACTOR_ONE = 2'd0,
@@ -77,7 +88,8 @@ package kyanite_isa_pkg;
   typedef enum logic [1:0] {
     SOURCE_SPONGE = 2'd0,
     SOURCE_LOAD = 2'd1,
-    SOURCE_HINTS = 2'd2
+    SOURCE_HINTS = 2'd2,
+    SOURCE_MIXED = 2'd3
   } source_e;
 
   typedef enum logic [1:0] {
@@ -201,7 +213,9 @@ package kyanite_isa_pkg;
     SLOT_KIND_EMPTY = 4'd0,
     SLOT_KIND_KEM_SEED = 4'd1,
     SLOT_KIND_DSA_SEED = 4'd2,
-    SLOT_KIND_SECRET = 4'd3
+    SLOT_KIND_SECRET = 4'd3,
+    SLOT_KIND_WRAPPING_KEY = 4'd4,
+    SLOT_KIND_ROOT = 4'd5
   } slot_kind_e;
 
   typedef struct packed {
@@ -275,7 +289,7 @@ package kyanite_isa_pkg;
   } unpack_t;
 
   typedef struct packed {
-    logic [1:0] padding;
+    logic padding;
     logic to_store;
     logic to_sampler;
     logic sampler_room;
@@ -290,13 +304,14 @@ package kyanite_isa_pkg;
   } load_t;
 
   typedef struct packed {
-    logic [3:0] padding;
+    logic [2:0] padding;
     logic sampler_room;
     logic sampler;
     logic hash_room;
     function_e hash;
     absorb_e absorb;
-    logic [5:0] unused;
+    buffer_e buffer;
+    form_e form;
     logic prefix;
     logic [1:0] count;
     logic [7:0] high;

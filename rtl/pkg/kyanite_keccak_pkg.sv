@@ -65,8 +65,10 @@ package kyanite_keccak_pkg;
     return last;
   endfunction
 
-  // The domain bits and the first bit of the padding.
-  function automatic logic [7:0] suffix(function_e hash);
+  // The domain bits and the first bit of the padding, for a string that ends as `absorb` says.
+  function automatic logic [7:0] suffix(function_e hash, absorb_e absorb);
+    if (absorb == ABSORB_BLOCK) return 8'h00;
+    if (absorb == ABSORB_CSHAKE) return 8'h04;
     return hash inside {FUNCTION_SHAKE128, FUNCTION_SHAKE256} ? 8'h1F : 8'h06;
   endfunction
 

@@ -25,6 +25,9 @@ package kyanite_keys_pkg;
   } slot_masks_t;
 
   typedef struct packed {
+    logic rooted;  // no right, but a fact: it came from the root by the KDF alone
+    logic may_backup;
+    logic may_wrap;
     logic locked;
     logic may_sideload;
     logic may_export;
@@ -39,11 +42,19 @@ package kyanite_keys_pkg;
 
   // A key's seed serves one parameter set.
   function automatic logic has_set(slot_kind_e kind);
-    return kind != SLOT_KIND_SECRET;
+    return kind inside {SLOT_KIND_KEM_SEED, SLOT_KIND_DSA_SEED};
+  endfunction
+
+  // What the KDF and the wrap bind to a key, in the bits of SLOT's upper half. A lock is the slot's.
+  function automatic logic [15:0] attributes_of(slot_state_t state);
+    rights_t rights;
+    rights        = state.rights;
+    rights.locked = 1'b0;
+    return {2'b0, state.set, state.kind, 1'b0, rights};
   endfunction
 
   // Where a buffer's bytes really are.
-  typedef enum logic [2:0] {
+  typedef enum logic [3:0] {
     SPACE_HOST,
     SPACE_STASH,
     SPACE_KEY,      // the stash from its top downwards, which no program in ROM reaches otherwise
@@ -51,7 +62,8 @@ package kyanite_keys_pkg;
     SPACE_SLOT,
     SPACE_ENTROPY,
     SPACE_SIDELOAD,
-    SPACE_DENIED    // asking for it ends the command
+    SPACE_DENIED,   // asking for it ends the command
+    SPACE_TARGET    // the target slot, where SPACE_SLOT reads the source
   } space_e;
 
   // Microcode names only buffers. The routes are set from the command, where it cannot reach them.
@@ -59,21 +71,24 @@ package kyanite_keys_pkg;
     buffer_set_t readable;  // in the host's memory
     buffer_set_t writable;
     logic        drops_public_key;
-    logic        key_inside;
+    space_e      key;
     space_e      seed;
     space_e      secret;
+    logic [15:0] attributes;
   } routes_t;
 
   function automatic logic in_stash(space_e space);
     return space inside {SPACE_STASH, SPACE_KEY};
   endfunction
 
+  /* verilator lint_off UNUSEDSIGNAL */  // the attributes route nothing
   function automatic space_e space_of(routes_t routes, buffer_e buffer, bit writing);
+  /* verilator lint_on UNUSEDSIGNAL */
     space_e space;
     case (buffer)
       BUFFER_STASH:       space = SPACE_STASH;
       BUFFER_MASK_SEED:   space = Shares > 1 && !writing ? SPACE_ENTROPY : SPACE_DENIED;
-      BUFFER_PRIVATE_KEY: space = routes.key_inside ? SPACE_KEY : SPACE_HOST;
+      BUFFER_PRIVATE_KEY: space = routes.key;
       BUFFER_PUBLIC_KEY:  space = writing && routes.drops_public_key ? SPACE_NOWHERE : SPACE_HOST;
       BUFFER_SEED:        space = writing ? SPACE_HOST : routes.seed;
       BUFFER_OUTPUT:      space = writing ? routes.secret : SPACE_HOST;

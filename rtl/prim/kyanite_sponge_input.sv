@@ -21,6 +21,7 @@ module kyanite_sponge_input
   input  logic [PhaseBits:0]        fill_i,
   input  absorb_e                   absorb_i,         // ABSORB_MORE on all but a string's last beat
   input  function_e                 hash_i,
+  output logic [5:0]                word_o,           // where the next byte goes
   output logic [PhaseBits-1:0]      phase_o,
 
   input  logic                      launch_i,         // taken when ready_o is set
@@ -47,6 +48,7 @@ module kyanite_sponge_input
   logic stage_valid_q, wiping_q, pad_due_q, full_q;
   logic beat, launch, pad, stages, word_done, block_done;
   logic [PhaseBits-1:0] suffix_at;
+  absorb_e ending_q;
 
   assign ready_o       = !full_q && !pad_due_q;
   assign beat          = valid_i && ready_o;
@@ -58,6 +60,7 @@ module kyanite_sponge_input
   assign target        = launch_i && !pad_due_q ? seed_end_q : word_q;
   assign block_valid_o = full_q;
   assign block_o       = block_q;
+  assign word_o        = word_q;
 
   // A launch finds the phase at zero, and padding starts at the phase.
   assign suffix_at = pad_due_q ? phase_o : PhaseBits'(nonce_bytes_i);
@@ -65,7 +68,7 @@ module kyanite_sponge_input
     padding = '0;
     for (int b = 0; b < 2; b++) if (!pad_due_q && nonce_bytes_i > 2'(b)) padding[b] = nonce_i[8*b+:8];
     for (int b = 0; b < WordBytes; b++) begin
-      if (suffix_at == PhaseBits'(b)) padding[b] = suffix(block_hash_o);
+      if (suffix_at == PhaseBits'(b)) padding[b] = suffix(block_hash_o, ending_q);
     end
   end
 
@@ -94,7 +97,8 @@ module kyanite_sponge_input
       phase_o       <= fill_i[PhaseBits-1:0];
       block_hash_o  <= hash_i;
       block_final_o <= 1'b0;
-      pad_due_q     <= absorb_i == ABSORB_LAST;
+      ending_q      <= absorb_i;
+      pad_due_q     <= absorb_i inside {ABSORB_LAST, ABSORB_BLOCK, ABSORB_CSHAKE};
       full_q        <= block_done;
       seed_end_q    <= word_q + 1'b1;
       if (block_done || absorb_i == ABSORB_SEED) word_q <= '0;
@@ -105,11 +109,14 @@ module kyanite_sponge_input
       {full_q, block_final_o}      <= '1;
       block_outputs_o              <= pad ? '0 : blocks_i;
     end
+    // Zeros fill up a block that has been begun, and the message goes on.
+    if (pad && ending_q == ABSORB_BLOCK) {full_q, block_final_o} <= {word_q != '0 || phase_o != '0, 1'b0};
     if (flush_i) full_q <= 1'b0;
     if (clear_i) begin
       {word_q, block_last_lane_o, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
       {block_final_o, block_outputs_o} <= '0;
       block_hash_o <= FUNCTION_SHA3_256;
+      ending_q     <= ABSORB_NONE;
     end
   end
 

@@ -6,13 +6,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Flag
+from enum import Enum, Flag
 from typing import Literal, Self
 
 from kyanite import mldsa, mlkem
 from kyanite._api.measure import record
 from kyanite._runtime.coprocessor import SlotClaimed
-from kyanite._runtime.masked import MaskedDevice
+from kyanite._runtime.hsm import HsmDevice
 from kyanite._runtime.prehash import oid_and_digest
 from kyanite._runtime.request import Destination, Format, Origin, Port, Slot, length_of
 from kyanite._runtime.schemes import UNCHOSEN, choose, is_simulator
@@ -24,7 +24,7 @@ from kyanite._spec.profiles import DEFAULT_PROFILE
 from kyanite._spec.rows import SlotKind
 from kyanite.errors import AccessDenied, FatalAlert, UnsupportedAlgorithm
 
-__all__ = ["KeyStore", "Rights", "SlotState"]
+__all__ = ["KeyStore", "Rights", "SlotState", "Wrapping"]
 
 _Target = int | Literal["sideload"]
 _PublicKey = mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey
@@ -38,6 +38,12 @@ _PUBLIC_CLASSES: dict[str, type[_PublicKey]] = {
     "ML-DSA-65": mldsa.MLDSA65PublicKey,
     "ML-DSA-87": mldsa.MLDSA87PublicKey,
 }
+_OTHER_KINDS = {
+    SlotKind.SECRET: "secret",
+    SlotKind.WRAPPING_KEY: "wrapping key",
+    SlotKind.ROOT: "root",
+}
+_MAY_BACKUP, _ROOTED = 32, 64
 _RND_BYTES = length_of("dsa_sign", "rnd")
 
 
@@ -51,12 +57,23 @@ class Rights(Flag):
     LOCKED = 8  #: Only a zeroize or a reset erases it.
 
 
+# No member of `Rights`, or `~Rights.LOCKED` would let a key leave the core.
+class Wrapping(Enum):
+    """Under which keys a slot's key may be wrapped. It is chosen at the key's birth."""
+
+    NEVER = 0
+    ON_DEVICE = 16  #: Under a rooted key, which only this device can derive.
+    BACKUP = 48  #: Under any wrapping key, also one that the host knows.
+
+
 @dataclass(frozen=True)
 class SlotState:
-    """`holds` is a parameter set's name for a key, "secret" for a secret, or None."""
+    """`holds` is a parameter set's name for a key, "secret", "wrapping key", "root", or None."""
 
     holds: str | None
     rights: Rights
+    wrapping: Wrapping = Wrapping.NEVER
+    rooted: bool = False  #: It came from the root key by the KDF alone.
 
 
 class KeyStore:
@@ -68,7 +85,7 @@ class KeyStore:
     def __init__(self, *, profile: str = UNCHOSEN, device: str | None = None) -> None:
         name = choose(profile, device, DEFAULT_PROFILE)
         self._name = find_profile(name).name if is_simulator(name) else name
-        self._device = MaskedDevice(self._name)
+        self._device = HsmDevice(self._name)
         self._lock = self._device.lock
         self._reserved: set[int] = set()
         self._untested: tuple[int, int] | None = None  # a process, and the slot that it is testing
@@ -102,10 +119,16 @@ class KeyStore:
             self._device.self_test()
 
     def generate(
-        self, slot: int, algorithm: str, rights: Rights = Rights.USE, *, pairwise_test: bool = False
+        self,
+        slot: int,
+        algorithm: str,
+        rights: Rights = Rights.USE,
+        *,
+        pairwise_test: bool = False,
+        wrapping: Wrapping = Wrapping.NEVER,
     ) -> None:
         """Fill an empty slot with a key from the entropy port."""
-        parameters, target = _find(algorithm), _slot(slot, rights)
+        parameters, target = _find(algorithm), _slot(slot, rights, wrapping)
         with self._lock, self._turn():
             if not pairwise_test:
                 self._store(parameters, Port.ENTROPY, target)
@@ -116,9 +139,9 @@ class KeyStore:
                 raise AccessDenied(_occupied(target))
             try:
                 self._untested = os.getpid(), slot
-                self._store(parameters, Port.ENTROPY, Slot(slot, unlocked.value))
+                self._store(parameters, Port.ENTROPY, _slot(slot, unlocked, wrapping))
                 self._test_new_key(parameters, slot)
-                self.restrict(slot, rights)
+                self.restrict(slot, rights, wrapping=wrapping)
                 self._untested = None
             finally:
                 self._drop_untested()
@@ -131,9 +154,10 @@ class KeyStore:
         rights: Rights = Rights.USE,
         *,
         sideload: bool = False,
+        wrapping: Wrapping = Wrapping.NEVER,
     ) -> None:
         """Fill an empty slot with a key's seed, over the bus or through the sideload input."""
-        parameters, target = _find(algorithm), _slot(slot, rights)
+        parameters, target = _find(algorithm), _slot(slot, rights, wrapping)
         seed = require_length("seed", as_bytes(seed), length_of(_storing(parameters), "seed"))
         with self._lock, self._turn():
             if sideload and self._device.masked:
@@ -147,15 +171,17 @@ class KeyStore:
     def state(self, slot: int) -> SlotState:
         """Return what kind of thing a slot holds, and its rights."""
         with self._lock, self._turn():
-            kind, level, rights = self._device.slot_query(slot)
-        if kind in _SETS:
-            return SlotState(_SETS[kind][level].name, Rights(rights))
-        return SlotState("secret" if kind == SlotKind.SECRET else None, Rights(rights))
+            kind, level, bits = self._device.slot_query(slot)
+        holds = _SETS[kind][level].name if kind in _SETS else _OTHER_KINDS.get(kind)
+        wrapping = (
+            Wrapping.BACKUP if bits & _MAY_BACKUP else Wrapping(bits & Wrapping.ON_DEVICE.value)
+        )
+        return SlotState(holds, Rights(bits & (~Rights.NONE).value), wrapping, bool(bits & _ROOTED))
 
-    def restrict(self, slot: int, rights: Rights) -> None:
-        """Take away each right that `rights` leaves out. `LOCKED` locks, and nothing unlocks."""
+    def restrict(self, slot: int, rights: Rights, *, wrapping: Wrapping = Wrapping.NEVER) -> None:
+        """Take away each right that is left out. `LOCKED` locks, and nothing unlocks."""
         with self._lock, self._turn(), _denied_as(lambda: f"slot {slot} is empty"):
-            record("slot", "restrict", self._device.slot_restrict(_slot(slot, rights)))
+            record("slot", "restrict", self._device.slot_restrict(_slot(slot, rights, wrapping)))
 
     def erase(self, slot: int) -> None:
         """Empty a slot that is not locked."""
@@ -264,12 +290,17 @@ class KeyStore:
             platform = self._device.platform
             ours = not platform.shared or (process == os.getpid() and not platform.slot_owner(slot))
             # It is locked only once it has passed.
-            if ours and kind != SlotKind.EMPTY and Rights.LOCKED not in Rights(rights):
+            if ours and kind != SlotKind.EMPTY and not rights & Rights.LOCKED.value:
                 self._device.slot_erase(slot)
             self._untested = None
 
     def _store(self, parameters: ParameterSet, seed: Origin, slot: Slot) -> None:
-        with _denied_as(lambda: _occupied(slot)):
+        def cause() -> str:
+            if seed is not Port.SIDELOAD or self.state(slot.number).holds:
+                return _occupied(slot)
+            return "a sideloaded seed cannot be wrapped, and a port for the root key gives none"
+
+        with _denied_as(cause):
             result = self._device.run(_storing(parameters), parameters.level, seed=seed, slot=slot)
         record(parameters.name, "store", result)
 
@@ -348,7 +379,7 @@ def _into(target: _Target, rights: Rights) -> Destination:
     return Port.SIDELOAD if target == "sideload" else _slot(target, rights)
 
 
-def _slot(number: int, rights: Rights) -> Slot:
+def _slot(number: int, rights: Rights, wrapping: Wrapping = Wrapping.NEVER) -> Slot:
     if not isinstance(rights, Rights):
         raise TypeError(f"rights must be Rights, not {type(rights).__name__}")
-    return Slot(number, rights.value)
+    return Slot(number, rights.value | Wrapping(wrapping).value)

@@ -44,7 +44,9 @@ typedef enum {
   KYANITE_ERR_NO_WORK,
   /* Only from the calls that submit and poll: the job is still open. */
   KYANITE_PENDING,
-  KYANITE_HUNGRY /* The core waits for the message's next fragment. */
+  KYANITE_HUNGRY, /* The core waits for the message's next fragment. */
+  /* Only from kyanite_hsm.h. */
+  KYANITE_ERR_WRAPPED
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;

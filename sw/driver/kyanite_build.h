@@ -18,7 +18,12 @@ _Static_assert(KYANITE_PURE == KYANITE_MESSAGE_FORMAT_PURE &&
                "kyanite_format is the encoding of COMMAND.format");
 _Static_assert(KYANITE_MAY_EXPORT << RIGHTS_SHIFT == KYANITE_SLOT_MAY_EXPORT_MASK &&
                    KYANITE_MAY_SIDELOAD << RIGHTS_SHIFT == KYANITE_SLOT_MAY_SIDELOAD_MASK &&
-                   KYANITE_LOCKED << RIGHTS_SHIFT == KYANITE_SLOT_LOCKED_MASK,
+                   KYANITE_LOCKED << RIGHTS_SHIFT == KYANITE_SLOT_LOCKED_MASK &&
+                   KYANITE_MAY_WRAP << RIGHTS_SHIFT == KYANITE_SLOT_MAY_WRAP_MASK &&
+                   KYANITE_MAY_BACKUP << RIGHTS_SHIFT == KYANITE_SLOT_MAY_BACKUP_MASK &&
+                   KYANITE_ROOTED << RIGHTS_SHIFT == KYANITE_SLOT_ROOTED_MASK &&
+                   KYANITE_KEY_KIND(15) << RIGHTS_SHIFT == KYANITE_SLOT_KIND_MASK &&
+                   KYANITE_KEY_SET(3) << RIGHTS_SHIFT == KYANITE_SLOT_SET_MASK,
                "kyanite_rights is the encoding of SLOT");
 
 const kyanite_operation *kyanite_operation_of(uint32_t code) {
@@ -45,6 +50,7 @@ typedef struct {
   kyanite_report *report;
   bool masked;
   uint32_t slot_count;
+  kyanite_rights rights;    /* All that a sink may ask for. */
   uint32_t inputs, outputs; /* A bit for each entry of the request that is yet to be used. */
   const char *refused;      /* An argument that is out of range, or null. */
   kyanite_status lengths;   /* KYANITE_OK until a length is wrong. */
@@ -74,7 +80,7 @@ static void route_sink(draft *d, const kyanite_sink *sink, const kyanite_argumen
   uint32_t to = KYANITE_SECRET_SINK_SIDELOAD;
   if (sink->place == KYANITE_PLACE_SLOT) {
     name_slot(d, sink->slot, KYANITE_SLOT_TARGET_SHIFT);
-    if (sink->rights & ~KYANITE_ALL_RIGHTS) d->refused = "rights";
+    if (sink->rights & ~d->rights) d->refused = "rights";
     d->command->slots |= sink->rights << RIGHTS_SHIFT;
     to = KYANITE_SECRET_SINK_SLOT;
   }
@@ -161,6 +167,8 @@ static void add_argument(draft *d, const kyanite_argument *argument) {
     add_memory(d, argument, place == KYANITE_PLACE_SHARES);
   } else if (argument->output) {
     route_sink(d, sink, argument);
+  } else if (d->command->operation->wraps && argument->buffer == KYANITE_BUFFER_PRIVATE_KEY) {
+    name_slot(d, source->slot, KYANITE_SLOT_TARGET_SHIFT);
   } else {
     route_source(d, source, layout);
   }
@@ -184,6 +192,13 @@ static bool format_fits(const kyanite_operation *operation, kyanite_format forma
   return (uint32_t)format <= KYANITE_MU && !(format == KYANITE_MU && streamed);
 }
 
+/* A core that cannot wrap might drop the rights for it in silence. */
+static kyanite_rights known_rights(const kyanite_device *device, const kyanite_operation *row) {
+  if (row->chooses_key) return KYANITE_ALL_RIGHTS | KYANITE_KEY_KIND(15) | KYANITE_KEY_SET(3);
+  const bool wraps = is_present(device, kyanite_operation_of(KYANITE_OPERATION_WRAP));
+  return wraps ? KYANITE_ALL_RIGHTS : KYANITE_BASIC_RIGHTS;
+}
+
 /* Not static, so that it is not folded into the short way below. */
 kyanite_status kyanite_add_arguments(const kyanite_device *device, const kyanite_request *request,
                                      const kyanite_argument *arguments, size_t count,
@@ -200,7 +215,7 @@ kyanite_status kyanite_add_arguments(const kyanite_device *device, const kyanite
   }
 
   draft d = {request, command, report, masked, FIELD(device->caps, KYANITE_CAPS_KEY_SLOTS),
-             inputs,  outputs, NULL,   KYANITE_OK};
+             known_rights(device, command->operation), inputs, outputs, NULL, KYANITE_OK};
   for (const kyanite_argument *each = arguments; count-- > 0; each++) {
     if (!stays_inside(&d, each)) add_argument(&d, each);
   }

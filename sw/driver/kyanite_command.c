@@ -9,6 +9,8 @@
 #define DEFAULT_SIGN_TIMEOUT_CYCLES 100000000u
 #define CYCLES_PER_BYTE 16u
 
+/* A core that lists none would take a later code for another: its field has five bits. */
+#define OPERATIONS_BEFORE_THE_LIST ((2u << KYANITE_OPERATION_SABER_MULTIPLY) - 1)
 #define ALL_BUFFERS ((1u << KYANITE_BUFFERS) - 1)
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK)
 
@@ -69,8 +71,9 @@ kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *tra
   const bool lists = FIELD(version, KYANITE_VERSION_MINOR) >= KYANITE_MINOR_WITH_FEATURES;
   if (lists) device->features = kyanite_get(device, KYANITE_REG_FEATURES);
   for (uint32_t i = 0; i < COUNT(device->operations); i++) {
-    device->operations[i] = lists ? kyanite_get(device, KYANITE_REG_OPERATIONS(i)) : UINT32_MAX;
+    device->operations[i] = lists ? kyanite_get(device, KYANITE_REG_OPERATIONS(i)) : 0;
   }
+  if (!lists) device->operations[0] = OPERATIONS_BEFORE_THE_LIST;
   return KYANITE_OK;
 }
 

@@ -14,8 +14,10 @@
 
 #define KYANITE_AT(place) (1u << KYANITE_PLACE_##place)
 #define KYANITE_SETS ((KYANITE_COMMAND_SET_MASK >> KYANITE_COMMAND_SET_SHIFT) + 1)
-#define KYANITE_ALL_RIGHTS \
+#define KYANITE_BASIC_RIGHTS \
   (KYANITE_MAY_USE | KYANITE_MAY_EXPORT | KYANITE_MAY_SIDELOAD | KYANITE_LOCKED)
+#define KYANITE_ALL_RIGHTS \
+  (KYANITE_BASIC_RIGHTS | KYANITE_MAY_WRAP | KYANITE_MAY_BACKUP | KYANITE_ROOTED)
 
 /* How a masked core shares a stretch of bytes. */
 typedef enum { KYANITE_SECRECY_PUBLIC, KYANITE_SECRECY_XOR, KYANITE_SECRECY_MOD_Q } kyanite_secrecy;
@@ -45,6 +47,8 @@ typedef struct kyanite_operation {
   bool formatted;      /* It takes a message in any kyanite_format. */
   bool makes_key;      /* From a slot's seed it gives the public key alone. */
   bool repeats;        /* It gets the long time-out. */
+  bool chooses_key;    /* Its sink's rights also give the key's kind and set. */
+  bool wraps;          /* PRIVATE_KEY is in the target slot. */
   bool loaded;         /* It runs the loaded program, whose image gives its arguments. */
   uint32_t caps;       /* A core that has it shows one of these bits in CAPS. */
   const char *checked; /* What a failed check of range or consistency is about. */

@@ -15,6 +15,13 @@ typedef uint32_t kyanite_rights;
 #define KYANITE_MAY_EXPORT 2u   /* Secrets made from it may go to memory. */
 #define KYANITE_MAY_SIDELOAD 4u /* Secrets made from it may go to the sideload output. */
 #define KYANITE_LOCKED 8u       /* Only a zeroize or a reset erases it. */
+/* These are for a core that has the calls of kyanite_hsm.h. */
+#define KYANITE_MAY_WRAP 16u   /* It may be wrapped under a rooted key, and so stay on this device. */
+#define KYANITE_MAY_BACKUP 32u /* It may be wrapped under any key, also one that the host knows. */
+#define KYANITE_ROOTED 64u     /* No right, but a fact: it came from the root by the KDF alone. */
+/* In a request for the KDF or an unwrap, these go with the rights and say what the key is. */
+#define KYANITE_KEY_KIND(contents) ((uint32_t)(contents) << 8)
+#define KYANITE_KEY_SET(set) ((uint32_t)(set) << 12)
 
 /* Zero is no place, so a source or a sink that was never set is refused. */
 typedef enum {

@@ -9,6 +9,9 @@
 static const uint8_t HASH_ANSWER[DIGEST_BYTES] = {
     0x7A, 0x6E, 0xDF, 0x51, 0x15, 0xF5, 0xAE, 0x92, 0x02, 0xCD, 0xF5, 0x33, 0x31, 0x12, 0xEC, 0xB8,
     0xE0, 0x3D, 0x4B, 0x2D, 0xF4, 0xD8, 0x93, 0xA7, 0xBF, 0xBF, 0x20, 0x61, 0x5A, 0x84, 0x55, 0x84};
+static const uint8_t KMAC_ANSWER[DIGEST_BYTES] = {
+    0xE6, 0x85, 0x57, 0x4D, 0x49, 0xAF, 0xB1, 0x4C, 0x85, 0x36, 0xA0, 0xC2, 0xCA, 0xEA, 0x59, 0xCF,
+    0x01, 0x7A, 0xA9, 0x07, 0x42, 0x34, 0x10, 0xAD, 0xD4, 0x0E, 0xEA, 0xCD, 0x7A, 0xC7, 0x3C, 0xA8};
 static const uint8_t KEM_ANSWER[DIGEST_BYTES] = {
     0xEC, 0x31, 0x0F, 0x86, 0x90, 0x26, 0x52, 0x40, 0xD8, 0x5C, 0xBE, 0xC8, 0x85, 0x57, 0x1D, 0x2E,
     0xF1, 0xAB, 0x50, 0x0B, 0x41, 0xF5, 0x8D, 0xC8, 0xAF, 0x79, 0x5F, 0xA0, 0x93, 0xB1, 0x3E, 0x16};
@@ -59,6 +62,7 @@ typedef struct {
     struct {
       uint8_t sha3_256[32], sha3_512[64], shake128[200], shake256[200];
     } hash;
+    uint8_t kmac[2][48];
     KEM_RESULTS(KEM, KYANITE_ML_KEM_768) kem;
     KEM_RESULTS(SABER, MIDDLE_SET) saber;
     DSA_RESULTS(KYANITE_ML_DSA_65) dsa;
@@ -137,6 +141,19 @@ static kyanite_status test_hashes(kyanite_device *device, workspace *w) {
   device->testing = false;
   kyanite_status status = check_digest(device, INPUT(w->hash), INPUT(w->digest));
   return expect_refusal(device, w, status, KYANITE_ERR_DIGEST);
+}
+
+static kyanite_status test_kmac(kyanite_device *device, workspace *w) {
+  for (uint32_t function = 0; function < COUNT(w->kmac); function++) {
+    kyanite_request r;
+    kyanite_begin(&r, KYANITE_OPERATION_KMAC, function);
+    kyanite_reads(&r, KYANITE_KMAC_KEY, seed(w, 0, 32));
+    kyanite_reads(&r, KYANITE_KMAC_CUSTOM, seed(w, 32, 40));
+    kyanite_reads(&r, KYANITE_KMAC_MSG, INPUT(w->pattern));
+    kyanite_writes(&r, KYANITE_KMAC_OUT, OUTPUT(w->kmac[function]));
+    TRY(run_on_work(device, &r));
+  }
+  return check_digest(device, INPUT(w->kmac), place(w->digest, INPUT(KMAC_ANSWER)));
 }
 
 static kyanite_status test_kem(kyanite_device *device, workspace *w) {
@@ -285,6 +302,9 @@ kyanite_status kyanite_self_test(kyanite_device *device, kyanite_output work) {
   workspace *w = (workspace *)work.data;
   kyanite_status status = begin(device, work);
   if (status == KYANITE_OK) status = test_hashes(device, w);
+  if (status == KYANITE_OK && kyanite_has_operation(device, KYANITE_OPERATION_KMAC)) {
+    status = test_kmac(device, w);
+  }
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_KEM_MASK)) status = test_kem(device, w);
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_DSA_MASK)) status = test_dsa(device, w);
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_DSA_MASK)) {

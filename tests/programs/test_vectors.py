@@ -10,6 +10,7 @@ from kyanite._formats.case import Case
 from kyanite._lab.cases import run_case
 from kyanite._runtime.prehash import oid_and_digest
 from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES
+from kyanite._spec.rows import Family
 from kyanite._spec.units import Ring
 from kyanite.errors import InvalidSignature
 
@@ -24,6 +25,7 @@ FILES = (
     "saber.kat",
     "saber.derived",
     "sha3.cavp",
+    "kmac.wycheproof",
 )
 OUTPUTS = {
     "keygen": ("ek", "dk", "pk", "sk"),
@@ -31,6 +33,7 @@ OUTPUTS = {
     "decaps": ("k",),
     "sign": ("sig",),
     "hash": ("out",),
+    "mac": ("out",),
 }
 NEVER_INPUTS = ("valid", "reject", "implicit_reject", "attempts", "digest", "oid")
 
@@ -41,6 +44,7 @@ def runs_on(file, profile):
         "ml-dsa": profile.dsa,
         "saber": Ring.SABER in profile.rings,
         "sha3": True,
+        "kmac": Family.HSM in profile.families,
     }
     return has[file.split(".")[0]]
 
@@ -51,7 +55,7 @@ def sample_each_kind(rng, cases):
     for case in cases:
         kind = [case.get(name) for name in ("op", "interface", "reject", "implicit_reject")]
         kinds[tuple(kind)].append(case)
-    counts = {"sign": 1, "hash": 40}
+    counts = {"sign": 1, "hash": 40, "mac": 20}
     return [c for kind, same in kinds.items() for c in sample(rng, same, counts.get(kind[0], 4))]
 
 

@@ -103,7 +103,7 @@ class Step:
             self._touch("write", f"input {self.channel}")
         self._uses_masks(o["absorb"] and self.channel)
         self._uses_masks(o["buffer"] == Buffer.SEED or self.name == "LOAD_CHOICES")
-        self.gives += [f"digest {self.channel}"] * (o["absorb"] == Absorb.LAST)
+        self.gives += [f"digest {self.channel}"] * (o["absorb"] in (Absorb.LAST, Absorb.CSHAKE))
         self.gives += [f"sampler {self.channel}"] * o["to_sampler"] + ["store"] * o["to_store"]
 
     def _store(self):
@@ -115,7 +115,7 @@ class Step:
             self._tile("read", 32 + o["src"], form.dsa)
             self._touch("raise", *["reject"] * any(w in name for w in ("NORM", "USE", "MAKE")))
             self._touch("read", *["limit"] * any(w in name for w in ("USE", "MAKE")))
-        elif o["source"] == Source.SPONGE:
+        elif o["source"] in (Source.SPONGE, Source.MIXED):
             self.takes.append(f"digest {self.channel}")
             self._touch(
                 "write", f"output {self.channel}", *[f"input {self.channel}"] * (not length)
@@ -123,7 +123,7 @@ class Step:
         elif o["source"] == Source.HINTS or o["sink"] == Sink.HINTS:
             self._touch("read", "limit")
         self._uses_masks(packs or self.channel)
-        if o["sink"] in _FLAGS or o["source"] == Source.LOAD:
+        if o["sink"] in _FLAGS or o["source"] in (Source.LOAD, Source.MIXED):
             self.takes.append("store")
         if o["sink"] in _FLAGS:
             self._touch("raise", _FLAGS[o["sink"]])

@@ -5,6 +5,7 @@ module kyanite_window
   import kyanite_keys_pkg::Shares;
 #(
   parameter bit LoadablePrograms = 1'b1,
+  parameter bit RootOnly = 1'b0,
   parameter bit IdleOutput = 1'b0
 ) (
   input  logic                  clk_i,
@@ -49,7 +50,12 @@ module kyanite_window
   logic write_valid, write_ready, write_idle, write_error;
 
   // With one access at a time the register block is always ready, and it never answers with an error.
-  kyanite_engine #(.LoadablePrograms(LoadablePrograms), .HasWindow(1'b1), .IdleOutput(IdleOutput)) u_engine (
+  kyanite_engine #(
+    .LoadablePrograms(LoadablePrograms),
+    .RootOnly        (RootOnly),
+    .HasWindow       (1'b1),
+    .IdleOutput      (IdleOutput)
+  ) u_engine (
     .s_axil_awaddr    (offset),
     .s_axil_awprot    ('0),
     .s_axil_awvalid   (register_write),

@@ -3,7 +3,8 @@
 module kyanite_top
   import kyanite_keys_pkg::Shares;
 #(
-  parameter bit LoadablePrograms = 1'b1  // zero leaves the program RAM out
+  parameter bit LoadablePrograms = 1'b1,  // zero leaves the program RAM out
+  parameter bit RootOnly = 1'b0           // the sideload input gives only the root key
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
@@ -44,7 +45,7 @@ module kyanite_top
     .*
   );
 
-  kyanite_window #(.LoadablePrograms(LoadablePrograms), .IdleOutput(1'b0)) u_window (
+  kyanite_window #(.LoadablePrograms(LoadablePrograms), .RootOnly(RootOnly), .IdleOutput(1'b0)) u_window (
     .access_i     (access),
     .reply_o      (reply),
     .reply_taken_i(reply_taken),

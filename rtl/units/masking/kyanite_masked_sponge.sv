@@ -1,5 +1,5 @@
-// A sponge for messages that begin with a 32-byte secret, and are public after it. Its rate is that
-// of SHAKE256 at most. A hash gives one block, and a launch as many as it states.
+// A sponge for messages with secrets in them, as kyanite_masked_sponge_input takes them. A hash gives
+// one block, and a launch as many as it states. Of each block it gives what SHAKE256's would hold.
 module kyanite_masked_sponge
   import kyanite_isa_pkg::*;
   import kyanite_keccak_pkg::*;
@@ -24,28 +24,30 @@ module kyanite_masked_sponge
   output logic                       valid_o,
   input  logic                       ready_i,
   output beat_t [1:0]                shares_o,
-  output logic                       opening_o,  // these are among the block's first 32 bytes
+  output logic                       opening_o,  // these are the first 32 bytes, or any of a marked message
   input  logic                       release_i
 );
 
   localparam int unsigned Parts = 64 / KeccakSlices;
-  localparam int unsigned Lanes = rate_bytes(FUNCTION_SHAKE256) / 8;
+  localparam int unsigned Lanes = MaskedWords / 2;
+  localparam int unsigned BlockLanes = MaxRateBytes / 8;
   localparam logic [4:0] NoRound = '1;
 
   typedef logic [KeccakSlices-1:0] part_t;
 
-  part_t [MaxRateBytes/8-1:0][Parts-1:0] block;
-  part_t [ShareWords/2-1:0][Parts-1:0] first_share;
+  part_t [BlockLanes-1:0][Parts-1:0] block;
+  part_t [Lanes-1:0][Parts-1:0] first_share;
   function_e block_hash;
   logic [4:0] block_last_lane;
   logic [2:0] block_outputs;
-  logic block_valid, block_final, absorbs_q, pass_ends;
+  logic block_valid, block_final, block_marked, absorbs_q, pass_ends;
 
   kyanite_masked_sponge_input u_input (
     .block_valid_o    (block_valid),
     .block_taken_i    (absorbs_q && pass_ends),
     .block_o          (block),
     .first_share_o    (first_share),
+    .block_marked_o   (block_marked),
     .block_last_lane_o(block_last_lane),
     .block_final_o    (block_final),
     .block_hash_o     (block_hash),
@@ -56,10 +58,10 @@ module kyanite_masked_sponge
   // The pass that ends a permutation also begins the next, so it waits for a block or for room.
   logic [$clog2(Parts):0] phase_q;
   logic [$clog2(Parts)-1:0] part;
-  logic [Lanes-1:0] adds_lane_q, pads_lane_q;
+  logic [BlockLanes-1:0] adds_lane_q, pads_lane_q;
   logic [4:0] round_q;
   logic [2:0] outputs_q;
-  logic running_q, squeezes_q, adds_secret_q, final_q, full_q, wants_block, job_ends;
+  logic running_q, squeezes_q, adds_secret_q, final_q, marked_q, full_q, wants_block, job_ends;
 
   assign part        = $bits(part)'(phase_q - 1'b1);
   assign pass_ends   = phase_q == $bits(phase_q)'(Parts);
@@ -70,11 +72,11 @@ module kyanite_masked_sponge
     if (running_q) phase_q <= phase_q + 1'b1;
     else if (!wants_block) {running_q, squeezes_q} <= {2{!full_q}};
     else if (block_valid) begin
-      {running_q, absorbs_q, adds_secret_q} <= {2'b11, round_q == NoRound};
-      {final_q, outputs_q} <= {block_final, block_outputs};
-      for (int l = 0; l < Lanes; l++) begin
+      {running_q, absorbs_q, adds_secret_q} <= {2'b11, (round_q == NoRound) != block_marked};
+      {final_q, marked_q, outputs_q} <= {block_final, block_marked, block_outputs};
+      for (int l = 0; l < BlockLanes; l++) begin
         adds_lane_q[l] <= block_last_lane >= 5'(l);
-        pads_lane_q[l] <= block_final && l == (block_hash == FUNCTION_SHA3_512 ? 72 / 8 : Lanes) - 1;
+        pads_lane_q[l] <= block_final && l == rate_bytes(block_hash) / 8 - 1;
       end
     end
     if (pass_ends) begin
@@ -83,18 +85,18 @@ module kyanite_masked_sponge
       if (squeezes_q) outputs_q <= outputs_q - 1'b1;
     end
     if (pass_ends || clear_i) {phase_q, absorbs_q, squeezes_q, adds_secret_q, adds_lane_q, pads_lane_q} <= '0;
-    if (job_ends || clear_i) {running_q, final_q, outputs_q, round_q} <= {5'b0, NoRound};
+    if (job_ends || clear_i) {running_q, final_q, marked_q, outputs_q, round_q} <= {6'b0, NoRound};
   end
 
   part_t [1:0][24:0] added, state;
 
   always_comb begin
     added = '0;
-    for (int l = 0; l < Lanes; l++) begin
+    for (int l = 0; l < BlockLanes; l++) begin
       if (adds_lane_q[l]) added[0][l] = block[l][part];
       added[0][l][KeccakSlices-1] ^= pads_lane_q[l] && pass_ends;
     end
-    for (int l = 0; l < ShareWords / 2; l++) if (adds_secret_q) added[1][l] = first_share[l][part];
+    for (int l = 0; l < Lanes; l++) if (adds_secret_q) added[1][l] = first_share[l][part];
   end
 
   kyanite_masked_keccak u_keccak (
@@ -110,7 +112,7 @@ module kyanite_masked_sponge
   );
 
   logic [5:0] word_q;
-  logic pop;
+  logic pop, all_open_q;
 
   assign pop = full_q && (!valid_o || ready_i);
 
@@ -130,17 +132,17 @@ module kyanite_masked_sponge
   end
 
   always_ff @(posedge clk_i) begin
-    if (pass_ends && squeezes_q) full_q <= 1'b1;
+    if (pass_ends && squeezes_q) {full_q, all_open_q} <= {1'b1, marked_q};
     if (!valid_o || ready_i) valid_o <= full_q;
     if (pop) begin
       word_q    <= word_q + 1'b1;
-      opening_o <= word_q < 6'(ShareWords);
+      opening_o <= all_open_q || word_q < 6'(ShareWords);
       if (word_q == 6'(2 * Lanes - 1)) {word_q, full_q} <= '0;
     end
-    if (clear_i || release_i) {word_q, full_q, valid_o, opening_o} <= '0;
+    if (clear_i || release_i) {word_q, full_q, all_open_q, valid_o, opening_o} <= '0;
   end
 
   logic unused;
-  assign unused = ^{block[MaxRateBytes/8-1:Lanes], state[0][24:Lanes], state[1][24:Lanes]};
+  assign unused = ^{state[0][24:Lanes], state[1][24:Lanes]};
 
 endmodule

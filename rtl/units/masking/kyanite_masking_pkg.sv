@@ -11,6 +11,8 @@ package kyanite_masking_pkg;
   // A byte stream carries a 32-byte secret as the words of one share, then those of the other. So
   // the two shares of a word are eight beats apart, which is more than any queue on the way holds.
   localparam int unsigned ShareWords = 8;
+  // What the masked sponge takes of a first share for one block, and what it gives of one.
+  localparam int unsigned MaskedWords = 34;
   typedef logic [31:0] beat_t;
 
   // Fraction bits that make the compression of two separately scaled shares exact.

@@ -83,8 +83,21 @@ module kyanite_load
   assign next_is_literal = next_job.opcode == OP_LITERAL;
   assign next_space      = next_is_literal ? SPACE_NOWHERE : space_of(routes_i, next_load.buffer, 1'b0);
   assign next_internal   = next_space != SPACE_HOST;
-  assign buffer_o        = next_is_literal ? BUFFER_CONTEXT : next_load.buffer;
+  assign buffer_o        = !next_is_literal ? next_load.buffer : next_literal.prefix ? BUFFER_CONTEXT : next_literal.buffer;
   assign start           = !active_q && next_q != tail;
+
+  logic [23:0] literal_bytes;
+  logic third_byte, too_long;
+
+  kyanite_literal u_literal (
+    .literal_i   (literal),
+    .size_i      (size),
+    .prehash_i,
+    .attributes_i(routes_i.attributes),
+    .bytes_o     (literal_bytes),
+    .third_byte_o(third_byte),
+    .too_long_o  (too_long)
+  );
 
   kyanite_span u_span (
     .clk_i,
@@ -94,6 +107,7 @@ module kyanite_load
     .descriptor_i,
     .offset_i  (next_is_literal ? '0 : next_load.offset),
     .length_i  (next_is_literal ? 8'(next_literal.count) : next_load.length),
+    .one_more_i(literal_q && third_byte),
     .size_o    (size),
     .ready_o   (span_ready),
     .first_o   (first),
@@ -121,7 +135,7 @@ module kyanite_load
 
   always_comb begin
     source = from_bus_q ? dma_data_i : from_stash_q ? stash_data_i : secret_data_i;
-    if (literal_q) source[15:0] = literal.prefix ? {size[7:0], 7'b0, prehash_i} : {literal.high, literal.low};
+    if (literal_q) source[23:0] = literal_bytes;
     phase = '0;
     for (int s = 0; s < Cfg.sponges; s++) if (to_sponge_q[s]) phase = sponge_phase_i[s];
   end
@@ -162,14 +176,14 @@ module kyanite_load
   assign sponge_valid_o  = sent ? to_sponge_q : '0;
   assign sampler_valid_o = sent ? to_sampler_q : '0;
   assign store_valid_o   = sent && load_q.to_store;
-  assign absorb_o        = last_o ? load_q.absorb : ABSORB_MORE;
+  assign absorb_o        = last_o || load_q.absorb == ABSORB_SHARE ? load_q.absorb : ABSORB_MORE;
   assign hash_o          = load_q.hash;
 
   always_ff @(posedge clk_i) begin
     arriving_q      <= inner_o.valid;
     arriving_last_q <= stash_last;
     retire_o        <= sent && last_o;
-    length_error_o  <= span_fault || (span_ready && literal_q && literal.prefix && size[31:8] != '0);
+    length_error_o  <= span_fault || (span_ready && literal_q && too_long);
     walking_q       <= walks && !(inner_o.valid && stash_last);
     if (inner_o.valid) stash_addr_q <= stash_addr_q + 1'b1;
     if (sent && last_o) active_q <= 1'b0;
@@ -198,6 +212,6 @@ module kyanite_load
   end
 
   logic unused;
-  assign unused = ^{next_literal, literal};
+  assign unused = ^next_literal;
 
 endmodule

@@ -11,6 +11,7 @@ module kyanite_span
   input  descriptor_t descriptor_i,
   input  offset_t     offset_i,
   input  logic [7:0]  length_i,      // zero is the whole of a host's buffer
+  input  logic        one_more_i,    // than an even length_i says, from the cycle after start_i
   output logic [31:0] size_o,        // of the buffer, from the cycle after start_i
   output logic        ready_o,
   output logic [31:0] first_o,       // valid a cycle before the rest
@@ -32,7 +33,7 @@ module kyanite_span
 
   assign first          = 33'(base_q) + 33'(offset_q);
   assign needed         = (Reach + 1)'(offset_q) + (Reach + 1)'(length_q);
-  assign count_less_one = 33'(whole_q ? size_o : 32'(length_q)) - 1'b1;
+  assign count_less_one = 33'(whole_q ? size_o : 32'({length_q[11:1], length_q[0] || one_more_i})) - 1'b1;
   assign last           = 33'(first_o) + 33'(count_less_one_q);
   assign fault          = overrun_q || wraps_q || (last[32] && !empty_o);
 

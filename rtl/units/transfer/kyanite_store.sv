@@ -1,6 +1,6 @@
-// The store unit: takes bytes from the packer, a sponge or the load unit. It writes them to a
-// host's buffer or a space inside the core, compares them with the load unit's bytes, or feeds the
-// hint decoder.
+// The store unit: takes bytes from the packer, a sponge, the load unit or the XOR of those two. It
+// writes them to a host's buffer or a space inside the core, compares them with the load unit's
+// bytes, or feeds the hint decoder.
 //
 // A comparison always runs to its end. Comparisons and writes inside the core cover whole words.
 module kyanite_store
@@ -82,6 +82,7 @@ module kyanite_store
   );
 
   logic active_q, from_packer_q, from_load_q, to_bus_q, to_inner_q, to_hints_q, compares_q, secret_q;
+  logic mixes_q, next_mixes;
   logic [StashBits-1:0] inner_beat_q;
   space_e next_space, space_q;
   logic [Cfg.sponges-1:0] from_sponge_q;
@@ -97,6 +98,7 @@ module kyanite_store
   assign next_width       = next_format.width << (Shares > 1 && next_pack.sharing == SHARING_KEPT);
   assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
   assign next_mirrors     = next_packs && next_pack.sink == PACK_SINK_MIRROR;
+  assign next_mixes       = !Forgets && !next_packs && next_store.source == SOURCE_MIXED;
   assign next_writes      = !next_only_checks && (next_mirrors || next_store.sink == SINK_WRITE);
   assign next_space       = next_writes ? space_of(routes_i, next_store.buffer, 1'b1) : SPACE_NOWHERE;
   assign next_to_bus      = next_space == SPACE_HOST;
@@ -111,6 +113,7 @@ module kyanite_store
     .descriptor_i,
     .offset_i  (next_store.offset),
     .length_i  (next_packs ? {3'b100, next_width} : next_store.length),
+    .one_more_i(1'b0),
     .size_o    (unused_size),
     .ready_o   (span_ready),
     .first_o   (first),
@@ -154,16 +157,17 @@ module kyanite_store
     for (int s = 0; s < Cfg.sponges; s++) begin
       if (from_sponge_q[s]) {word_valid, word} = {squeeze_valid_i[s], squeeze_data_i[s]};
     end
+    if (mixes_q) {word_valid, word} = {word_valid && loaded_valid_q, word ^ loaded_q};
   end
 
   // An unaligned write may end with a beat that only holds the rest of the word before.
   assign last_hint       = last_q && lane_q == last[LaneBits-1:0];
   assign sink_ready      = to_bus_q ? dma_ready_i : !to_hints_q || lane_q == '1 || last_hint;
-  assign take            = moving_q && !spill_q && sink_ready && (!compares_q || loaded_valid_q);
+  assign take            = moving_q && !spill_q && sink_ready && (!(compares_q || mixes_q) || loaded_valid_q);
   assign step            = spill_q ? dma_ready_i : take && word_valid;
   assign pack_ready_o    = take && from_packer_q;
   assign squeeze_ready_o = take ? from_sponge_q : '0;
-  assign loaded_ready    = moving_q && !spill_q && (compares_q ? word_valid : from_load_q && sink_ready);
+  assign loaded_ready    = moving_q && !spill_q && (compares_q || mixes_q ? word_valid : from_load_q) && sink_ready;
   assign release_o       = retire_o ? from_sponge_q : '0;
 
   assign dma_valid_o  = to_bus_q && (spill_q || (moving_q && word_valid));
@@ -223,8 +227,10 @@ module kyanite_store
       from_packer_q <= next_packs || next_store.source == SOURCE_HINTS;
       from_load_q   <= !next_packs && next_store.source == SOURCE_LOAD;
       for (int s = 0; s < Cfg.sponges; s++) begin
-        from_sponge_q[s] <= !next_packs && next_store.source == SOURCE_SPONGE && next_store.sampler == 1'(s);
+        from_sponge_q[s] <= (next_mixes || (!next_packs && next_store.source == SOURCE_SPONGE))
+            && next_store.sampler == 1'(s);
       end
+      mixes_q      <= next_mixes;
       to_bus_q     <= next_to_bus;
       dma_buffer_o <= buffer_o;
       to_inner_q   <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
@@ -244,6 +250,7 @@ module kyanite_store
       {to_bus_q, to_inner_q, to_hints_q, compares_q, secret_q, format_o, tile_o, index_o} <= '0;
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
       {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, inner_beat_q} <= '0;
+      mixes_q      <= 1'b0;
       reveals_o    <= 1'b0;
       dma_buffer_o <= BUFFER_PUBLIC_KEY;
       space_q      <= SPACE_HOST;

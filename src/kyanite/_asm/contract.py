@@ -53,7 +53,7 @@ class Contract(Recorder):
         """A slot's seed is expanded into the top of the stash, and the key is read from there."""
         source = row.source
         if source and (row.makes_key or source.buffer == Buffer.PRIVATE_KEY):
-            key = key_maker(source.slot_kind).in_buffer(Buffer.PRIVATE_KEY)
+            key = key_maker(*source.slot_kinds).in_buffer(Buffer.PRIVATE_KEY)
             assert key
             length = len(self._lay_out(key.buffer, key.layout_for(member)))
             self._stash_limit = min(self._stash_limit, isa.STASH_BYTES - length)

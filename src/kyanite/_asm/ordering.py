@@ -72,4 +72,5 @@ def _must_follow(later: Task, task: Task) -> bool:
     ]
     # Any two accesses to the host's memory keep their order, if one of them writes.
     clashes = any(a.overlaps(b) or Buffer.STASH not in (a.buffer, b.buffer) for a, b in pairs)
-    return clashes or any(op.role in (Role.FENCE, Role.ATTEMPT) for op in later.ops)
+    acts_on_it = any(check in task.ops for op in later.ops for check in op.checks)
+    return clashes or acts_on_it or any(op.role in (Role.FENCE, Role.ATTEMPT) for op in later.ops)

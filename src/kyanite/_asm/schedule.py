@@ -70,7 +70,7 @@ def _sponge_words(op: Op) -> list[Word]:
         for word in op.words
         if word.instruction in (isa.SAMPLE, isa.BRANCH)
         or word.operands.get("absorb")
-        or word.operands.get("source") is isa.Source.SPONGE
+        or word.operands.get("source") in (isa.Source.SPONGE, isa.Source.MIXED)
     ]
 
 
@@ -115,7 +115,8 @@ class Schedule:
         if self._unchecked:
             raise AssemblyError(f"{self._unchecked[0].source}: nothing acts on this check")
         for sponge in self._sponges:
-            self._chain([op for run in sponge.runs for op in sorted(run.ops, key=self._start_of)])
+            ops = (op for run in sponge.runs for op in sorted(run.ops, key=self._start_of))
+            self._chain([op for op in ops if _sponge_words(op)])
         self.blocks[-1].sort(key=self._start_of)
 
     def _chain(self, ops: list[Op]) -> None:

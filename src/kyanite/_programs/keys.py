@@ -11,8 +11,8 @@ from kyanite._spec.algorithms import ParameterSet
 from kyanite._spec.instructions import Function
 
 
-def store(_: ParameterSet, p: Program) -> None:
-    """Moves a seed into a slot."""
+def store(_: ParameterSet | None, p: Program) -> None:
+    """Moves a seed or a secret into a slot."""
     p.copy(p.copy(p.argument("seed")), p.argument("slot"))
 
 

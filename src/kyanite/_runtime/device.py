@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
+from kyanite._runtime import binding
+from kyanite._runtime.binding import Input
 from kyanite._runtime.coprocessor import Coprocessor, Outputs
 from kyanite._runtime.core import Result as Result
 from kyanite._runtime.request import Format as Format
-from kyanite._runtime.request import Origin
+from kyanite._runtime.request import Origin, length_of, output, set_name, source
 from kyanite._runtime.schemes import is_simulator
 from kyanite._runtime.simulated_cores import find_profile as find_profile
+from kyanite._spec.operations import BY_NAME
 from kyanite._spec.profiles import DEFAULT_PROFILE
+from kyanite.errors import InputError
 
 Message = bytes | Iterable[bytes]
 
@@ -96,6 +101,24 @@ class Device(Coprocessor):
     def hash(self, function: int, message: Message, out_len: int) -> Result[bytes]:
         """SHA3-256, SHA3-512, SHAKE128 or SHAKE256, for `function` 0 to 3."""
         return one(self.run("hash", function, msg=message, out=out_len), "out")
+
+    def kmac(
+        self, function: int, key: Origin, custom: bytes, message: Message, out_len: int
+    ) -> Result[bytes]:
+        """KMAC128 or KMAC256, for `function` 0 or 1."""
+        if out_len < 1:
+            raise InputError(f"out: {out_len} bytes, but a KMAC has at least 1", "length")
+        values: dict[str, Any] = {"key": key, "custom": custom, "msg": message, "out": out_len}
+        if not isinstance(key, bytes) or (self.masked and len(key) == length_of("kmac", "key")):
+            return one(self.run("kmac", function, **values), "out")
+        if not self.masked:
+            return one(self.run("kmac_any_key", function, **values), "out")
+        # Only the driver's named call splits a key of another length, and it streams nothing here.
+        head = Input(message if isinstance(message, bytes) else b"".join(message))
+        whole, out = binding.ffi().new("kyanite_message *", (head,)), output("out", out_len)
+        name = set_name(BY_NAME["kmac"], function)
+        cycles = self.call("kmac", name, function, source(key), Input(custom), whole, out)
+        return Result(out.take(), *cycles)
 
 
 def get_device(name: str = DEFAULT_PROFILE) -> Device:

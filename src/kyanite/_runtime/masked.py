@@ -17,7 +17,7 @@ _LAYOUTS = {each.layout_for(s) for row in OPERATIONS for each in row.arguments f
 _SHARED_LENGTHS = {
     layout.length() or 0: layout.length(SHARES) or 0
     for layout in _LAYOUTS
-    if layout.secret and all(part.secrecy is not Secrecy.UNSHARED for part in layout.parts)
+    if layout.secret and Secrecy.UNSHARED not in layout.secrecies
 }
 _PLAIN_LENGTHS = {shared: plain for plain, shared in _SHARED_LENGTHS.items()}
 #: The operation, its input and its set, by the length of the shares.

@@ -23,6 +23,7 @@ _REASONS = {
     "KEY_RANGE": "sk_range",
     "KEY_MISMATCH": "key_mismatch",
     "ARGUMENT": "argument",
+    "WRAPPED": "wrapped",
 }
 
 _DEVICE_ERRORS = {

@@ -87,6 +87,13 @@ def source(origin: Origin) -> tuple[int, int, Input]:
     return _place("MEMORY"), 0, Input(origin)
 
 
+def output(name: str, length: int) -> Output:
+    """Room for an output whose length the caller chose."""
+    if operator.index(length) not in range(_MAX_OUTPUT_BYTES + 1):
+        raise InputError(f"{name}: {length} is not between 0 and {_MAX_OUTPUT_BYTES}", "length")
+    return Output(operator.index(length))
+
+
 def _place(name: str) -> int:
     return binding.constant(f"PLACE_{name}")
 
@@ -159,12 +166,9 @@ class Request:
             return (_place(value.name),)
         shared = isinstance(value, Shares)
         if value is None or isinstance(value, Shares):
-            length = row.layout(argument, level).length(SHARES if shared else 1) or 0
-        elif (length := operator.index(value)) not in range(_MAX_OUTPUT_BYTES + 1):
-            bounds = f"between 0 and {_MAX_OUTPUT_BYTES}"
-            raise InputError(f"{argument.name}: {length} is not {bounds}", reason="length")
-        output = self._outputs[argument.name] = Output(length)
-        return _place("SHARES" if shared else "MEMORY"), 0, 0, output
+            value = row.layout(argument, level).length(SHARES if shared else 1) or 0
+        room = self._outputs[argument.name] = output(argument.name, value)
+        return _place("SHARES" if shared else "MEMORY"), 0, 0, room
 
 
 def _code(format: str) -> int:

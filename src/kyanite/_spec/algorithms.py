@@ -105,6 +105,16 @@ class HashFunction:
     digest_bytes: int | None = None  # None where the caller chooses
 
 
+@dataclass(frozen=True)
+class KmacFunction:
+    """One function of SP 800-185, section 4."""
+
+    name: str
+    index: int  # the value of COMMAND.set
+    sponge: HashFunction
+    rate: int
+
+
 ML_KEM_512 = KemSet("ML-KEM-512", 0, 2, f"{NIST_ALGORITHMS_ARC}.4.1", 3, 2, 10, 4)
 ML_KEM_768 = KemSet("ML-KEM-768", 1, 3, f"{NIST_ALGORITHMS_ARC}.4.2", 2, 2, 10, 4)
 ML_KEM_1024 = KemSet("ML-KEM-1024", 2, 4, f"{NIST_ALGORITHMS_ARC}.4.3", 2, 2, 11, 5)
@@ -125,3 +135,7 @@ SHA3_512 = HashFunction("SHA3-512", index=1, digest_bytes=64)
 SHAKE128 = HashFunction("SHAKE128", index=2)
 SHAKE256 = HashFunction("SHAKE256", index=3)
 HASH_FUNCTIONS = (SHA3_256, SHA3_512, SHAKE128, SHAKE256)
+
+KMAC128 = KmacFunction("KMAC128", 0, SHAKE128, rate=168)
+KMAC256 = KmacFunction("KMAC256", 1, SHAKE256, rate=136)
+KMAC_FUNCTIONS = (KMAC128, KMAC256)

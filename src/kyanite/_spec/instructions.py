@@ -68,12 +68,30 @@ class Function(IntEnum):
 
 
 class Absorb(IntEnum):
-    """What a sponge does with loaded bytes: nothing, append, append and pad, or keep as a seed."""
+    """What a sponge does with loaded bytes.
+
+    `MORE` appends them, `LAST` also pads, and `SEED` keeps them as a seed. `BLOCK` appends, and
+    fills the block with zeros. `CSHAKE` appends, and pads as cSHAKE does. `PUBLIC` starts a message
+    in which a masked sponge takes a secret's first share only where `SHARE` says so.
+    """
 
     NONE = 0
     MORE = 1
     LAST = 2
     SEED = 3
+    BLOCK = 4
+    CSHAKE = 5
+    PUBLIC = 6
+    SHARE = 7
+
+
+class Form(IntEnum):
+    """What LITERAL's bytes are: its own, a buffer's length in bits, or a key's attributes."""
+
+    CONSTANT = 0
+    LEFT_LENGTH = 1
+    RIGHT_LENGTH = 2
+    ATTRIBUTES = 3
 
 
 class Factor(IntEnum):
@@ -85,11 +103,12 @@ class Factor(IntEnum):
 
 
 class Source(IntEnum):
-    """Where STORE gets its bytes."""
+    """Where STORE gets its bytes. `MIXED` is the XOR of a sponge's and LOAD's."""
 
     SPONGE = 0
     LOAD = 1
     HINTS = 2
+    MIXED = 3
 
 
 class Sink(IntEnum):
@@ -160,7 +179,8 @@ ENUMS: dict[type[IntEnum], int] = {
     Unit: 4,
     Buffer: 4,
     Function: 2,
-    Absorb: 2,
+    Absorb: 3,
+    Form: 2,
     Factor: 2,
     Source: 2,
     Sink: 2,
@@ -219,8 +239,9 @@ _LOAD = _layout(
     absorb=Absorb, hash=Function, sampler=1, to_sampler=1, to_store=1,
 )  # fmt: skip
 _LITERAL = _layout(
-    "literal", low=8, high=8, count=2, prefix=1, unused=6, absorb=Absorb, hash=Function, sampler=1
-)
+    "literal", low=8, high=8, count=2, prefix=1, form=Form, buffer=Buffer,
+    absorb=Absorb, hash=Function, sampler=1,
+)  # fmt: skip
 _STORE = _layout(
     "store", buffer=Buffer, offset=OFFSET_BITS, sink=Sink,
     length=8, source=Source, sampler=1, reveal=1,
@@ -314,11 +335,13 @@ LOAD_CHOICES = Instruction(
 LITERAL = Instruction(
     "LITERAL", 10, "load", _LITERAL,
     "Absorbs `count` bytes of `low`, `high`. With `prefix`, the bytes are ML-DSA's domain "
-    "separator and context length.",
+    "separator and context length. Another `form` gives SP 800-185's encoding of the length of "
+    "`buffer`, which may not exceed `low`, `high`, or the attributes of the target slot's key.",
 )  # fmt: skip
 STORE = Instruction(
     "STORE", 11, "store", _STORE,
-    "Moves bytes from `source` to `sink`. With `reveal`, a masked sponge's first 32 are unmasked.",
+    "Moves bytes from `source` to `sink`. With `reveal`, a masked sponge's first 32 are unmasked, "
+    "or all those of a message that began with `PUBLIC`.",
 )  # fmt: skip
 PACK = Instruction(
     "PACK", 12, "store", _PACK,

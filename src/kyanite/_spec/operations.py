@@ -6,11 +6,20 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
-from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS, KemSet
+from kyanite._spec.algorithms import (
+    DSA_SETS,
+    HASH_FUNCTIONS,
+    KEM_SETS,
+    KMAC_FUNCTIONS,
+    SABER_SETS,
+    KemSet,
+)
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.rows import (
     ANY_LENGTH,
+    CHOSEN_KINDS,
     Argument,
+    Birth,
     Family,
     Layout,
     Part,
@@ -25,8 +34,12 @@ LayoutFor = Callable[[Any], Layout]
 PUBLIC_KEY, PRIVATE_KEY, SEED = Buffer.PUBLIC_KEY, Buffer.PRIVATE_KEY, Buffer.SEED
 DATA, OUTPUT = Buffer.DATA, Buffer.OUTPUT
 MEMORY, SLOT, ENTROPY, SIDELOAD = Place.MEMORY, Place.SLOT, Place.ENTROPY, Place.SIDELOAD
-KEM_SEED, DSA_SEED = SlotKind.KEM_SEED, SlotKind.DSA_SEED
+KEM_SEED, DSA_SEED, SECRET = SlotKind.KEM_SEED, SlotKind.DSA_SEED, SlotKind.SECRET
 ONE_SET = (None,)
+#: KMAC's customisation is no longer, so that longer ones are the KDF's and the wrap's alone.
+LONGEST_CUSTOM = 255
+_LONGEST_ENCODED = 8191  # its length in bits fills two bytes
+_MASKED_BLOCK = 136  # all that the masked sponge gives; a key's share follows five bytes in it
 
 
 def public(length: int | Callable[[Any], int], secrecy: Secrecy = Secrecy.PUBLIC) -> LayoutFor:
@@ -38,27 +51,25 @@ secret = partial(public, secrecy=Secrecy.XOR)
 unshared_secret = partial(public, secrecy=Secrecy.UNSHARED)
 
 
-def up_to(length: int) -> LayoutFor:
-    return lambda _: Layout(up_to=length)
+def up_to(length: int, hidden: bool = False) -> LayoutFor:
+    return lambda _: Layout(up_to=length, hidden=hidden)
 
 
 def reads(
-    name: str, buffer: Buffer, layout: LayoutFor,
-    places: Place = MEMORY, kind: SlotKind = SlotKind.EMPTY,
-) -> Argument:  # fmt: skip
-    return Argument(name, buffer, False, layout, places, kind)
+    name: str, buffer: Buffer, layout: LayoutFor, places: Place = MEMORY, *kinds: SlotKind
+) -> Argument:
+    return Argument(name, buffer, False, layout, places, kinds)
 
 
 def writes(
-    name: str, buffer: Buffer, layout: LayoutFor,
-    places: Place = MEMORY, kind: SlotKind = SlotKind.EMPTY,
-) -> Argument:  # fmt: skip
-    return Argument(name, buffer, True, layout, places, kind)
+    name: str, buffer: Buffer, layout: LayoutFor, places: Place = MEMORY, *kinds: SlotKind
+) -> Argument:
+    return Argument(name, buffer, True, layout, places, kinds)
 
 
 def gives_secret(name: str) -> Argument:
     """32 bytes for memory, a slot or the sideload output."""
-    return writes(name, OUTPUT, secret(32), MEMORY | SLOT | SIDELOAD, SlotKind.SECRET)
+    return writes(name, OUTPUT, secret(32), MEMORY | SLOT | SIDELOAD, SECRET)
 
 
 def _dk(s: KemSet) -> Layout:
@@ -77,6 +88,9 @@ _SK, _SABER_DK = unshared_secret(lambda s: s.sk_bytes), unshared_secret(lambda s
 _POLY, _VECTOR = public(512), public(lambda s: 512 * s.k)
 _MESSAGE = reads("msg", Buffer.MESSAGE, up_to(ANY_LENGTH))
 _CONTEXT = reads("ctx", Buffer.CONTEXT, up_to(255))
+_CUSTOM = reads("custom", DATA, up_to(LONGEST_CUSTOM))
+_WRAPPING_KEY = reads("wrapping_key", SEED, secret(32), SLOT, SlotKind.WRAPPING_KEY)
+_CHOSEN_KEY = writes("key", OUTPUT, secret(64), SLOT, *CHOSEN_KINDS)
 
 # A family's programs lie in ROM in this order.
 # fmt: off
@@ -90,7 +104,7 @@ OPERATIONS = (
 
     Row("derive", 14, Family.KEYS, ONE_SET, "keys.derive",
         "Gives 32 bytes of SHAKE256(secret || MESSAGE).",
-        (reads("secret", SEED, secret(32), MEMORY | SLOT | ENTROPY, SlotKind.SECRET), _MESSAGE,
+        (reads("secret", SEED, secret(32), MEMORY | SLOT | ENTROPY, SECRET), _MESSAGE,
          gives_secret("out"))),
     Row("slot_erase", 16, Family.KEYS, ONE_SET, "keys.change_state",
         "Empties the target slot, unless it is locked.", change=SlotChange.ERASE),
@@ -163,6 +177,12 @@ OPERATIONS = (
     Row("secret_reshare", 28, Family.MASKS, (32, 64), "masks.reshare_secret",
         "The same secret of 32 or 64 bytes, by set, in new shares. The buffers must not overlap.",
         (reads("secret", SEED, secret(int)), writes("fresh", OUTPUT, secret(int)))),
+    Row("kmac_shares", 36, Family.MASKS, KMAC_FUNCTIONS, "kmac.with_shares",
+        "KMAC with a key of any length to the limit, as two strings of that length whose XOR it "
+        "is. Give new shares for every command.",
+        (reads("share0", PRIVATE_KEY, up_to(_MASKED_BLOCK - 5)),
+         reads("share1", SEED, up_to(_MASKED_BLOCK - 5)), _CUSTOM, _MESSAGE,
+         writes("out", OUTPUT, up_to(_MASKED_BLOCK)))),
 
     Row("poly_ntt", 20, Family.POLY, KEM_SETS, "poly.ntt",
         "ML-KEM's NTT, from 256 little-endian 16-bit coefficients in [-q, q) to 256 in [0, q).",
@@ -190,6 +210,38 @@ OPERATIONS = (
         "One product in Saber's ring, at 13 bits a coefficient. s lies within the set's bound.",
         (reads("a", DATA, public(416)), reads("s", PRIVATE_KEY, unshared_secret(416)),
          writes("r", OUTPUT, unshared_secret(416)))),
+
+    Row("secret_store", 29, Family.HSM, ONE_SET, "keys.store",
+        "Puts a secret into the empty target slot.",
+        (reads("seed", SEED, secret(32), MEMORY | ENTROPY),
+         writes("slot", OUTPUT, secret(32), SLOT, SECRET))),
+    Row("root_store", 30, Family.HSM, ONE_SET, "keys.store",
+        "Puts the root key into the empty target slot. Its rights are fixed.",
+        (reads("seed", SEED, secret(32), SIDELOAD),
+         writes("slot", OUTPUT, secret(32), SLOT, SlotKind.ROOT)),
+        birth=Birth.FIXED),
+    Row("kmac", 31, Family.HSM, KMAC_FUNCTIONS, "kmac.with_key",
+        "KMAC with a key of 32 bytes. It fills all of OUTPUT.",
+        (reads("key", SEED, secret(32), MEMORY | SLOT, SECRET), _CUSTOM, _MESSAGE,
+         writes("out", OUTPUT, up_to(_MASKED_BLOCK))),
+        exports=True),
+    Row("kdf", 32, Family.HSM, ONE_SET, "hsm.kdf",
+        "Derives the key that SLOT describes from the source slot and MESSAGE, by SP 800-108r1.",
+        (reads("secret", SEED, secret(32), SLOT, SECRET, SlotKind.ROOT), _MESSAGE, _CHOSEN_KEY),
+        birth=Birth.DESCENDS),
+    Row("wrap", 33, Family.HSM, ONE_SET, "hsm.wrap",
+        "Encrypts the target slot's key, and authenticates it with its attributes and MESSAGE.",
+        (_WRAPPING_KEY, reads("key", PRIVATE_KEY, secret(64), Place.TARGET), _MESSAGE,
+         writes("wrapped", DATA, public(96)))),
+    Row("unwrap", 34, Family.HSM, ONE_SET, "hsm.unwrap",
+        "Restores a wrapped key, if SLOT gives its attributes and MESSAGE is the same as before.",
+        (_WRAPPING_KEY, reads("wrapped", DATA, public(96)), _MESSAGE, _CHOSEN_KEY),
+        birth=Birth.RESTORED),
+
+    Row("kmac_any_key", 35, Family.KMAC, KMAC_FUNCTIONS, "kmac.with_key",
+        "KMAC with a key of any length to the limit. It fills all of OUTPUT.",
+        (reads("key", SEED, up_to(_LONGEST_ENCODED, hidden=True)), _CUSTOM, _MESSAGE,
+         writes("out", OUTPUT, up_to(_LONGEST_ENCODED)))),
 )
 # fmt: on
 
@@ -205,4 +257,4 @@ def of_families(families: Collection[Family]) -> list[Row]:
 
 def key_maker(kind: SlotKind) -> Row:
     """The operation that expands a slot's seed into its key."""
-    return next(r for r in OPERATIONS if r.makes_key and r.source and r.source.slot_kind is kind)
+    return next(r for r in OPERATIONS if r.makes_key and r.source and kind in r.source.slot_kinds)

@@ -79,8 +79,9 @@ class Profile:
 
 
 _COMMON = frozenset({Family.HASH, Family.KEYS})
-_KEM = _COMMON | {Family.KEM, Family.PROGRAMS}
-_DSA = _COMMON | {Family.DSA, Family.PROGRAMS}
+_HSM = frozenset({Family.HSM, Family.KMAC})
+_KEM = _COMMON | _HSM | {Family.KEM, Family.PROGRAMS}
+_DSA = _COMMON | _HSM | {Family.DSA, Family.PROGRAMS}
 _PLAIN = Channel(Sponge.PLAIN, Sampler.MODULAR)
 
 _MID = Profile(
@@ -118,8 +119,9 @@ def _dsa_only(size: Profile) -> Profile:
     return replace(size, name=f"{size.name}-dsa", families=_DSA, tiles=size.tiles[1:])
 
 
+_LIGHT_KEM = replace(_kem_only(_LIGHT), families=_KEM - _HSM, block_rom_words=1024)
 _SIZES = (
-    *(_LIGHT, replace(_kem_only(_LIGHT), block_rom_words=1024), _dsa_only(_LIGHT)),
+    *(_LIGHT, _LIGHT_KEM, _dsa_only(_LIGHT)),
     *(_MID, _kem_only(_MID), _dsa_only(_MID)),
     *(_FAST, _kem_only(_FAST), _dsa_only(_FAST)),
 )
@@ -141,7 +143,7 @@ _POLY = Profile(
 
 _MASKED = Profile(
     name="masked",
-    families=_COMMON | {Family.KEM, Family.MASKS},
+    families=_COMMON | {Family.KEM, Family.MASKS, Family.HSM},
     arithmetic=Arithmetic.SHUFFLED_LANES,
     channels=(_PLAIN, Channel(Sponge.MASKED, Sampler.MASKED)),
     packer=Packer.MASKED,

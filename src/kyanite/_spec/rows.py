@@ -26,6 +26,8 @@ class Family(Enum):
     POLY = auto()
     SABER = auto()
     PROGRAMS = auto()
+    HSM = auto()
+    KMAC = auto()
 
 
 class SlotKind(IntEnum):
@@ -35,6 +37,8 @@ class SlotKind(IntEnum):
     KEM_SEED = 1
     DSA_SEED = 2
     SECRET = 3
+    WRAPPING_KEY = 4
+    ROOT = 5
 
 
 SLOT_CONTENTS = {
@@ -42,7 +46,12 @@ SLOT_CONTENTS = {
     SlotKind.KEM_SEED: "An ML-KEM key's d || z",
     SlotKind.DSA_SEED: "An ML-DSA key's seed",
     SlotKind.SECRET: "A shared or derived secret",
+    SlotKind.WRAPPING_KEY: "A key that only wraps and unwraps",
+    SlotKind.ROOT: "The device's root key, which only the KDF takes",
 }
+
+#: What the KDF and an unwrap may make, as SLOT.kind chooses. A root comes only from its port.
+CHOSEN_KINDS = (SlotKind.KEM_SEED, SlotKind.DSA_SEED, SlotKind.SECRET, SlotKind.WRAPPING_KEY)
 
 
 class Secrecy(Enum):
@@ -61,6 +70,7 @@ class Place(Flag):
     SLOT = auto()
     ENTROPY = auto()
     SIDELOAD = auto()
+    TARGET = auto()  # an input that is the target slot's key, which its rights must let be wrapped
 
 
 class SlotChange(Enum):
@@ -69,6 +79,15 @@ class SlotChange(Enum):
     NONE = auto()
     ERASE = auto()
     RESTRICT = auto()
+
+
+class Birth(Enum):
+    """Where the rights of a key that an operation puts into a slot come from."""
+
+    ASKED = auto()  # SLOT's, within those of the source slot
+    DESCENDS = auto()  # the same, but exactly, and the key is rooted if the source is
+    RESTORED = auto()  # SLOT's, which the program authenticates
+    FIXED = auto()  # the root's, whatever SLOT says
 
 
 @dataclass(frozen=True)
@@ -81,14 +100,20 @@ class Part:
 
 @dataclass(frozen=True)
 class Layout:
-    """An argument's parts in order or, if it has none, public bytes of any length to `up_to`."""
+    """An argument's parts in order or, if it has none, bytes of any length to `up_to`."""
 
     parts: tuple[Part, ...] = ()
     up_to: int = 0
+    hidden: bool = False  # bytes of any length are secret, and have no layout of shares
+
+    @property
+    def secrecies(self) -> set[Secrecy]:
+        free = Secrecy.UNSHARED if self.hidden else Secrecy.PUBLIC
+        return {part.secrecy for part in self.parts} or {free}
 
     @property
     def secret(self) -> bool:
-        return any(part.secrecy is not Secrecy.PUBLIC for part in self.parts)
+        return self.secrecies != {Secrecy.PUBLIC}
 
     def length(self, shares: int = 1) -> int | None:
         """On a core with that many shares. None if the caller chooses."""
@@ -106,7 +131,8 @@ class Argument:
     output: bool
     layout_for: Callable[[Any], Layout]
     places: Place = Place.MEMORY
-    slot_kind: SlotKind = SlotKind.EMPTY  # of the slot that it comes from or goes to
+    # Of the slot that it comes from or goes to. Among an output's several, SLOT.kind chooses.
+    slot_kinds: tuple[SlotKind, ...] = ()
 
 
 # The slot whose state an operation changes. A caller names it like an output, but no byte moves.
@@ -114,7 +140,7 @@ _CHANGED_SLOT = Argument("slot", Buffer.OUTPUT, True, lambda _: Layout(), Place.
 
 # The hardware has routes for these buffers only. An input's key is (buffer, False).
 _ROUTES = {
-    (Buffer.PRIVATE_KEY, False): Place.MEMORY | Place.SLOT,
+    (Buffer.PRIVATE_KEY, False): Place.MEMORY | Place.SLOT | Place.TARGET,
     (Buffer.SEED, False): Place.MEMORY | Place.SLOT | Place.ENTROPY | Place.SIDELOAD,
     (Buffer.OUTPUT, True): Place.MEMORY | Place.SLOT | Place.SIDELOAD,
 }
@@ -136,6 +162,8 @@ class Row:
     summary: str
     arguments: tuple[Argument, ...] = ()
     change: SlotChange = SlotChange.NONE
+    birth: Birth = Birth.ASKED
+    exports: bool = False  # its public output could serve as a key, so a slot needs may_export
     makes_key: bool = False  # from a slot's seed it gives the public key alone, and needs no right
     repeats: bool = False  # it tries again until it succeeds, so it gets the long time-out
 
@@ -153,8 +181,10 @@ class Row:
         for each in self.arguments:
             if each.places not in _ROUTES.get((each.buffer, each.output), Place.MEMORY):
                 return f"the hardware has no such route for {each.name}"
-            if (Place.SLOT in each.places) != (each.slot_kind is not SlotKind.EMPTY):
+            if (Place.SLOT in each.places) != bool(each.slot_kinds):
                 return f"{each.name} needs both a slot's place and its kind, or neither"
+            if Place.TARGET in each.places and each.places != Place.TARGET:
+                return f"no command can choose between the target slot and memory for {each.name}"
             # The export right guards OUTPUT, and a key that is made from a slot stays inside.
             guarded = Buffer.PRIVATE_KEY if self.makes_key else Buffer.OUTPUT
             if self.source and each.output and self.is_secret(each) and each.buffer != guarded:
@@ -178,6 +208,16 @@ class Row:
         """All that a caller names: the buffers, and any slot whose state the operation changes."""
         changes = self.change is not SlotChange.NONE
         return (*self.arguments, _CHANGED_SLOT) if changes else self.arguments
+
+    @property
+    def chooses_key(self) -> bool:
+        """Whether SLOT gives the kind and the set of what it puts into the target."""
+        return any(each.output and len(each.slot_kinds) > 1 for each in self.arguments)
+
+    @property
+    def wraps(self) -> bool:
+        """Whether it reads the target slot's key."""
+        return any(each.places == Place.TARGET for each in self.arguments)
 
     @property
     def source(self) -> Argument | None:

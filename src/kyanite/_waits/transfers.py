@@ -46,10 +46,13 @@ _ABSORBS = {
     Absorb.MORE: _Absorbing(True),
     Absorb.LAST: _Absorbing(True, ends_message=True),
     Absorb.SEED: _Absorbing(True, seeds=True),
+    Absorb.CSHAKE: _Absorbing(True, ends_message=True),
+    **dict.fromkeys((Absorb.BLOCK, Absorb.PUBLIC, Absorb.SHARE), _Absorbing(True)),
 }
 _SOURCES = {
     Source.SPONGE: _End(takes_digest=True),
     Source.LOAD: _End(takes_load=True),
+    Source.MIXED: _End(takes_digest=True, takes_load=True),
     Source.HINTS: _End(reads=places.HINT_LIMIT),
 }
 _SINKS = {

@@ -24,8 +24,8 @@ _OPERANDS = frozenset({
     "sharing", "sink", "source", "src", "target", "to_sampler", "to_store", "u", "v", "w", "words",
     "zero",
     # These change what an instruction computes, and not what it touches.
-    "count", "factor", "hash", "high", "index", "low", "nonce_bytes", "prefix", "public_u",
-    "reveal", "subtract", "unused", "value",
+    "count", "factor", "form", "hash", "high", "index", "low", "nonce_bytes", "prefix",
+    "public_u", "reveal", "subtract", "unused", "value",
 })
 # fmt: on
 

@@ -20,6 +20,7 @@ from support import (
     sample,
     sign_counting_attempts,
 )
+from support.hsm_oracle import kmac
 from support.saber_oracle import ORACLES as SABER_ORACLES
 
 from kyanite._build import models
@@ -56,6 +57,8 @@ def extreme_key():
 def test_the_known_answers_are_those_of_other_libraries():
     hashes = (hash_oracle(function, PATTERN, 200) for function in range(4))
     assert constant("HASH_ANSWER") == digest(*hashes)
+    tags = (kmac(bits, PATTERN[:32], PATTERN, 48, PATTERN[32:72]) for bits in (128, 256))
+    assert constant("KMAC_ANSWER") == digest(*tags)
 
     ek, dk = ML_KEM_768.key_derive(PATTERN[:64])
     k, c = ML_KEM_768._encaps_internal(ek, PATTERN[64:96])

@@ -8,7 +8,7 @@ from pathlib import Path
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.operations import OPERATIONS
-from kyanite._spec.rows import Argument, Family, Layout, Row, Secrecy
+from kyanite._spec.rows import Argument, Family, Layout, Place, Row, Secrecy
 
 _SHARES = 2
 
@@ -111,7 +111,7 @@ def _array(declaration: str, entries: Sequence[str]) -> str:
 
 
 def _has_shares(layout: Layout) -> bool:
-    return layout.secret and all(part.secrecy is not Secrecy.UNSHARED for part in layout.parts)
+    return layout.secret and Secrecy.UNSHARED not in layout.secrecies
 
 
 def _parts(layout: Layout) -> list[str]:
@@ -126,7 +126,8 @@ def _layout(index: int, layout: Layout) -> str:
 
 
 def _argument(row: Row, argument: Argument, layouts: Sequence[Layout]) -> str:
-    places = " | ".join(f"KYANITE_AT({place.name})" for place in argument.places)
+    given = Place.SLOT if argument.places == Place.TARGET else argument.places
+    places = " | ".join(f"KYANITE_AT({place.name})" for place in given)
     by_set = ", ".join(f"&LAYOUTS[{layouts.index(each)}]" for each in _layouts(row, argument))
     field = _RELEASED_FIELDS.get((row.name, argument.name), argument.name)
     role = f'"{field}", KYANITE_BUFFER_{argument.buffer.name}, {_bool(argument.output)}'
@@ -142,6 +143,8 @@ def _operation(row: Row) -> str:
         "formatted": _bool(row.in_buffer(Buffer.CONTEXT) is not None),
         "makes_key": _bool(row.makes_key),
         "repeats": _bool(row.repeats),
+        "chooses_key": _bool(row.chooses_key),
+        "wraps": _bool(row.wraps),
         "loaded": _bool(row.program is None),
         "checked": f'"{_checked(row)}"',
         "argument_count": count,

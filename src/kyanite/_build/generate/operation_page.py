@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite._spec.operations import OPERATIONS
 from kyanite._spec.profiles import PROFILES
-from kyanite._spec.rows import ANY_LENGTH, Argument, Family, Layout, Place, Row, Secrecy, SlotKind
+from kyanite._spec.rows import ANY_LENGTH, Argument, Family, Layout, Place, Row, Secrecy
 
 _INTRODUCTION = """\
 <!-- Generated from src/kyanite/_spec/operations.py by `make generate`. Do not edit. -->
@@ -38,11 +38,11 @@ def _lengths(layouts: list[Layout], shares: int) -> str:
 
 def _argument(row: Row, argument: Argument) -> tuple[str, ...]:
     layouts = [argument.layout_for(each) for each in row.sets]
-    kinds = {part.secrecy for layout in layouts for part in layout.parts}
+    kinds = {secrecy for layout in layouts for secrecy in layout.secrecies}
     shared = row.is_secret(argument) and Secrecy.UNSHARED not in kinds
-    kind = argument.slot_kind
-    slot = "any slot" if kind is SlotKind.EMPTY else f"a `{kind.name.lower()}` slot"
-    places = (slot if each is Place.SLOT else str(each.name).lower() for each in argument.places)
+    held = " or ".join(f"`{kind.name.lower()}`" for kind in argument.slot_kinds)
+    names = {Place.SLOT: f"a {held} slot" if held else "any slot", Place.TARGET: "the target slot"}
+    places = (names.get(each, str(each.name).lower()) for each in argument.places)
     return (
         f"`{argument.name}`",
         f"`{argument.buffer.name}`",
@@ -60,6 +60,8 @@ def _section(row: Row) -> list[str]:
     text = f"Code {row.code}, set{'s' * (len(names) > 1)} {sets}. {row.summary}"
     if row.makes_key:
         text += " From a slot it gives only the public key, and needs no right."
+    if row.exports:
+        text += " A slot needs `may_export`, since the output could serve as a key."
     lines = ["", f"### {row.name}", "", text]
     if row.program and row.given:
         cells = [_TITLES, ("---",) * len(_TITLES), *(_argument(row, a) for a in row.given)]

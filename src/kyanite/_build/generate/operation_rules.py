@@ -9,33 +9,55 @@ from kyanite._spec import operations
 from kyanite._spec.capabilities import capabilities
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.profiles import Profile
-from kyanite._spec.rows import CODE_BITS, SET_BITS, Family, Place, Row, SlotChange
+from kyanite._spec.rows import (
+    CODE_BITS,
+    SET_BITS,
+    SLOT_KIND_BITS,
+    Argument,
+    Birth,
+    Family,
+    Place,
+    Row,
+    SlotChange,
+)
 
-_RULES = """\
+_RULES = f"""\
+  typedef logic [{(1 << SLOT_KIND_BITS) - 1}:0] kind_set_t;
+
   // All zero allows nothing.
-  typedef struct packed {
+  typedef struct packed {{
     logic        loaded;            // it runs the loaded program
     buffer_set_t readable;          // in the host's memory
     buffer_set_t writable;
-    slot_kind_e  source_kind;       // what from_slot needs the source slot to hold
+    kind_set_t   source_kinds;      // what from_slot lets the source slot hold
     logic        source_is_key;     // that stands for PRIVATE_KEY, which key_maker expands first
     operation_t  key_maker;
     logic        needs_no_right;
+    logic        seed_not_from_memory;
     logic        seed_from_entropy;
     logic        seed_from_sideload;
     logic        exports_nothing;   // no secret goes to memory
     logic        only_to_slot;
     logic        to_sideload;
     slot_kind_e  target_kind;       // what OUTPUT becomes in a slot
+    kind_set_t   chosen_kinds;      // or what the command may choose for it
+    logic        descends;          // at most one of these three says where its rights come from
+    logic        restored;
+    logic        fixed;
+    logic        wraps;             // PRIVATE_KEY is the target slot's key
     logic        erases;
     logic        restricts;
-  } rules_t;
+  }} rules_t;
 """
 
 
 def _in_memory(row: Row, output: bool) -> str:
     arguments = (each for each in row.arguments if each.output == output)
     return f"'h{sum(1 << each.buffer for each in arguments if Place.MEMORY in each.places):02X}"
+
+
+def _kinds(argument: Argument) -> str:
+    return f"'h{sum(1 << kind for kind in argument.slot_kinds):02X}"
 
 
 def _rules(row: Row, has_ports: bool) -> dict[str, str]:
@@ -48,22 +70,27 @@ def _rules(row: Row, has_ports: bool) -> dict[str, str]:
         "loaded": row.program is None,
         "source_is_key": source and source.buffer is Buffer.PRIVATE_KEY,
         "needs_no_right": row.makes_key,
+        "seed_not_from_memory": seed and Place.MEMORY not in seed.places,
         "seed_from_entropy": Place.ENTROPY in seed_places,
         "seed_from_sideload": Place.SIDELOAD in seed_places,
-        "exports_nothing": row.makes_key or not secret_outputs,
+        "exports_nothing": row.makes_key or not (secret_outputs or row.exports),
         "only_to_slot": out and out.places == Place.SLOT,
         "to_sideload": out and Place.SIDELOAD in out.places,
+        **{each.name.lower(): row.birth is each for each in Birth if each is not Birth.ASKED},
+        "wraps": row.wraps,
         "erases": row.change is SlotChange.ERASE,
         "restricts": row.change is SlotChange.RESTRICT,
     }
     rules = {name: "1'b1" for name, value in flags.items() if value}
     rules |= {"readable": _in_memory(row, False), "writable": _in_memory(row, True)}
     if source:
-        rules["source_kind"] = f"SLOT_KIND_{source.slot_kind.name}"
+        rules["source_kinds"] = _kinds(source)
     if source and flags["source_is_key"]:
-        rules["key_maker"] = str(operations.key_maker(source.slot_kind).code)
-    if out and out.output and Place.SLOT in out.places:
-        rules["target_kind"] = f"SLOT_KIND_{out.slot_kind.name}"
+        rules["key_maker"] = str(operations.key_maker(*source.slot_kinds).code)
+    if out and row.chooses_key:
+        rules["chosen_kinds"] = _kinds(out)
+    elif out and out.slot_kinds:
+        rules["target_kind"] = f"SLOT_KIND_{out.slot_kinds[0].name}"
     return rules
 
 

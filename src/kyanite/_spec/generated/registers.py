@@ -29,6 +29,7 @@ class Register(IntEnum):
     PROGRAM_TAG = 0x64
     WINDOW = 0x68
     WINDOW_BASES = 0x6C
+    SIDELOAD = 0x7C
     BUFFERS_ADDRESS = 0x80
     BUFFERS_LENGTH = 0x84
     ADDRESS_HIGH = 0x100
@@ -109,6 +110,9 @@ class SlotBit(IntFlag):
     MAY_EXPORT = 1 << 17
     MAY_SIDELOAD = 1 << 18
     LOCKED = 1 << 19
+    MAY_WRAP = 1 << 20
+    MAY_BACKUP = 1 << 21
+    ROOTED = 1 << 22
 
 
 class SlotStateBit(IntFlag):
@@ -116,6 +120,9 @@ class SlotStateBit(IntFlag):
     MAY_EXPORT = 1 << 17
     MAY_SIDELOAD = 1 << 18
     LOCKED = 1 << 19
+    MAY_WRAP = 1 << 20
+    MAY_BACKUP = 1 << 21
+    ROOTED = 1 << 22
 
 
 class EvaluationBit(IntFlag):
@@ -126,6 +133,10 @@ class EvaluationBit(IntFlag):
 class ProgramControlBit(IntFlag):
     CLEAR = 1 << 16
     LOCK = 1 << 17
+
+
+class SideloadBit(IntFlag):
+    ROOT_ONLY = 1 << 0
 
 
 class Operation(IntEnum):
@@ -157,6 +168,14 @@ class Operation(IntEnum):
     SABER_MULTIPLY = 26
     KEM_RESHARE = 27
     SECRET_RESHARE = 28
+    SECRET_STORE = 29
+    ROOT_STORE = 30
+    KMAC = 31
+    KMAC_SHARES = 36
+    KDF = 32
+    WRAP = 33
+    UNWRAP = 34
+    KMAC_ANY_KEY = 35
 
 
 class ParameterSet(IntEnum):
