@@ -171,6 +171,7 @@ module kyanite_window
 
   kyanite_window_write #(.Bytes(Bytes), .RowBits(RowBits)) u_write (
     .clk_i,
+    .rst_ni,
     .cancel_i   (cancel),
     .running_i  (running),
     .streams_i  (events.streams),

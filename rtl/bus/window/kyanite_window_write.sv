@@ -9,6 +9,7 @@ module kyanite_window_write
   localparam int unsigned LaneBits = $clog2(Bytes)
 ) (
   input  logic                  clk_i,
+  input  logic                  rst_ni,
   input  logic                  cancel_i,
   input  logic                  running_i,
   input  logic                  streams_i,
@@ -32,25 +33,24 @@ module kyanite_window_write
   localparam int unsigned Reach = LaneBits + RowBits;
 
   logic [Bytes-1:0] strobe_q;
-  logic take, allowed, valid_q, inside_q, at_end_q, more_q, gone_round_q;
+  logic take, valid_q, allowed_q, at_end_q, more_q, gone_round_q;
 
   // The pause after the last row gives full_i time to rise.
   assign ready_o  = !at_end_q && !full_i;
   assign take     = valid_i && ready_o && !cancel_i;
-  assign allowed  = running_i && (inside_q || gone_round_q);
-  assign fills_o  = allowed && at_end_q && more_q && streams_i;
-  assign strobe_o = allowed ? strobe_q : '0;
+  assign fills_o  = allowed_q && at_end_q && more_q && streams_i;
+  assign strobe_o = allowed_q ? strobe_q : '0;
   assign idle_o   = !valid_q;
 
   always_ff @(posedge clk_i) begin
     // A byte that is not written is zero, so that nothing of the core's stays here.
     for (int b = 0; b < Bytes; b++) {strobe_q[b], data_o[b]} <= take && strobe_i[b] ? {1'b1, data_i[b]} : '0;
-    valid_q      <= take;
+    valid_q      <= rst_ni && take;
     row_o        <= beat_i[Reach-1:LaneBits];
-    inside_q     <= beat_i[31:Reach] == OutputBase[31:Reach];
+    allowed_q    <= running_i && (beat_i[31:Reach] == OutputBase[31:Reach] || gone_round_q);
     at_end_q     <= take && beat_i[Reach-1:LaneBits] == '1;
     more_q       <= beat_i != last_beat_i;
-    error_o      <= valid_q && !allowed;
+    error_o      <= valid_q && !allowed_q;
     gone_round_q <= full_i || (gone_round_q && running_i);
   end
 

@@ -66,15 +66,20 @@ def generated(profile: Profile, microcode: Rom | None = None) -> dict[str, str]:
 
 
 def sources(
-    profile: Profile, microcode: Rom | None = None, attachment: Attachment = tops.RELEASED
+    profile: Profile,
+    microcode: Rom | None = None,
+    attachment: Attachment = tops.RELEASED,
+    *,
+    program_ram: bool = True,
 ) -> dict[str, str]:
     """Each file's text by its relative path, in compile order. The top is the last.
 
     `microcode` takes the place of the profile's own, for a check that plants a flaw there.
+    `program_ram` is the default of the top's parameter LoadablePrograms.
     """
     made = generated(profile, microcode)
     texts = {
         path: made.get(path) or (SOURCE_ROOT / path).read_text(encoding="utf-8")
         for path in tops.paths(_paths(profile), attachment)
     }
-    return tops.configure(texts, attachment)
+    return tops.configure(texts, attachment, program_ram=program_ram)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from kyanite._build import external_rams
 from kyanite._spec.front_ends import BUSES, Attachment
 
 RELEASED = Attachment()
@@ -50,11 +51,26 @@ def _with_idle_output(top: str) -> str:
     return _replace(top, r"(  output logic +)alert_o,\n", r"\g<0>\1idle_o,\n")
 
 
-def configure(sources: Mapping[str, str], attachment: Attachment) -> dict[str, str]:
+def _with_fixed_program_ram(top: str, program_ram: bool) -> str:
+    """Whether that RAM has ports was decided with the parameter's default."""
+    check = (
+        f"  if (LoadablePrograms != 1'b{program_ram:d}) begin : gen_bad_loadable_programs\n"
+        '    $error("With external RAMs, only the export can choose LoadablePrograms");\n'
+        "  end\n\n"
+    )
+    return _replace(top, r"(?m)^endmodule", rf"{check}\g<0>")
+
+
+def configure(
+    sources: Mapping[str, str], attachment: Attachment, *, program_ram: bool
+) -> dict[str, str]:
     """The sources with the choices made in the top, which is the last of them."""
     *_, (path, top) = sources.items()
+    top = _replace(top, r"(?<=LoadablePrograms = 1'b)1", f"{program_ram:d}")
     if BUSES[attachment.bus].dma:
         top = _with_dma_defaults(top, attachment)
     if attachment.idle_output:
         top = _with_idle_output(top)
+    if attachment.external_rams:
+        return external_rams.lift({**sources, path: _with_fixed_program_ram(top, program_ram)})
     return {**sources, path: top}

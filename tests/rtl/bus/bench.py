@@ -38,9 +38,44 @@ def length_of(buffer):
 DESCRIPTORS = range(Register.BUFFERS_ADDRESS, Register.BUFFERS_ADDRESS + 16 * 8, 4)
 
 
-class Bench:
+class Clocked:
+    """What does not depend on the bus. A bench adds `read` and `write`, for registers."""
+
     def __init__(self, dut):
         self.dut = dut
+
+    async def cycles(self, count):
+        """Wait for that many rising edges, without waking for each."""
+        if count > 1:
+            await Timer((count - 1) * PERIOD_NS + PERIOD_NS // 2, "ns")
+        if count > 0:
+            await RisingEdge(self.dut.clk_i)
+
+    async def reset(self):
+        self.dut.rst_ni.value = 0
+        await self.cycles(SHORTEST_RESET)
+        self.dut.rst_ni.value = 1
+        await self.cycles(1)
+
+    async def slot_kind(self, index):
+        await self.idle()
+        await self.write(Register.SLOT, index)
+        return await self.read(Register.SLOT_STATE) & 3
+
+    async def idle(self):
+        deadline = now() + HANG_CYCLES
+        while await self.read(Register.STATUS) & StatusBit.BUSY:
+            assert now() < deadline, "the core stays busy"
+            await self.cycles(100)
+
+    async def interrupt(self):
+        if not self.dut.irq_o.value:
+            await with_timeout(RisingEdge(self.dut.irq_o), HANG_CYCLES * PERIOD_NS, "ns")
+
+
+class Bench(Clocked):
+    def __init__(self, dut):
+        super().__init__(dut)
         self.beat_bytes = len(dut.m_axi_wstrb)
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         bus = AxiLiteBus.from_prefix(dut, "s_axil")
@@ -74,19 +109,6 @@ class Bench:
         await bench.write(Register.IRQ, IrqBit.ENABLE)
         return bench
 
-    async def cycles(self, count):
-        """Wait for that many rising edges, without waking for each."""
-        if count > 1:
-            await Timer((count - 1) * PERIOD_NS + PERIOD_NS // 2, "ns")
-        if count > 0:
-            await RisingEdge(self.dut.clk_i)
-
-    async def reset(self):
-        self.dut.rst_ni.value = 0
-        await self.cycles(SHORTEST_RESET)
-        self.dut.rst_ni.value = 1
-        await self.cycles(1)
-
     async def read(self, offset):
         answer = await self.manager.read(offset, 4)
         assert answer.resp == AxiResp.OKAY
@@ -109,17 +131,6 @@ class Bench:
         """The value at each address, with the reads overlapping."""
         reads = {offset: cocotb.start_soon(self.read(offset)) for offset in offsets}
         return {offset: await read for offset, read in reads.items()}
-
-    async def slot_kind(self, index):
-        await self.idle()
-        await self.write(Register.SLOT, index)
-        return await self.read(Register.SLOT_STATE) & 3
-
-    async def idle(self):
-        deadline = now() + HANG_CYCLES
-        while await self.read(Register.STATUS) & StatusBit.BUSY:
-            assert now() < deadline, "the core stays busy"
-            await self.cycles(100)
 
     @contextmanager
     def stalling(self, channels, longest=6):
@@ -165,10 +176,6 @@ class Bench:
     async def start(self, job, **layout):
         await self.prepare(job, **layout)
         await self.write(Register.COMMAND, job.command)
-
-    async def interrupt(self):
-        if not self.dut.irq_o.value:
-            await with_timeout(RisingEdge(self.dut.irq_o), HANG_CYCLES * PERIOD_NS, "ns")
 
     async def finish(self, job):
         """Wait for the end, check all that holds however it came, and give (valid, ERROR)."""

@@ -42,9 +42,7 @@ _COPIED = (
 
 def export(profile: Profile, folder: Path, options: Options = DEFAULTS) -> None:
     """Export one profile of the coprocessor."""
-    rtl = manifest.sources(profile, attachment=options.attachment)
-    if not options.program_ram:
-        rtl = packaging.without_program_ram(rtl)
+    rtl = manifest.sources(profile, attachment=options.attachment, program_ram=options.program_ram)
     cases = coprocessor.cases(profile, options.attachment)
     write_export(Design(profile.name, options, rtl, _COPIED, cases), folder)
 

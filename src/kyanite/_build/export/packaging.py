@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from importlib.metadata import version
 
 from kyanite._build import models
@@ -58,11 +57,6 @@ parameters:
 
 _LOADABLE = "LoadablePrograms"
 _LOADABLE_DEFAULT = re.compile(rf"(?<=parameter bit {_LOADABLE} = 1'b)[01]")
-
-
-def without_program_ram(rtl: Mapping[str, str]) -> dict[str, str]:
-    """The same sources, with a top whose parameter leaves the program RAM out by default."""
-    return {path: _LOADABLE_DEFAULT.sub("0", text) for path, text in rtl.items()}
 
 
 def sources(design: Design) -> dict[str, str]:
