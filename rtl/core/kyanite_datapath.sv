@@ -186,7 +186,8 @@ module kyanite_datapath
   hint_byte_t hint;
   sharing_e sharing;
   stream_t pack_data, expected, chosen_data;
-  logic checked, pack_valid, pack_ready, mismatch, out_of_bounds, chosen_valid, chosen_taken, reveals;
+  logic checked, pack_valid, pack_ready, mismatch, out_of_bounds, chosen_valid, chosen_taken;
+  logic reveals, reveals_all;
 
   assign {pack.stop, hint.limit} = {retire_o[2], hint_limit_i};
 
@@ -221,6 +222,7 @@ module kyanite_datapath
     .squeeze_data_i (squeeze_data),
     .release_o      (store_releases),
     .reveals_o      (reveals),
+    .reveals_all_o  (reveals_all),
     .load_valid_i   (chosen_valid),
     .load_ready_o   (chosen_taken),
     .load_data_i    (chosen_data),
@@ -283,6 +285,7 @@ module kyanite_datapath
       .digest_ready_i  (store_squeezes[1]),
       .digest_o        (squeeze_data[1]),
       .reveals_i       (reveals),
+      .reveals_all_i   (reveals_all),
       .release_i       (store_releases[1]),
       .fill_o          (fill[1]),
       .fill_shares_o   (fill_shares[1]),
@@ -325,7 +328,7 @@ module kyanite_datapath
 
     assign {chosen_valid, load_taken, chosen_data} = {load_valid, chosen_taken, load_data};
     assign {shuffle_random, slot_masks_o} = '0;
-    assign unused = ^{masks_off_i, shuffling_off_i, load_selects, reveals, sharing, expected};
+    assign unused = ^{masks_off_i, shuffling_off_i, load_selects, reveals, reveals_all, sharing, expected};
   end
 
   assign reject_o       = mismatch || out_of_bounds || unreduced != '0;

@@ -24,7 +24,7 @@ module kyanite_masked_sponge
   output logic                       valid_o,
   input  logic                       ready_i,
   output beat_t [1:0]                shares_o,
-  output logic                       opening_o,  // these are the first 32 bytes, or any of a marked message
+  output logic                       opening_o,  // these are among the block's first 32 bytes
   input  logic                       release_i
 );
 
@@ -61,7 +61,7 @@ module kyanite_masked_sponge
   logic [BlockLanes-1:0] adds_lane_q, pads_lane_q;
   logic [4:0] round_q;
   logic [2:0] outputs_q;
-  logic running_q, squeezes_q, adds_secret_q, final_q, marked_q, full_q, wants_block, job_ends;
+  logic running_q, squeezes_q, adds_secret_q, final_q, full_q, wants_block, job_ends;
 
   assign part        = $bits(part)'(phase_q - 1'b1);
   assign pass_ends   = phase_q == $bits(phase_q)'(Parts);
@@ -73,7 +73,7 @@ module kyanite_masked_sponge
     else if (!wants_block) {running_q, squeezes_q} <= {2{!full_q}};
     else if (block_valid) begin
       {running_q, absorbs_q, adds_secret_q} <= {2'b11, (round_q == NoRound) != block_marked};
-      {final_q, marked_q, outputs_q} <= {block_final, block_marked, block_outputs};
+      {final_q, outputs_q} <= {block_final, block_outputs};
       for (int l = 0; l < BlockLanes; l++) begin
         adds_lane_q[l] <= block_last_lane >= 5'(l);
         pads_lane_q[l] <= block_final && l == rate_bytes(block_hash) / 8 - 1;
@@ -85,7 +85,7 @@ module kyanite_masked_sponge
       if (squeezes_q) outputs_q <= outputs_q - 1'b1;
     end
     if (pass_ends || clear_i) {phase_q, absorbs_q, squeezes_q, adds_secret_q, adds_lane_q, pads_lane_q} <= '0;
-    if (job_ends || clear_i) {running_q, final_q, marked_q, outputs_q, round_q} <= {6'b0, NoRound};
+    if (job_ends || clear_i) {running_q, final_q, outputs_q, round_q} <= {5'b0, NoRound};
   end
 
   part_t [1:0][24:0] added, state;
@@ -112,7 +112,7 @@ module kyanite_masked_sponge
   );
 
   logic [5:0] word_q;
-  logic pop, all_open_q;
+  logic pop;
 
   assign pop = full_q && (!valid_o || ready_i);
 
@@ -132,14 +132,14 @@ module kyanite_masked_sponge
   end
 
   always_ff @(posedge clk_i) begin
-    if (pass_ends && squeezes_q) {full_q, all_open_q} <= {1'b1, marked_q};
+    if (pass_ends && squeezes_q) full_q <= 1'b1;
     if (!valid_o || ready_i) valid_o <= full_q;
     if (pop) begin
       word_q    <= word_q + 1'b1;
-      opening_o <= all_open_q || word_q < 6'(ShareWords);
+      opening_o <= word_q < 6'(ShareWords);
       if (word_q == 6'(2 * Lanes - 1)) {word_q, full_q} <= '0;
     end
-    if (clear_i || release_i) {word_q, full_q, all_open_q, valid_o, opening_o} <= '0;
+    if (clear_i || release_i) {word_q, full_q, valid_o, opening_o} <= '0;
   end
 
   logic unused;

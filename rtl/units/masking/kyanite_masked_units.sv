@@ -42,6 +42,7 @@ module kyanite_masked_units
   input  logic                       digest_ready_i,  // set only while the store unit is the reader
   output beat_t                      digest_o,
   input  logic                       reveals_i,       // the digest's first 32 bytes are unmasked
+  input  logic                       reveals_all_i,   // and then the rest too
   input  logic                       release_i,
 
   output row_req_t                   fill_o,
@@ -129,7 +130,7 @@ module kyanite_masked_units
     .valid_i (squeeze_valid && digest_ready_i),
     .ready_o (sender_ready),
     .shares_i(squeezed),
-    .send_i  (reveals_i && opening ? SEND_JOINED : SEND_BOTH),
+    .send_i  (reveals_i && (opening || reveals_all_i) ? SEND_JOINED : SEND_BOTH),
     .valid_o (digest_valid_o),
     .ready_i (digest_ready_i),
     .data_o  (digest_o)

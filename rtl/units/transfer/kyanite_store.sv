@@ -48,6 +48,7 @@ module kyanite_store
   input  logic [Cfg.sponges-1:0][8*Bytes-1:0] squeeze_data_i,
   output logic [Cfg.sponges-1:0]              release_o,
   output logic                                reveals_o,
+  output logic                                reveals_all_o,
 
   input  logic                                load_valid_i,
   output logic                                load_ready_o,
@@ -243,7 +244,7 @@ module kyanite_store
       tile_o       <= next_pack.src;
       index_o      <= next_pack.index;
       sharing_o    <= next_pack.sharing;
-      reveals_o    <= !next_packs && next_store.reveal;
+      {reveals_o, reveals_all_o} <= {!next_packs && next_store.reveal, next_store.length == '0};
     end
     if (clear_i) begin
       {next_q, active_q, only_checks_q, from_packer_q, from_load_q, from_sponge_q, read_hints_o} <= '0;
@@ -251,7 +252,7 @@ module kyanite_store
       {moving_q, first_q, last_q, spill_q, lane_q, beat_o, earlier_q, expected_q, compared_q} <= '0;
       {hint_valid_o, reject_o, secret_reject_o, ending_q, retire_o, pack_start_o, inner_beat_q} <= '0;
       mixes_q      <= 1'b0;
-      reveals_o    <= 1'b0;
+      {reveals_o, reveals_all_o} <= '0;
       dma_buffer_o <= BUFFER_PUBLIC_KEY;
       space_q      <= SPACE_HOST;
       sharing_o    <= SHARING_PUBLIC;

@@ -52,6 +52,8 @@ class MaskedKeyed(MaskedProgram):
             raise refuse("a masked cSHAKE begins with a constant")
         opening.operands["absorb"] = Absorb.PUBLIC
         if not isinstance(result, Shared):
+            if result.length not in (_UNIT, None):
+                raise refuse("a masked cSHAKE unmasks 32 bytes, or all of a buffer")
             self._unmask(result)
             output.words[-1].operands["reveal"] = 1
         elif output.rejects or secrecies(result) != {Secrecy.XOR} or len(parts_of(result)) > 2:

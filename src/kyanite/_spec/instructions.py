@@ -341,7 +341,7 @@ LITERAL = Instruction(
 STORE = Instruction(
     "STORE", 11, "store", _STORE,
     "Moves bytes from `source` to `sink`. With `reveal`, a masked sponge's first 32 are unmasked, "
-    "or all those of a message that began with `PUBLIC`.",
+    "or all if they fill a whole buffer.",
 )  # fmt: skip
 PACK = Instruction(
     "PACK", 12, "store", _PACK,

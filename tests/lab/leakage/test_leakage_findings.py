@@ -1,6 +1,7 @@
 """Short campaigns: the core shows no leakage, and each planted flaw does. The long are evidence."""
 
 import linecache
+import re
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,8 @@ EVERY_DESIGN = [
 QUICK_DESIGNS = [
     design
     for design in EVERY_DESIGN
-    if design[0] not in ("decaps", "pairwise") or design[:2] == ("decaps", REUSE)
+    if design[0] not in ("decaps", "pairwise", "kmac", "kdf", "unwrap")
+    or design[:2] == ("decaps", REUSE)
 ]
 
 
@@ -56,7 +58,7 @@ def test_the_masked_core_shows_no_first_order_leakage(op, classes, from_slot):
     assert all(register.points for register in found.declassified)
     lines = {line for register in found.declassified for line in register.lines}
     assert len(lines) == len(settings.declassified)
-    assert all("reveal" in code(line) or "public" in code(line) for line in lines)
+    assert all(re.search("reveal|public|into=iv|expected", code(line)) for line in lines)
 
 
 def test_a_reused_secret_in_memory_meets_the_label_only_on_the_hosts_bus():

@@ -21,6 +21,9 @@ WATCHED = (*lines.WATCHED, *PUBLIC_KEY_REGISTERS, *CIPHERTEXT_REGISTERS)
 #: In the place of a secret's shares: the key slot.
 SLOT = np.zeros((LANES, 0), np.uint8)
 ENTROPY_BYTES = 64
+_WRAPPED_BYTES = 96
+# All that the sponge gives. Behind a shorter tag, a few more words of it are unmasked and dropped.
+_TAG_BYTES = 136
 
 
 def model(settings: Settings) -> Model:
@@ -95,6 +98,39 @@ class Core:
     def derive_into_slot(self, secret: Rows, entropy: Rows) -> None:
         """Derive with no label. The slot's shares follow from those given and from the entropy."""
         self._run("derive", secret, _room(0), SLOT, entropy=entropy)
+
+    def kmac(self, key: Rows, message: Rows) -> Rows:
+        """KMAC256, for a key of 32 bytes."""
+        self._run("kmac", key, message, tag := _room(_TAG_BYTES))
+        return tag
+
+    def kmac_of_halves(self, first: Rows, second: Rows, message: Rows) -> Rows:
+        """KMAC128, for a key of any length."""
+        self._run("kmac_shares", first, second, message, tag := _room(_TAG_BYTES))
+        return tag
+
+    def store_for_wrap(self, secret: Rows, seed: Rows) -> None:
+        """Fill two slots: with what `kdf` takes, and with the key that `wrap` takes."""
+        self._run("secret_store", secret)
+        self._run("store_to_wrap", seed)
+
+    def kdf(self, context: Rows) -> None:
+        """Derive the wrapping key."""
+        self._run("kdf", context)
+
+    def wrap(self) -> Rows:
+        self._run("wrap", wrapped := _room(_WRAPPED_BYTES))
+        return wrapped
+
+    def unwrap(self, wrapped: Rows) -> None:
+        self._run("unwrap", wrapped)
+
+    @contextmanager
+    def afterwards(self) -> Iterator[None]:
+        """For commands that only check the result of the measured one."""
+        measured, self._counting = self.recording, (0, 0)
+        yield
+        self.recording = measured
 
     def _run(self, command: str, *buffers: Rows, entropy: Rows | None = None) -> None:
         entropy = self._noise.rows(ENTROPY_BYTES) if entropy is None else entropy

@@ -21,6 +21,7 @@ class Row(NamedTuple):
 
 _VALIDITY = "decaps --classes validity"
 _REUSE = "decaps --reuse-shares"
+_KEYED = ("kmac", "kmac --classes short-key", "kdf", "wrap", "unwrap")
 _LEVELS = [level.name for level in KEM_SETS]
 
 #: These must show no leakage.
@@ -35,6 +36,7 @@ ASSESSMENTS = (
     Row("ML-KEM-512 derive --traces 50000"),
     Row("ML-KEM-512 store --traces 50000"),
     Row("ML-KEM-512 reshare"),
+    *(Row(f"ML-KEM-512 {op}") for op in _KEYED),
     Row("ML-KEM-512 decaps --from-slot"),
     Row("ML-KEM-512 decaps --traces 50000", "decaps-key"),
     Row(f"ML-KEM-512 {_VALIDITY}"),
@@ -57,6 +59,7 @@ CONTROLS = (
         Row(f"ML-KEM-512 {op} --no-masks --traces 500")
         for op in (_VALIDITY, "keygen", "encaps", "decaps --from-slot", "derive --from-slot")
     ),
+    *(Row(f"ML-KEM-512 {op} --no-masks --traces 500") for op in _KEYED),
     Row("ML-KEM-512 decaps --plant shared-register --traces 500", "shared-register"),
     Row("ML-KEM-512 decaps --plant unmasked-verdict --traces 500"),
     Row(f"ML-KEM-512 {_VALIDITY} --plant unmasked-verdict --traces 500"),

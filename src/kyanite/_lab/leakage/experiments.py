@@ -35,6 +35,7 @@ _FIXED_INPUT = _REUSES == _FIRST_CLASS
 
 # Longer than a block of the sponge, so that it also takes the place of the secret there.
 _LABEL_BYTES = 160
+_SHORT_KEY_BYTES = 16
 _NEED_A_KEY = ("encaps", "decaps", "pairwise", "reshare")
 
 
@@ -137,6 +138,45 @@ class Experiment:
     def reused_secret(self) -> bytes:
         return self._derive(_repeat(self.fixed.m), self._or_random(self.fixed.label, _FIXED_INPUT))
 
+    def kmac_keys(self) -> bytes:
+        self.core.measure(self.traces)
+        key = self._shares(self._or_random(self.fixed.m))
+        return self._common(self.core.kmac(key, _repeat(self.fixed.label)))
+
+    def short_kmac_keys(self) -> bytes:
+        """Each share is as long as the load unit's queue, which is where the two would meet."""
+        self.core.measure(self.traces)
+        shares = np.hsplit(self._shares(self._or_random(self.fixed.m)), 2)
+        first, second = (share[:, :_SHORT_KEY_BYTES] for share in shares)
+        return self._common(self.core.kmac_of_halves(first, second, _repeat(self.fixed.label)))
+
+    def kdf_secrets(self) -> bytes:
+        self._store_for_wrap(_repeat(self.fixed.seed))
+        self.core.measure(self.traces)
+        self.core.kdf(_repeat(self.fixed.label))
+        with self.core.afterwards():
+            wrapped = self.core.wrap()
+        self._require_only_first_class(wrapped, wrapped[0].tobytes())
+        return b""
+
+    def wrapped_keys(self) -> bytes:
+        self._store_for_wrap(self._or_random(self.fixed.seed))
+        self.core.kdf(_repeat(self.fixed.label))
+        self.core.measure(self.traces)
+        return self._common(self.core.wrap())
+
+    def unwrapped_keys(self) -> bytes:
+        """The random class decrypts to noise, which passes since the expected IV is pinned."""
+        self._store_for_wrap(_repeat(self.fixed.seed))
+        self.core.kdf(_repeat(self.fixed.label))
+        wrapped = self.core.wrap()[0].tobytes()
+        self.core.measure(self.traces)
+        self.core.unwrap(_repeat(wrapped))
+        return wrapped
+
+    def _store_for_wrap(self, seed: Rows) -> None:
+        self.core.store_for_wrap(self._shares(self._or_random(self.fixed.m)), self._shares(seed))
+
     def _derive(self, secret: Rows, label: Rows) -> bytes:
         shares = self._shares(secret)
         if self.settings.from_slot:
@@ -206,6 +246,11 @@ _DESIGNS = {
     ("reshare", "key"): Experiment.reshared_keys,
     ("derive", "secret"): Experiment.secrets,
     ("derive", REUSE): Experiment.reused_secret,
+    ("kmac", "key"): Experiment.kmac_keys,
+    ("kmac", "short-key"): Experiment.short_kmac_keys,
+    ("kdf", "secret"): Experiment.kdf_secrets,
+    ("wrap", "key"): Experiment.wrapped_keys,
+    ("unwrap", "key"): Experiment.unwrapped_keys,
 }
 
 

@@ -27,6 +27,10 @@ CLASSES = {
         "secret": "fixed against random secret",
         REUSE: "reused shares under varying labels",
     },
+    "kmac": {"key": "fixed against random key", "short-key": "the same, for a key of 16 bytes"},
+    "kdf": {"secret": "fixed against random secret"},
+    "wrap": {"key": "fixed against random key and wrapping key"},
+    "unwrap": {"key": "fixed against random wrapping key"},
 }
 #: The operations that can take their secret from a key slot.
 SLOT_OPERATIONS = ("decaps", "pairwise", "derive")
@@ -40,6 +44,14 @@ PUBLIC_KEY_REGISTERS: Declassified = {
     "u_masked.u_sender.revealed_q": (slice(-32, None), 4),  # ρ
 }
 CIPHERTEXT_REGISTERS: Declassified = {"u_masked.u_packer.u_sender.revealed_q": (slice(None), 4)}
+_DIGEST_REGISTERS: Declassified = {"u_masked.u_sender.revealed_q": (slice(None), 4)}
+_DECLASSIFIED = {
+    "keygen": PUBLIC_KEY_REGISTERS,
+    "encaps": CIPHERTEXT_REGISTERS,
+    "kmac": _DIGEST_REGISTERS,
+    "wrap": _DIGEST_REGISTERS | CIPHERTEXT_REGISTERS,
+    "unwrap": _DIGEST_REGISTERS,
+}
 
 # With fewer traces, t is too far from normal for the threshold. With more, a sum could overflow.
 MIN_TRACES, MAX_TRACES = 200, 10_000_000
@@ -95,9 +107,9 @@ class Settings:
     def declassified(self) -> Declassified:
         """The registers that are set apart, since a public value differs between the classes."""
         # The core makes a slot's key from its seed at each use.
-        if self.op == "keygen" or (self.from_slot and self.classes == "key"):
+        if self.from_slot and self.classes == "key":
             return PUBLIC_KEY_REGISTERS
-        return CIPHERTEXT_REGISTERS if self.op == "encaps" else {}
+        return _DECLASSIFIED.get(self.op, {})
 
     def __str__(self) -> str:
         facts = [
