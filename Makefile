@@ -12,12 +12,16 @@ RUNNABLE := .venv/.runnable
 INSTALLED := .venv/.installed
 EVIDENCE := $(BIN)/python -m kyanite._lab.evidence
 
-.PHONY: demo soc check test test-full slow-list snapshot lint lint-python
+.PHONY: demo board soc check test test-full slow-list snapshot lint lint-python
 .PHONY: mutate generate evidence renew figures leakage
 
 # The development tools are not installed for it, but an environment that has them serves too.
 demo: $(or $(wildcard $(INSTALLED)),$(RUNNABLE))
 	$(BIN)/kyanite demo
+
+# docs/use/boards.md explains it, and ARGS.
+board: $(or $(wildcard $(INSTALLED)),$(RUNNABLE))
+	$(BIN)/kyanite board ulx3s --out build/ulx3s $(ARGS)
 
 soc: $(INSTALLED)
 	$(BIN)/python -m examples.soc.host
@@ -76,7 +80,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 $(RUNNABLE): pyproject.toml | $(BIN)/pip
-	$(PIP_INSTALL) .
+	$(PIP_INSTALL) '.[ecp5]'
 	touch $@
 
 $(INSTALLED): pyproject.toml | $(BIN)/pip

@@ -11,7 +11,7 @@ from support.serial_line import Reply, entropy, hello, read, request, wait, writ
 
 from kyanite._build.board.bridge import Bridge, Limits
 
-# Small, since this simulator runs some hundreds of cycles a second.
+# Small, since this simulator runs about a thousand cycles a second.
 LIMITS = Limits(pause_cycles=20, bus_cycles=12, request_words=12, pool_words=4)
 GREETING = [line.MAGIC, 12, 4, 1234]
 FAULTY, SILENT = 0x40, 0x80
@@ -174,7 +174,7 @@ def test_a_damaged_request_does_nothing_and_the_next_one_works(bench):
         request(1, write(0, *range(9))),
     ]
     for each in damaged:
-        assert set(map(repr, (yield from bench.ask(each)))) == {repr(Reply(0, [], line.DAMAGED))}
+        assert (yield from bench.ask(each)) == [Reply(0, [], line.DAMAGED)]
     assert not bench.writes
     assert (yield from bench.ask(good)) == [Reply(1, [], line.OK)]
 
@@ -225,6 +225,23 @@ def test_entropy_replaces_the_pool_and_each_word_is_given_once(bench):
     assert (yield from bench.take_entropy(9)) == [A, B]
     yield from bench.ask(request(3, entropy(C), entropy()))
     assert (yield from bench.take_entropy(9)) == []
+
+
+@simulated
+def test_a_seed_is_offered_whole_until_it_is_taken_or_withdrawn(bench):
+    port, words = bench.bridge.sideload, [A, 1, 2, 3, 4, 5, 6, B]
+    offered = [1, sum(word << 32 * i for i, word in enumerate(words))]
+    yield from bench.ask(request(1, line.sideload(*words)))
+    assert (yield [port.valid, port.data]) == offered
+    short = request(2, line.sideload(*words[1:]))
+    assert (yield from bench.ask(short)) == [Reply(2, [], line.MALFORMED)]
+    assert (yield [port.valid, port.data]) == offered
+    yield from bench.ask(request(3, line.sideload()))
+    assert (yield [port.valid, port.data]) == [0, 0]
+    yield from bench.ask(request(4, line.sideload(*words)))
+    yield port.ready.eq(1)
+    yield from bench.idle(2)
+    assert (yield [port.valid, port.data]) == [0, 0]
 
 
 def _remains(secret, ending):

@@ -17,6 +17,8 @@ from support import serial_line as line
 from support.board import board_process, simulated_board
 from support.serial_line import hello, read, write
 
+from kyanite._build import toolchain
+from kyanite._build.board.simulator import MAIN
 from kyanite._spec.front_ends import INPUT_BASE, OUTPUT_BASE
 from kyanite._spec.generated.registers import (
     CommandBit,
@@ -164,3 +166,15 @@ def test_the_board_outlasts_its_hosts_sleeps_while_idle_and_ends_with_its_comman
         process.send_signal(number)
         assert process.wait() == status
         _await_state(simulator, "Z")
+
+
+@pytest.mark.lint
+def test_the_far_end_of_the_line_compiles_without_warnings(tmp_path):
+    ports = "input clock, reset, serial_rx, output serial_tx, leds_running, leds_busy"
+    (tmp_path / "top.v").write_text(f"module top({ports}); endmodule\n")
+    verilator = toolchain.find(toolchain.VERILATOR)
+    toolchain.run(verilator, "--cc", "--Mdir", ".", "top.v", cwd=tmp_path)
+    include = toolchain.verilator_include(verilator)
+    flags = "-std=gnu++17", "-fsyntax-only", "-Wall", "-Wextra", "-Wshadow", "-Werror"
+    folders = "-isystem", include, "-isystem", include / "vltstd", "-isystem", tmp_path
+    assert toolchain.run(toolchain.compiler(verilator), *flags, *folders, MAIN) == ""

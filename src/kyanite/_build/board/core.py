@@ -10,7 +10,7 @@ from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.stream import Endpoint
 from migen import ClockSignal, Instance, ResetSignal, Signal
 
-from kyanite._build import manifest, models
+from kyanite._build import manifest, models, rtl_cache
 from kyanite._spec.boards import ATTACHMENT
 from kyanite._spec.front_ends import WINDOW_ADDRESS_BITS
 from kyanite._spec.profiles import Profile
@@ -18,7 +18,9 @@ from kyanite._spec.profiles import Profile
 
 def rtl(profile: Profile) -> dict[str, str]:
     """The SystemVerilog of what `Core` instantiates."""
-    return manifest.sources(profile, attachment=ATTACHMENT)
+    return rtl_cache.kept(
+        [profile, ATTACHMENT], lambda: manifest.sources(profile, attachment=ATTACHMENT)
+    )
 
 
 class Core(LiteXModule):

@@ -11,13 +11,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache as once
 from pathlib import Path
 
-from kyanite._build import cache, cores, manifest, models
+from kyanite._build import cores, manifest, models, rtl_cache
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.boards import ATTACHMENT
 from kyanite._spec.profiles import PROFILES, Profile
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-_RTL_MAKERS = ("_spec", "_asm", "_programs", "_build")
 # A string stays whole, and so does a comment that instructs a synthesis tool.
 _C_LIKE = re.compile(
     r'(?P<kept>"(?:\\.|[^"\\\n])*"|//[ \t]*(?:synthesis|synopsys) (?:translate|full_c|parallel_c).*'
@@ -49,32 +48,19 @@ def rtl(*builds: str | Profile) -> str:
 @once
 def board_rtl(profile: str) -> str:
     """Of the same with the front end that a board has."""
-    return _kept(
-        f"board {profile}", lambda: manifest.sources(PROFILES[profile], attachment=ATTACHMENT)
-    )
+    row = PROFILES[profile]
+    return _kept([row, ATTACHMENT], lambda: manifest.sources(row, attachment=ATTACHMENT))
 
 
 def _rtl(build: str | Profile) -> str:
     return _kept(
-        repr(build),
-        lambda: cores.rtl(build) if isinstance(build, str) else models.profile_rtl(build),
+        build, lambda: cores.rtl(build) if isinstance(build, str) else models.profile_rtl(build)
     )
 
 
-def _kept(name: str, sources: Callable[[], dict[str, str]]) -> str:
-    def fill(folder: Path) -> None:
-        (folder / "hash").write_text(of_texts(sources().items()), encoding="ascii")
-
-    # Assembling every profile's microcode takes longer than the rest of `make generate`.
-    entry = cache.entry("evidence", "rtl", [name, _rtl_makers()])
-    return (cache.ensure(entry, fill) / "hash").read_text(encoding="ascii")
-
-
-@once
-def _rtl_makers() -> str:
-    makers = [path for name in _RTL_MAKERS for path in (_PACKAGE / name).rglob("*.py")]
-    paths = sorted([Path(__file__), *makers, *_glob("rtl/**/*")])
-    return _digest(path.read_text(encoding="utf-8") for path in paths)
+def _kept(build: object, sources: Callable[[], dict[str, str]]) -> str:
+    key = [build, Path(__file__).read_text(encoding="utf-8")]
+    return rtl_cache.kept(key, lambda: {"hash": of_texts(sources().items())})["hash"]
 
 
 def _glob(pattern: str) -> Iterator[Path]:
