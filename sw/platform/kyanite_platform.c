@@ -244,3 +244,13 @@ long kyanite_platform_slot_owner(kyanite_platform *platform, uint32_t slot) {
   return is_shared_slot(platform, slot) ? kyanite_lock_holder(platform->locks, FIRST_SLOT + slot)
                                         : 0;
 }
+
+bool kyanite_platform_needs_root(const kyanite_platform *platform) {
+  return platform->transport && platform->backend->offer_root;
+}
+
+void kyanite_platform_offer_root(kyanite_platform *platform, const uint8_t *root, size_t shares) {
+  if (kyanite_platform_needs_root(platform)) {
+    platform->backend->offer_root(platform->handle, root, shares);
+  }
+}

@@ -18,6 +18,7 @@ extern "C" {
 #endif
 
 #define KYANITE_PLATFORM_ERROR_BYTES 256
+#define KYANITE_PLATFORM_ROOT_BYTES 32
 
 typedef struct {
   const kyanite_transport *transport; /* For kyanite_init. Null unless the core is open. */
@@ -61,6 +62,12 @@ void kyanite_platform_release_slot(kyanite_platform *platform, uint32_t slot);
 /* The ID of the process in which another platform claims the slot, or 0. */
 long kyanite_platform_slot_owner(kyanite_platform *platform, uint32_t slot);
 
+/* Whether there are no fuses behind the sideload input, so that the host supplies the root key. */
+bool kyanite_platform_needs_root(const kyanite_platform *platform);
+/* In a turn, holds the root at that input until the core takes it. `root` has one share of
+ * KYANITE_PLATFORM_ROOT_BYTES, or two for a masked core. No shares withdraws it. */
+void kyanite_platform_offer_root(kyanite_platform *platform, const uint8_t *root, size_t shares);
+
 /* One way to reach a core. */
 typedef struct kyanite_backend {
   const char *scheme;
@@ -79,6 +86,9 @@ typedef struct kyanite_backend {
   void (*wipe)(void *handle);
   /* Optional. The turn ends: complete every write. */
   void (*end)(void *handle);
+
+  /* Only for a core without fuses: see kyanite_platform_offer_root. */
+  void (*offer_root)(void *handle, const uint8_t *root, size_t shares);
 } kyanite_backend;
 
 /* The program defines this list, which ends with null. */

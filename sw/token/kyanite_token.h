@@ -1,12 +1,17 @@
 /* A token: a folder of keys that are wrapped for one device. docs/use/token.md describes it.
  *
  * The PKCS#11 module, the provider and the `kyanite` command all reach tokens through this. It is
- * not a public interface. Any thread may call at any time but during kyanite_token_close, any number
- * of processes may share a folder and a device, and a forked child keeps its parent's login. */
+ * not a public interface. Any thread may call at any time but during kyanite_token_close, any
+ * number of processes may share a folder and a device, and a forked child keeps its parent's login.
+ */
 #ifndef KYANITE_TOKEN_H
 #define KYANITE_TOKEN_H
 
 #include "kyanite.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define KYANITE_TOKEN_FORMAT 1
 #define KYANITE_TOKEN_NAME_BYTES 16
@@ -70,10 +75,14 @@ void kyanite_token_close(kyanite_token *token);
 /* Needs no device. KYANITE_TOKEN_ERR_NO_TOKEN means that the folder awaits kyanite_token_init. */
 kyanite_token_status kyanite_token_describe(kyanite_token *token, kyanite_token_info *info);
 
-/* Makes a token with no user's PIN, and the root key's file if the device needs one. With `replace`,
- * and its SO PIN, a token that is there is destroyed with all its objects. Nobody is logged in after. */
+/* Makes a token with no user's PIN, and the root key's file if the device needs one. With
+ * `replace`, and its SO PIN, a token that is there is destroyed with all its objects. Nobody is
+ * logged in after. */
 kyanite_token_status kyanite_token_init(kyanite_token *token, const char *label,
                                         kyanite_input so_pin, bool replace);
+
+/* Says where the root key is, as a text for a person. */
+kyanite_token_status kyanite_token_locate_root(kyanite_token *token, char *text, size_t room);
 
 /* One that succeeds replaces any earlier login, and one that fails leaves it. */
 kyanite_token_status kyanite_token_login(kyanite_token *token, kyanite_token_role role,
@@ -97,7 +106,11 @@ typedef enum {
   KYANITE_TOKEN_DATA
 } kyanite_token_kind;
 
-typedef enum { KYANITE_TOKEN_NO_SCHEME, KYANITE_TOKEN_ML_KEM, KYANITE_TOKEN_ML_DSA } kyanite_token_scheme;
+typedef enum {
+  KYANITE_TOKEN_NO_SCHEME,
+  KYANITE_TOKEN_ML_KEM,
+  KYANITE_TOKEN_ML_DSA
+} kyanite_token_scheme;
 
 /* A private key's flags, which are fixed at its birth. */
 #define KYANITE_TOKEN_MAY_BACKUP 1
@@ -153,8 +166,9 @@ kyanite_token_status kyanite_token_delete(kyanite_token *token, const kyanite_to
 /* Reads one file, and needs neither a login nor the device. */
 kyanite_token_status kyanite_token_load(kyanite_token *token, const kyanite_token_name *name,
                                         kyanite_token_object **object);
-/* The stored objects with this label and id, in order of name. Either may be null, for any. It reads
- * only likely matches, unless both are empty or null. A damaged object that may match is listed. */
+/* The stored objects with this label and id, in order of name. Either may be null, for any. It
+ * reads only likely matches, unless both are empty or null. A damaged object that may match is
+ * listed. */
 kyanite_token_status kyanite_token_find(kyanite_token *token, const kyanite_input *label,
                                         const kyanite_input *id, kyanite_token_name **names,
                                         size_t *count);
@@ -171,8 +185,8 @@ kyanite_token_status kyanite_token_decapsulate(kyanite_token *token,
                                                kyanite_output k);
 
 /* Runs `work` in a turn on the token's device, for whatever needs no private key: to verify,
- * encapsulate, hash, self-test or read device->caps. It needs no login and no folder. `work` must use
- * no slot, and not call this library. A masked core has its work buffer. */
+ * encapsulate, hash, self-test or read device->caps. It needs no login and no folder. `work` must
+ * use no slot, and not call this library. A masked core has its work buffer. */
 kyanite_token_status kyanite_token_with_core(kyanite_token *token,
                                              kyanite_status (*work)(kyanite_device *, void *),
                                              void *context);
@@ -199,8 +213,8 @@ kyanite_token_status kyanite_token_resolve(kyanite_token *token,
 /* The public key under which this device receives backups. It follows from the root alone. */
 kyanite_token_status kyanite_token_identity(kyanite_token *token, kyanite_output ek);
 
-/* A backup of these objects for the device whose identity is `ek`. Each private key among them needs
- * KYANITE_TOKEN_MAY_BACKUP. Needs the user. */
+/* A backup of these objects for the device whose identity is `ek`. Each private key among them
+ * needs KYANITE_TOKEN_MAY_BACKUP. Needs the user. */
 kyanite_token_status kyanite_token_back_up(kyanite_token *token, kyanite_input ek,
                                            const kyanite_token_name *names, size_t count,
                                            kyanite_output *bytes);
@@ -208,5 +222,9 @@ kyanite_token_status kyanite_token_back_up(kyanite_token *token, kyanite_input e
  * be repeated after a crash. Needs the user. */
 kyanite_token_status kyanite_token_restore(kyanite_token *token, kyanite_input bytes,
                                            kyanite_token_name **names, size_t *count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

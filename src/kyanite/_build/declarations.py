@@ -23,6 +23,7 @@ def build() -> Path:
     """A Python file whose `ffi` has every public type, function and integer constant."""
     paths = [*sorted((SOURCE_ROOT / "sw/driver").rglob("*.h")), SOURCE_ROOT / "sim/kyanite_sim.h"]
     paths.append(SOURCE_ROOT / "sw/platform/kyanite_platform.h")
+    paths.append(SOURCE_ROOT / "sw/token/kyanite_token.h")
     headers = {path: path.read_text(encoding="utf-8") for path in paths}
     recipe = _cffi_backend.__version__, Path(__file__).read_text(encoding="utf-8")
     entry = cache.entry("models", "binding", [recipe, list(headers.values())])

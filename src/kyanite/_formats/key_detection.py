@@ -24,6 +24,7 @@ _MAGIC = re.compile(
     | \x1e\xf1\xb5\xb0 | [\x06\x07]\x02\0\0     # Microsoft's PVK files and key blobs
     | \x03\xd9\xa2\x9a | .{8}KBXf               # KeePass, and GnuPG's key box
     | openssh-key-v1
+    | KYANITE[A-Z].\0\0\0                       # a token's files, its backups and a root key
     # OpenPGP: a key packet's tag, length, version, time and algorithm, and how its key starts.
     | (?: [\x94\x98\xc5\xc6]. | [\x95\x99\xc5\xc6].. ) [\x04-\x06] .{4}
       (?: [\x01\x10\x11][\x04\x08\x0c\x10]\0 | [\x12\x13\x16][\x03-\x0a][\x2a\x2b]

@@ -30,6 +30,8 @@ MAX_KEY_FILE_BYTES = 1 << 20
 PRIVATE, ENCRYPTED, PUBLIC = "PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PUBLIC KEY"
 _CERTIFICATES = ("CERTIFICATE", "X509 CERTIFICATE", "TRUSTED CERTIFICATE")
 _BUNDLE = "PKCS12"
+#: Names a key in a token. Its body is no DER, but a record that sw/token reads.
+REFERENCE = "KYANITE TOKEN KEY"
 
 
 class KeyType(NamedTuple):
@@ -98,6 +100,32 @@ def decode_public_key(data: bytes) -> tuple[KeyType, bytes]:
         if label != PUBLIC:
             info = info["body"]["public_key_info"]
         return _key_type(info["algorithm"]), _whole_bytes(info["key"])
+
+
+def find_reference(data: bytes) -> bytes | None:
+    """The body of the reference to a token's key, if the file has one."""
+    objects = _objects(data)
+    keys = [each for each in objects if each[0] in (REFERENCE, PRIVATE, ENCRYPTED)]
+    if all(label != REFERENCE for label, _ in keys):
+        return None
+    if len(keys) > 1:
+        raise InputError("there is more than one private key", "format")
+    return keys[0][1]
+
+
+def has_private_key(data: bytes) -> bool:
+    """Whether a file has a private key, and not only public keys and certificates."""
+    return any(label in (PRIVATE, ENCRYPTED, _BUNDLE) for label, _ in _objects(data))
+
+
+def certificates(data: bytes) -> list[bytes]:
+    """The DER of each certificate in a file, whatever the algorithm of its key."""
+    found = [der for label, der in _objects(data) if label in _CERTIFICATES]
+    with asn1.parsing("certificate"):
+        for der in found:
+            asn1.Certificate.load(der)["body"]["public_key_info"]
+        # OpenSSL's settings of trust follow a trusted certificate.
+        return [der[: parser.peek(der)] for der in found]
 
 
 def is_encrypted(data: bytes) -> bool:
@@ -199,7 +227,7 @@ def _objects(data: bytes) -> list[tuple[str, bytes]]:
     with asn1.parsing("PEM block"):
         # A block of another kind is only text around the key, and need not be base64.
         return [
-            (label, pem.unarmor(text)[2] if label in _STRUCTURES_BY_LABEL else b"")
+            (label, pem.unarmor(text)[2] if label in (*_STRUCTURES_BY_LABEL, REFERENCE) else b"")
             for label, text in blocks
         ]
 

@@ -26,6 +26,7 @@ from kyanite.errors import (
 _MODULES_BY_COMMAND = {
     "demo": "demo",
     **dict.fromkeys(("keygen", "encaps", "decaps", "sign", "verify"), "keys"),
+    "token": "token",
     "run": "run",
     "kat": "kat",
     "bench": "bench",

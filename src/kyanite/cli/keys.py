@@ -7,9 +7,11 @@ import io
 import os
 import sys
 from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import TypeVar
 
-from kyanite._formats.keyfile import MAX_KEY_FILE_BYTES, is_encrypted
+from kyanite._formats.keyfile import find_reference, is_encrypted
 from kyanite._formats.text import decode_printed
 from kyanite._runtime.prehash import collision_strength, standard_name
 from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
@@ -23,6 +25,7 @@ from kyanite.cli._common import (
     say,
 )
 from kyanite.cli._device import add_device_options, open_device
+from kyanite.cli._key_files import open_key, read_small_file
 from kyanite.cli._outputs import Output, check_outputs, write_outputs
 from kyanite.cli._streams import remark
 from kyanite.errors import InputError
@@ -40,7 +43,7 @@ from kyanite.serialization import (
 
 _Key = TypeVar("_Key", MLKEMPrivateKey, MLKEMPublicKey, MLDSAPrivateKey, MLDSAPublicKey)
 
-_PRIVATE_KEY_HELP = "a private key: PKCS#8 in PEM or DER, or PKCS#12"
+_PRIVATE_KEY_HELP = "a private key: PKCS#8 in PEM or DER, PKCS#12, or a token key's reference"
 _PUBLIC_KEY_HELP = "a public key or certificate, in PEM or DER"
 _MESSAGE_HELP = "a file of any size, or - for standard input"
 _INPUTS = ("key", "message", "ciphertext", "signature", "password_file")
@@ -55,7 +58,7 @@ def register(subparsers: Subparsers) -> None:
         name: str, func: Callable[[argparse.Namespace], int], summary: str
     ) -> argparse.ArgumentParser:
         parser = subparsers.add_parser(name, help=summary, description=summary)
-        parser.set_defaults(func=func)
+        parser.set_defaults(func=partial(_run, func))
         add_device_options(parser)
         return parser
 
@@ -106,6 +109,11 @@ def register(subparsers: Subparsers) -> None:
         _passwords.add_password_option(parser)
     for parser in (keygen, encaps, decaps, sign):
         parser.add_argument("--force", action="store_true", help="overwrite existing key files")
+
+
+def _run(command: Callable[[argparse.Namespace], int], args: argparse.Namespace) -> int:
+    with ExitStack() as args.open_tokens:
+        return command(args)
 
 
 def _keygen(args: argparse.Namespace) -> int:
@@ -196,12 +204,14 @@ def _warn_of_weak_prehash(prehash: str | None, algorithm: str) -> None:
 
 
 def _load_key(args: argparse.Namespace, wanted: type[_Key]) -> _Key:
-    data = _read_small_file(args.key)
+    data = read_small_file(args.key)
     device = open_device(args)
     key: MLKEMPrivateKey | MLKEMPublicKey | MLDSAPrivateKey | MLDSAPublicKey
     with blaming(input_name(args.key)):
         if wanted in (MLKEMPublicKey, MLDSAPublicKey):
             key = load_public_key(data, device=device)
+        elif (reference := find_reference(data)) is not None:
+            key = open_key(reference, device, args.open_tokens)
         else:
             password = _passwords.read_password(args.password_file) if is_encrypted(data) else None
             key = load_private_key(data, password, device=device)
@@ -224,17 +234,9 @@ def _read_mu(args: argparse.Namespace) -> bytes:
 
 def _read_raw(path: str, what: str, lengths: Collection[int]) -> bytes:
     """Read raw bytes. Text that spells them is a slip, and not a signature that fails."""
-    data = _read_small_file(path)
+    data = read_small_file(path)
     printed = None if len(data) in lengths else decode_printed(data)
     if printed is not None and len(printed.data) in lengths:
         cause = f"the {what} is written in {printed.encoding}; decode it to raw bytes"
         raise InputError(f"{input_name(path)}: {cause}", "format")
-    return data
-
-
-def _read_small_file(path: str) -> bytes:
-    with blaming(input_name(path)), open_input(path) as file:
-        data = file.read(MAX_KEY_FILE_BYTES + 1)
-        if len(data) > MAX_KEY_FILE_BYTES:
-            raise InputError(f"larger than the limit of {MAX_KEY_FILE_BYTES >> 20} MiB", "size")
     return data

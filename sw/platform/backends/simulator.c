@@ -1,6 +1,7 @@
 /* sim:PROFILE is the RTL in simulation, inside this process. Each one that is opened is a new core.
  *
  * The program is linked with the model of one profile, which KYANITE_SIM_PROFILE names. */
+#define _GNU_SOURCE
 #include <string.h>
 
 #include "kyanite_platform.h"
@@ -22,5 +23,15 @@ static const char *find_fault(void *sim) { return kyanite_sim_fault(sim); }
 
 static void close_simulator(void *sim) { kyanite_sim_destroy(sim); }
 
-const kyanite_backend kyanite_simulator_backend = {
-    .scheme = "sim", .open = open_simulator, .fault = find_fault, .close = close_simulator};
+static void offer_root(void *sim, const uint8_t *root, size_t shares) {
+  uint8_t seed[2 * KYANITE_SIM_SEED_BYTES] = {0};
+  if (shares) memcpy(seed, root, shares * KYANITE_PLATFORM_ROOT_BYTES);
+  kyanite_sim_offer_seed(sim, shares ? seed : NULL);
+  explicit_bzero(seed, sizeof seed);
+}
+
+const kyanite_backend kyanite_simulator_backend = {.scheme = "sim",
+                                                   .open = open_simulator,
+                                                   .fault = find_fault,
+                                                   .close = close_simulator,
+                                                   .offer_root = offer_root};
