@@ -9,7 +9,9 @@ import pytest
 
 from kyanite.cli.main import main
 
-pytest_plugins = [f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume")]
+pytest_plugins = [
+    f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume", "shared_board")
+]
 
 
 def pytest_collection_finish():

@@ -1,6 +1,6 @@
 """Builds a test in C with the driver and a simulated core, and runs it under sanitizers."""
 
-from kyanite._build import cache, models, toolchain
+from kyanite._build import cache, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import PROFILES
 from support.places import TESTS
@@ -29,13 +29,23 @@ def _driver_objects(driver):
     return sorted(cache.ensure(entry, fill).glob("*.o"))
 
 
-def assert_passes(folder, profile, *sources, flags=(), driver=DRIVER):
-    """`sources` may include tests/sw/check.h. `driver` is a changed copy of sw/driver."""
+def _build(folder, sources, flags=(), driver=DRIVER, libraries=()):
     included = (driver, PLATFORM, SOURCE_ROOT / "sim", TESTS / "sw")
     toolchain.run(
         _compiler(),
         *(*_FLAGS, *_STATIC, *flags, *(f"-I{path}" for path in included)),
         *(*toolchain.as_c(*sources), *_driver_objects(driver)),
-        *(models.build_profile(PROFILES[profile]), "-o", folder / "test"),
+        *(*libraries, "-o", folder / "test"),
     )
-    assert toolchain.run(folder / "test") == "passed\n"
+    return folder / "test"
+
+
+def build_on_platform(folder, source):
+    """A program that can open any real device by name, and has no model."""
+    return _build(folder, [source, *host_library.PLATFORM_SOURCES], ["-pthread"])
+
+
+def assert_passes(folder, profile, *sources, flags=(), driver=DRIVER):
+    """`sources` may include tests/sw/check.h. `driver` is a changed copy of sw/driver."""
+    model = models.build_profile(PROFILES[profile])
+    assert toolchain.run(_build(folder, sources, flags, driver, [model])) == "passed\n"

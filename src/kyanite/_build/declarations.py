@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,13 +31,12 @@ def build() -> Path:
 
 def _write(headers: Mapping[Path, str], folder: Path) -> None:
     # Imported here: with its C parser it is slow to load, and the result needs neither.
-    from cffi import FFI
+    from cffi import FFI, recompiler
 
-    ffi, module = FFI(), io.StringIO()
+    ffi = FFI()
     ffi.cdef(_preprocess(headers, folder))
-    ffi.set_source("declarations", None)
-    ffi.emit_python_code(module)  # type: ignore[arg-type]
-    (folder / _MODULE).write_text(module.getvalue(), encoding="utf-8")
+    # Unlike FFI.emit_python_code, this prints nothing among a command's results.
+    recompiler.make_py_source(ffi, "declarations", str(folder / _MODULE))
 
 
 def _preprocess(headers: Mapping[Path, str], folder: Path) -> str:
