@@ -16,7 +16,9 @@ from support.line_proxy import Line, Unplug
 from kyanite import hashes
 from kyanite._build import providers
 from kyanite._lab.tls import OpenSSL
+from kyanite._runtime import binding
 from kyanite._spec.generated.registers import Register
+from kyanite._spec.serial import Step
 from kyanite.device import Device, Slot
 from kyanite.errors import DeviceUnavailable
 from kyanite.mldsa import MLDSA44PublicKey
@@ -97,6 +99,33 @@ def openssl_on(name):
 def verify_by_openssl(name):
     files = "-inkey", "pub", "-in", "message", "-sigfile", "sig"
     return openssl_on(name).attempt("pkeyutl", "-verify", "-pubin", *files)
+
+
+@pytest.mark.parametrize("interrupt", [0, 1], ids=["low", "stuck high"])
+def test_a_core_that_never_ends_a_command_times_out(interrupt):
+    registers = {
+        Register.ID: binding.constant("ID_MAGIC_VALUE"),
+        Register.VERSION: 0x1_0003,
+        Register.CAPS: binding.constant("CAPS_HASH_MASK"),
+        Register.WINDOW: 0x2000_2000,
+        Register.WINDOW_BASES: 0x8000_4000,
+        Register.OPERATIONS: 0xFFFF_FFFF,
+    }
+
+    def play(request):
+        data, words = [], iter(protocol.unframe(protocol.REQUEST, request)[2:])
+        for word in words:
+            code, count, argument = word >> 28, word >> 18 & 0x3FF, word & 0x3FFFF
+            if code == Step.READ:
+                data += [registers.get(4 * (argument + i), 0) for i in range(count)]
+            elif code in (Step.WRITE, Step.ENTROPY, Step.SIDELOAD):
+                list(itertools.islice(words, count))
+            else:
+                data += GREETING if code == Step.HELLO else [interrupt]
+        return answering(data)(request) if len(line.requests) < 2000 else unplugged(request)
+
+    with Line(request=play) as line, pytest.raises(DeviceUnavailable, match="not answer in time"):
+        Device(line.name).run("hash", 0)
 
 
 def test_a_stranger_is_named_in_c_and_by_the_command(stranger, c_program, cli, signed):

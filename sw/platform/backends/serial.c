@@ -23,6 +23,7 @@ enum { GREETING_MAGIC, GREETING_FRAME_WORDS, GREETING_POOL_WORDS, GREETING_HZ, G
 #define LONGEST_WAIT_CYCLES 20000u
 /* Fewer than a request and its reply take on the line, at any clock that can run the line. */
 #define READ_CYCLES 2000u
+#define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK | KYANITE_STATUS_FULL_MASK)
 #define WORD_BYTES 4u
 #define MOST_AHEAD (KYANITE_REG_WIPE_CYCLES / WORD_BYTES + 1)
 
@@ -155,6 +156,8 @@ static bool wait_for_interrupt(void *context, uint32_t cycles) {
     make_room(self, 2);
     add_step(self, STEP(WAIT, 0, slice), 0);
     read_ahead(self, KYANITE_REG_STATUS, KYANITE_REG_WIPE_CYCLES, &raised, 1);
+    /* An interrupt that is stuck high must use the time-out up as fast as one that stays low. */
+    if (!(self->ahead[KYANITE_REG_STATUS / WORD_BYTES] & EVENTS)) raised = 0;
     cycles -= slice;
   } while (!raised && cycles && !self->line.fault[0]);
   if (!raised) self->end_ahead = 0;
