@@ -210,7 +210,7 @@ def test_a_verification_that_loses_its_verdict_is_not_valid(board, cli, signed, 
 def test_noise_costs_only_time_and_no_command_runs_twice(board, rng):
     def noisy(frame):
         if rng.random() < 0.2:
-            hits.append(at := rng.randrange(len(frame) - 1) if FULL else rng.randrange(1, 12))
+            hits.append(at := rng.randrange(0 if FULL else 1, len(frame) - 1))
             return frame[:at] + bytes([frame[at] ^ 1 << rng.randrange(7)]) + frame[at + 1 :]
         return frame
 
