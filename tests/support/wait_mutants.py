@@ -58,12 +58,14 @@ def _reorders(machine, path, address):
         machine.waits = waits
 
 
-def without_needless_waits(program):
-    """Its words, less each wait in turn that the checker can do without by then."""
-    mutants = Mutants(program)
-    for address in mutants.addresses:
-        if not mutants.refusal(address):
-            mutants = Mutants(
-                mutants.program._replace(words=with_wait(mutants.program.words, address))
-            )
-    return mutants.program.words
+def without_needless_waits(programs):
+    """The words that these share, less each wait in turn that none of them needs by then."""
+    mutants, words = list(map(Mutants, programs)), programs[0].words
+    for address in sorted({address for each in mutants for address in each.addresses}):
+        if not any(each.refusal(address) for each in mutants if address in each.addresses):
+            words = with_wait(words, address)
+            mutants = [
+                Mutants(each.program._replace(words=words)) if address in each.addresses else each
+                for each in mutants
+            ]
+    return words
