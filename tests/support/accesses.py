@@ -102,7 +102,10 @@ class Step:
         if o["absorb"]:
             self._touch("write", f"input {self.channel}")
         self._uses_masks(o["absorb"] and self.channel)
-        self._uses_masks(o["buffer"] == Buffer.SEED or self.name == "LOAD_CHOICES")
+        self._uses_masks(
+            self.name != "LITERAL" and o["buffer"] in (Buffer.SEED, Buffer.PRIVATE_KEY)
+        )
+        self._uses_masks(self.name == "LOAD_CHOICES")
         self.gives += [f"digest {self.channel}"] * (o["absorb"] in (Absorb.LAST, Absorb.CSHAKE))
         self.gives += [f"sampler {self.channel}"] * o["to_sampler"] + ["store"] * o["to_store"]
 

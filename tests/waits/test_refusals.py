@@ -97,7 +97,8 @@ NEEDS_A_WAIT = {
         "mid", [SEND, store(sink=Sink.COMPARE_SECRET), word(isa.LOAD_SELECT, length=32)],
         Unit.STORE, 1, "the secret flag"),
     "masks before their seed": ("masked", [*RESEED, NTT], Unit.SAMPLER1, 1, "the mask generator"),
-    "an input before a flush": ("masked", [load(), load(0, Buffer.DATA)], Unit.LOAD, 0, "flushed"),
+    "an input during a flush": (
+        "masked", [load(), NTT, load(0, Buffer.DATA)], Unit.ALL, 1, "stored shares"),
     "the end": ("mid", [PACK, control(Action.END)], Unit.STORE, 0, "resets every unit"),
 }
 

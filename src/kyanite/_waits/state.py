@@ -154,10 +154,12 @@ class State(NamedTuple):
 
     def _follow_flush(self, job: Job) -> State:
         """A masked core takes no input while a stored secret's old shares may still be moving."""
-        if self.flushed and job.reads & places.HOST:
-            earlier = next(queue[-1].site for queue in self.running if queue)
-            raise Clash(earlier, "can bring in an input before {} has flushed the stored shares")
-        return self._replace(flushed=True) if job.flushes else self
+        if not (self.flushed and job.reads & places.HOST):
+            return self._replace(flushed=True) if job.flushes else self
+        for unit, queue in enumerate(self.running):
+            if queue and unit != Unit.LOAD:  # in which the input stays behind the flush
+                raise Clash(queue[-1].site, "can bring in an input while {} moves stored shares")
+        return self._replace(flushed=job.flushes)
 
     def _loads_beside(self, job: Job, feeders: list[Unread]) -> int:
         """How many of the last LOADs may still run when the job makes its first access."""

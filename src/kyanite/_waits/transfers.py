@@ -149,8 +149,8 @@ def load(profile: Profile, word: Word, key_inside: bool) -> Job:
         job.reads |= places.SECRET_FLAG | places.MASKS
         given //= 2
     job.reads |= _buffer(profile, word, length, key_inside)
-    if operands["buffer"] == Buffer.SEED and profile.shares > 1:
-        job.reads |= places.MASKS  # a slot gives its secret in new shares
+    if operands["buffer"] in (Buffer.SEED, Buffer.PRIVATE_KEY) and profile.shares > 1:
+        job.reads |= places.MASKS  # either may be a slot, which gives new shares
 
     if operands["to_sampler"]:
         job.gives += (to_sampler(number, given),)
