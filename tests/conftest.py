@@ -19,8 +19,9 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-# No test may reach the board of whoever runs it.
-os.environ.pop("KYANITE_DEVICE", None)
+# No test may reach the board or the token of whoever runs it.
+for _setting in ("DEVICE", "TOKEN", "ROOT_KEY", "PIN", "SO_PIN"):
+    os.environ.pop(f"KYANITE_{_setting}", None)
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
 from kyber_py.ml_kem import ML_KEM_512
+from support import c_programs, tokens
 
 from kyanite._build import host_library, providers, token_library, toolchain
-from support import c_programs, tokens
 
 ENTROPY = random.Random(1).randbytes(1024)
 WINDOW = 6  # no run of this many bytes is in both by chance
