@@ -54,6 +54,16 @@ class SharedPlatform(Platform):
         # Every result has been checked by now, so a fault in this step spoils none.
         self.driver.kyanite_platform_end(self._platform)
 
+    def offer_seed(self, seed: bytes | None) -> None:
+        width = binding.constant("PLATFORM_ROOT_BYTES")
+        if not self.driver.kyanite_platform_needs_root(self._platform):
+            super().offer_seed(seed)
+        elif seed is not None and len(seed) != width:
+            raise DeviceError(f"the host can offer this sideload input only {width} bytes")
+        elif seed or self.driver.kyanite_platform_has_turn(self._platform):
+            self.begin_turn()
+            self.driver.kyanite_platform_offer_root(self._platform, seed or b"", bool(seed))
+
     def claim_slot(self, slot: int) -> bool:
         return bool(self.driver.kyanite_platform_claim_slot(self._platform, slot))
 

@@ -11,7 +11,7 @@
 #include "kyanite_window.h"
 #include "serial_line.h"
 
-enum { HELLO = 1, WRITE, ENTROPY, WAIT, READ };
+enum { HELLO = 1, WRITE, ENTROPY, WAIT, READ, SIDELOAD };
 #define STEP(code, count, argument) \
   ((uint32_t)(code) << 28 | (uint32_t)(count) << 18 | (uint32_t)(argument))
 
@@ -206,11 +206,24 @@ static void begin_turn(void *handle) {
   }
 }
 
-static void wipe_pool(void *handle) { fill_pool(handle, 0); }
+/* The board has no fuses. Its bridge has room for one share, so a masked core's second is zero. */
+static void offer_root(void *handle, const uint8_t *root, size_t shares) {
+  const size_t words = shares ? KYANITE_PLATFORM_ROOT_BYTES / WORD_BYTES : 0;
+  uint32_t *data = add_step(handle, STEP(SIDELOAD, words, 0), words) + 1;
+  memset(data, 0, words * WORD_BYTES);
+  for (size_t i = 0; i < shares * KYANITE_PLATFORM_ROOT_BYTES; i++) {
+    data[i / WORD_BYTES % words] ^= (uint32_t)root[i] << 8 * (i % WORD_BYTES);
+  }
+}
+
+static void wipe_bridge(void *handle) {
+  fill_pool(handle, 0);
+  offer_root(handle, NULL, 0);
+}
 
 static void end_turn(void *handle) {
   board *self = handle;
-  if (self->pool_is_filled) wipe_pool(self);
+  if (self->pool_is_filled) fill_pool(self, 0);
   flush(self, NULL, 0);
   self->user = 0;
 }
@@ -245,5 +258,6 @@ const kyanite_backend kyanite_serial_backend = {.scheme = "serial",
                                                 .fault = find_fault,
                                                 .close = close_board,
                                                 .begin = begin_turn,
-                                                .wipe = wipe_pool,
-                                                .end = end_turn};
+                                                .wipe = wipe_bridge,
+                                                .end = end_turn,
+                                                .offer_root = offer_root};
