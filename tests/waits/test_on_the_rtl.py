@@ -1,5 +1,6 @@
 """The checker's model is that of the RTL: what it passes runs right, and what it refuses fails."""
 
+import functools
 import hashlib
 import itertools
 import re
@@ -35,6 +36,11 @@ def test_the_lanes_latency_is_the_rtls():
     assert re.findall(r"Latency = (\d+);", package) == [str(lanes.LATENCY)]
 
 
+@functools.cache
+def core(profile):
+    return Device(profile)
+
+
 def sampled(tile, dsa):
     format = DecodeFormat.GAMMA17 if dsa else DecodeFormat.CBD2
     return word(isa.SAMPLE, dst=tile, format=format, nonce_bytes=1, low=tile + 32 * dsa)
@@ -54,14 +60,13 @@ def output(profile, steps, dsa):
         passes = True
     except _waits.Hazard:
         passes = False
-    device = Device(profile)
     try:
-        return passes, loader.run(device, image, {"seed": SEED}).value["output"]
+        return passes, loader.run(core(profile), image, {"seed": SEED}).value["output"]
     except DeviceError as error:
         assert "read and written at once" in str(error)
+        core(profile).close()  # its clock has stopped
+        core.cache_clear()
         return passes, None
-    finally:
-        device.close()
 
 
 def require_verdict_of_rtl(profile, steps, dsa, serial):

@@ -30,7 +30,7 @@ def test_every_rom_passes(profile):
 def test_every_loadable_program_passes(profile):
     """Assembling one checks it."""
     key_pairs = [name for name in shipped.SOURCES if "+" in name]  # slow to schedule
-    names = [name for name in shipped.SOURCES if FULL or name not in key_pairs[1:]]
+    names = [name for name in shipped.SOURCES if FULL or name not in key_pairs]
     assert len(linked.loadable(PROFILES[profile], names)) >= 9
 
 
