@@ -45,7 +45,7 @@ def _with_dma_defaults(top: str, attachment: Attachment) -> str:
 
 
 def _with_idle_output(top: str) -> str:
-    top = _replace(top, r"IdleOutput\(1'b0\)", "IdleOutput(1'b1)")
+    top = _replace(top, r"(IdleOutput *)\(1'b0\)", r"\1(1'b1)")
     top = _replace(top, r", unused_idle;", ";")
     top = _replace(top, r" *\(unused_idle\)", "")
     return _replace(top, r"(  output logic +)alert_o,\n", r"\g<0>\1idle_o,\n")

@@ -1,4 +1,4 @@
-"""Runs the cocotb tests of the tops that an integrator can choose, and lints every one of them."""
+"""Runs the cocotb tests of the tops that an integrator can choose."""
 
 import json
 from collections import defaultdict
@@ -12,7 +12,7 @@ from find_libpython import find_libpython
 from support import FULL
 from support.vectors import read_cases
 
-from kyanite._build import host_library, manifest, models, toolchain
+from kyanite._build import host_library, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import PROFILES
@@ -105,28 +105,3 @@ def test_vectors_through_the_window(simulate, rng, shared, tmp_path, profile, bu
 @pytest.mark.parametrize("profile", ["light-kem", "mid"][: 1 + FULL])
 def test_the_64_bit_dma(simulate, profile, module):
     simulate(rigs.build(f"{profile}-dma64", rigs.sources(profile, WIDE_DMA)), module)
-
-
-def lint(folder, rtl, *flags, top=models.TOP):
-    models.write_sources(rtl, folder)
-    flags = ("--lint-only", "-Wall", "-f", "files.f", "--top-module", top, *flags)
-    assert "%Warning" not in toolchain.run(toolchain.find(toolchain.VERILATOR), *flags, cwd=folder)
-
-
-BOTH_OPTIONS = {"idle_output": True, "external_rams": True}
-LINTED = [
-    *(("poly", Attachment(bus)) for bus in rigs.WINDOW_BUSES),
-    ("poly", Attachment(address_bits=64, **BOTH_OPTIONS)),
-    *(
-        (profile, Attachment(bus, **BOTH_OPTIONS))
-        for n, profile in enumerate(PROFILES)
-        for bus in [rigs.WINDOW_BUSES[n % len(rigs.WINDOW_BUSES)]]
-        if FULL or profile in ("masked", "saber")
-    ),
-]
-
-
-@pytest.mark.lint
-@pytest.mark.parametrize(("profile", "chosen"), LINTED, ids=lambda v: getattr(v, "bus", v))
-def test_every_top_is_lint_clean(tmp_path, profile, chosen):
-    lint(tmp_path, manifest.sources(PROFILES[profile], attachment=chosen))

@@ -62,7 +62,7 @@ class WindowBench(Clocked):
         await self.idle()
 
     async def prepare(self, job, addresses=None):
-        """Put a job's buffers end to end from an odd place, unless told where, and describe them."""
+        """Put a job's buffers end to end at any alignment, or where told, and describe them."""
         await self.idle()
         self.addresses = {}
         for base, buffers in ((INPUT, job.inputs), (OUTPUT, job.outputs)):
