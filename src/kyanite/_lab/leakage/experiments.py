@@ -169,7 +169,7 @@ class Experiment:
         """The random class decrypts to noise, which passes since the expected IV is pinned."""
         self._store_for_wrap(_repeat(self.fixed.seed))
         self.core.kdf(_repeat(self.fixed.label))
-        wrapped = self.core.wrap()[0].tobytes()
+        wrapped = bytes(self.core.wrap()[0])
         self.core.measure(self.traces)
         self.core.unwrap(_repeat(wrapped))
         return wrapped
