@@ -98,12 +98,13 @@ kt_status kyanite_token_store(kyanite_token *token, const kyanite_token_object *
   return status;
 }
 
-static kt_status delete_object(kyanite_token *token, const kyanite_token_name *name) {
+static kt_status delete_object(kyanite_token *token, const kyanite_token_name *name,
+                               bool *was_secret) {
   kyanite_token_object *old;
   kt_status status = kyanite_token_load(token, name, &old);
   if (status != KT_OK && status != KYANITE_TOKEN_ERR_DAMAGED) return status;
-  const bool is_public = old && old->kind != KYANITE_TOKEN_PRIVATE_KEY;
-  status = is_public ? KT_OK : kt_require_role(token, KYANITE_TOKEN_USER);
+  *was_secret = !old || old->kind == KYANITE_TOKEN_PRIVATE_KEY;
+  status = *was_secret ? kt_require_role(token, KYANITE_TOKEN_USER) : KT_OK;
   if (status == KT_OK) status = kt_remove_file(object_path(token, name).text);
   if (status == KT_OK && old) unindex(token, old, NULL);
   free(old);
@@ -112,7 +113,11 @@ static kt_status delete_object(kyanite_token *token, const kyanite_token_name *n
 
 static kt_status delete_if_there(kyanite_token *token, const kyanite_token_name *name) {
   KT_TRY(kt_require_same_token(token));
-  return KT_WRITING(token, delete_object(token, name));
+  bool was_secret = false;
+  KT_TRY(KT_WRITING(token, delete_object(token, name, &was_secret)));
+  /* If the device is out of reach, the key is gone all the same, and the logout tries again. */
+  if (was_secret) kt_empty_cache(&token->core);
+  return KT_OK;
 }
 
 kt_status kyanite_token_delete(kyanite_token *token, const kyanite_token_name *name) {

@@ -160,7 +160,7 @@ kyanite_token_status kyanite_token_revise(kyanite_token *token, const kyanite_to
  * without it none may be. A private key needs the user. */
 kyanite_token_status kyanite_token_store(kyanite_token *token, const kyanite_token_object *object,
                                          bool replace);
-/* A private key, or an object too damaged to tell, needs the user. */
+/* A private key, or an object too damaged to tell, needs the user, and empties the cache. */
 kyanite_token_status kyanite_token_delete(kyanite_token *token, const kyanite_token_name *name);
 
 /* Reads one file, and needs neither a login nor the device. */

@@ -1,4 +1,4 @@
-/* The master key, which wraps every private key, and the two PINs' files, which each hold it. */
+/* The master key, which wraps every private key, and the PINs that unlock it. */
 #define _GNU_SOURCE
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
@@ -12,7 +12,6 @@
 #define SCRYPT_P 1
 #define COST_VARIABLE "KYANITE_PIN_COST"
 #define DEFAULT_COST 15u
-#define MOST_COST 20u
 
 static const kyanite_slot_state master_key = {KYANITE_HOLDS_WRAPPING_KEY, 0,
                                               KYANITE_MAY_USE | KYANITE_MAY_WRAP};
@@ -20,81 +19,9 @@ static const kyanite_slot_state pin_key = {KYANITE_HOLDS_WRAPPING_KEY, 0, KYANIT
 
 static const char *title_of(uint32_t role) { return role == KYANITE_TOKEN_SO ? "SO" : "user"; }
 
-static kt_path pin_path(const kyanite_token *token, uint32_t role) {
-  return kt_path_of("%s/%s.pin", token->folder, role == KYANITE_TOKEN_SO ? "so" : "user");
-}
-
-static kt_status parse_pin_file(kyanite_input bytes, const char *path, uint32_t role,
-                                kt_pin_file *file) {
-  kt_reader reader;
-  KT_TRY(kt_open_record(bytes, KT_PIN_RECORD, path, &reader));
-  *file = (kt_pin_file){.role = kt_get_number(&reader)};
-  kt_get_exactly(&reader, KT_ROOM(file->serial));
-  const kyanite_input label = kt_get(&reader);
-  kt_get_exactly(&reader, KT_ROOM(file->root_check));
-  file->cost = kt_get_number(&reader);
-  kt_get_exactly(&reader, KT_ROOM(file->salt));
-  kt_get_exactly(&reader, KT_ROOM(file->master));
-  KT_TRY(kt_close_record(&reader, file->role == role && label.length < sizeof file->label &&
-                                      file->cost >= 1 && file->cost <= MOST_COST));
-  memcpy(file->label, label.data, label.length);
-  return KT_OK;
-}
-
-static kt_status read_pin_file(const kyanite_token *token, uint32_t role, kt_pin_file *file) {
-  const kt_path path = pin_path(token, role);
-  kyanite_output bytes;
-  KT_TRY(kt_read_file(path.text, &bytes));
-  const kt_status status = parse_pin_file(kt_readable(bytes), path.text, role, file);
-  kt_discard(&bytes);
-  return status;
-}
-
-static kt_status write_pin_file(const kyanite_token *token, const kt_pin_file *file) {
-  kt_writer writer = kt_start_record(KT_PIN_RECORD);
-  kt_put_number(&writer, file->role);
-  kt_put(&writer, KT_BYTES(file->serial));
-  kt_put(&writer, kt_text(file->label));
-  kt_put(&writer, KT_BYTES(file->root_check));
-  kt_put_number(&writer, file->cost);
-  kt_put(&writer, KT_BYTES(file->salt));
-  kt_put(&writer, KT_BYTES(file->master));
-  kyanite_output bytes;
-  KT_TRY(kt_finish_record(&writer, &bytes));
-  const kt_status status =
-      kt_write_in_folder(token, pin_path(token, file->role).text, kt_readable(bytes));
-  kt_discard(&bytes);
-  return status;
-}
-
-static kt_status read_either_file(const kyanite_token *token, kt_pin_file *file) {
-  KT_TRY(kt_require_folder(token));
-  const kt_status user = read_pin_file(token, KYANITE_TOKEN_USER, file);
-  if (user == KT_OK) return KT_OK;
-  const kt_status so = read_pin_file(token, KYANITE_TOKEN_SO, file);
-  if (so != KYANITE_TOKEN_ERR_NO_OBJECT) return so;
-  if (user != KYANITE_TOKEN_ERR_NO_OBJECT) return read_pin_file(token, KYANITE_TOKEN_USER, file);
-  if (kt_has_objects(token)) {
-    return kt_fail(KYANITE_TOKEN_ERR_DAMAGED, "the token in %s has lost so.pin and user.pin",
-                   token->folder);
-  }
-  return kt_fail(KYANITE_TOKEN_ERR_NO_TOKEN,
-                 "%s holds no token; make one with `kyanite token init`", token->folder);
-}
-
-kt_status kyanite_token_describe(kyanite_token *token, kyanite_token_info *info) {
-  *info = (kyanite_token_info){.has_user_pin = false};
-  kt_pin_file file;
-  KT_TRY(read_either_file(token, &file));
-  memcpy(info->label, file.label, sizeof info->label);
-  memcpy(info->serial, file.serial, sizeof info->serial);
-  info->has_user_pin = !kt_is_missing(pin_path(token, KYANITE_TOKEN_USER).text);
-  return KT_OK;
-}
-
 static kt_status require_token_of(const kyanite_token *token, const kt_login *login) {
   kt_pin_file file;
-  KT_TRY(read_either_file(token, &file));
+  KT_TRY(kt_read_either_pin_file(token, &file));
   if (!login->file.role || memcmp(file.serial, login->file.serial, sizeof file.serial) == 0)
     return KT_OK;
   return kt_fail(KYANITE_TOKEN_ERR_LOGIN, "the token in %s has been replaced; log in again",
@@ -115,10 +42,10 @@ static kt_status stretch(kt_login *login, kyanite_input pin) {
   const kt_pin_file *file = &login->file;
   OSSL_LIB_CTX *context = OSSL_LIB_CTX_new();
   const bool done =
-      context &&
-      EVP_PBE_scrypt_ex((const char *)pin.data, pin.length, file->salt, sizeof file->salt,
-                        UINT64_C(1) << file->cost, SCRYPT_R, SCRYPT_P, UINT64_C(2048) << MOST_COST,
-                        login->stretched, sizeof login->stretched, context, NULL);
+      context && EVP_PBE_scrypt_ex((const char *)pin.data, pin.length, file->salt,
+                                   sizeof file->salt, UINT64_C(1) << file->cost, SCRYPT_R, SCRYPT_P,
+                                   UINT64_C(2048) << KT_MOST_COST, login->stretched,
+                                   sizeof login->stretched, context, NULL);
   OSSL_LIB_CTX_free(context);
   return done ? KT_OK : kt_fail(KYANITE_TOKEN_ERR_MEMORY, "cannot stretch the PIN: out of memory");
 }
@@ -132,8 +59,8 @@ static kt_status choose_pin(kt_login *login, kyanite_token_role role, kyanite_in
   const char *setting = kt_setting(COST_VARIABLE);
   char *end = NULL;
   const unsigned long cost = setting ? strtoul(setting, &end, 10) : DEFAULT_COST;
-  if ((end && *end) || cost < 1 || cost > MOST_COST) {
-    return kt_fail(KYANITE_TOKEN_ERR_ARGUMENT, COST_VARIABLE " must be from 1 to %u", MOST_COST);
+  if ((end && *end) || cost < 1 || cost > KT_MOST_COST) {
+    return kt_fail(KYANITE_TOKEN_ERR_ARGUMENT, COST_VARIABLE " must be from 1 to %u", KT_MOST_COST);
   }
   login->file.role = role;
   login->file.cost = (uint32_t)cost;
@@ -201,8 +128,8 @@ static kt_status read_own_file(kyanite_token *token, kyanite_token_role role, kt
   if (role != KYANITE_TOKEN_USER && role != KYANITE_TOKEN_SO) {
     return kt_fail(KYANITE_TOKEN_ERR_ARGUMENT, "only the user and the SO have a PIN");
   }
-  KT_TRY(read_either_file(token, file));
-  const kt_status status = read_pin_file(token, role, file);
+  KT_TRY(kt_read_either_pin_file(token, file));
+  const kt_status status = kt_read_pin_file(token, role, file);
   if (status == KT_OK) return KT_OK;
   const bool missing = status == KYANITE_TOKEN_ERR_NO_OBJECT;
   if (role == KYANITE_TOKEN_SO) return missing ? KYANITE_TOKEN_ERR_DAMAGED : status;
@@ -257,7 +184,7 @@ kyanite_token_role kyanite_token_logged_in(kyanite_token *token) {
 
 static kt_status replace_pin_file(kyanite_token *token, const kt_login *login) {
   KT_TRY(require_token_of(token, login));
-  return write_pin_file(token, &login->file);
+  return kt_write_pin_file(token, &login->file);
 }
 
 static kt_status set_pin(kyanite_token *token, const kt_login *current, kyanite_token_role role,
@@ -311,7 +238,7 @@ static kt_status make_master(kyanite_token *token, kt_login *so) {
 /* Tells whether there is a token to replace, and refuses unless that is allowed. */
 static kt_status check_folder(kyanite_token *token, bool replace, bool *occupied) {
   kt_pin_file file;
-  const kt_status status = read_either_file(token, &file);
+  const kt_status status = kt_read_either_pin_file(token, &file);
   *occupied = status == KT_OK;
   if (status == KYANITE_TOKEN_ERR_NO_TOKEN || (*occupied && replace)) return KT_OK;
   if (!*occupied) return status;
@@ -324,9 +251,9 @@ static kt_status install(kyanite_token *token, const kt_pin_file *so, bool repla
   KT_TRY(check_folder(token, replace, &occupied));
   if (occupied) {
     KT_TRY(kt_remove_objects(token));
-    KT_TRY(kt_remove_file(pin_path(token, KYANITE_TOKEN_USER).text));
+    KT_TRY(kt_remove_file(kt_pin_path(token, KYANITE_TOKEN_USER).text));
   }
-  return write_pin_file(token, so);
+  return kt_write_pin_file(token, so);
 }
 
 static kt_status init(kyanite_token *token, const char *label, kyanite_input pin, bool replace,

@@ -9,6 +9,7 @@
 #include "files.h"
 
 #define KT_ROOT_BYTES KYANITE_PLATFORM_ROOT_BYTES
+#define KT_MOST_COST 20u
 #define KT_MOST_PUBLIC_BYTES 2592u /* ML-DSA-87's */
 
 /* The root key, if the host has to supply it. */
@@ -73,6 +74,15 @@ kt_path kt_root_title(const kt_root *root);
 /* A step: derives a key from the root, into a slot of the turn. */
 kyanite_slot kt_derive(kt_core *core, const kt_root *root, const char *purpose,
                        kyanite_input detail, kyanite_slot_state key);
+
+/* pin_file.c */
+
+kt_path kt_pin_path(const kyanite_token *token, uint32_t role);
+kt_status kt_read_pin_file(const kyanite_token *token, uint32_t role, kt_pin_file *file);
+/* Whichever can be read. If neither can, it tells a damaged token from none. */
+kt_status kt_read_either_pin_file(const kyanite_token *token, kt_pin_file *file);
+/* Needs the folder's lock. */
+kt_status kt_write_pin_file(const kyanite_token *token, const kt_pin_file *file);
 
 /* login.c */
 

@@ -17,6 +17,7 @@ from support.places import TESTS
 
 from kyanite import mlkem
 from kyanite._formats import keyfile
+from kyanite._runtime.token import Library, Token
 
 # Made by the first release with tokens, from the seeds below. Never make it again.
 FORMAT_1 = TESTS / "sw" / "tokens" / "format-1"
@@ -132,6 +133,20 @@ def test_a_new_key_signs_in_every_way(ok, cli, monkeypatch):
         ok("sign", "ca.pem", file, "--out", "sig", *options)
         ok("verify", "ca.pub", file, "sig", *options)
         assert cli("verify", "ca.pub", file, "sig").status == 1
+
+
+def test_a_message_that_cannot_be_read_gives_no_signature(ok):
+    def broken():
+        yield b"the start"
+        raise OSError("the disk has gone")
+
+    with Token(Library("mid")) as token:
+        token.login("user", tokens.PIN.encode())
+        key = token.load(bytes.fromhex(file_of(ok, "dsa").name))
+        with pytest.raises(OSError, match="the disk has gone"):
+            token.sign(key, broken())
+        signature = token.sign(key, [b"a", b"", b"b"], format="internal", deterministic=True)
+    assert signature == ML_DSA_44._sign_internal(SK, b"ab", bytes(32))
 
 
 def test_only_keys_born_for_it_move_and_certificates_go_along(ok, cli, refused, move, monkeypatch):

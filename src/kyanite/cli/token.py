@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import hashlib
+import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -12,7 +13,7 @@ from typing import cast
 
 from kyanite._formats import keyfile
 from kyanite._runtime.binding import constant
-from kyanite._runtime.token import Library, Object, Role, Token
+from kyanite._runtime.token import VARIABLE, Library, Object, Role, Token
 from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, ML_KEM_1024, ParameterSet
 from kyanite.cli import _passwords
 from kyanite.cli._common import (
@@ -98,7 +99,7 @@ def _label(text: str) -> bytes:
 
 
 def _shown(label: bytes) -> str:
-    return printable(label.decode(errors="backslashreplace")).replace("\n", "\\n")
+    return printable(label.decode(errors="backslashreplace"))
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -113,6 +114,8 @@ def _log_in(token: Token, role: Role = "user") -> None:
 
 
 def _init(token: Token, args: argparse.Namespace) -> None:
+    if not os.environ.get(VARIABLE):
+        raise InputError(f"set {VARIABLE} to the folder for the new token", "no_token")
     so_pin, pin = read_pin("SO", new=True), read_pin("user", new=True)
     least, most = constant("TOKEN_MIN_PIN_BYTES"), constant("TOKEN_MAX_PIN_BYTES")
     if not least <= len(pin) <= most:  # before half a token is made

@@ -178,6 +178,10 @@ static void test_objects(void) {
   CHECK(count_of("key", NULL) == 0 && count_of(NULL, "key") == 2 && count_of("new", "key") == 2);
   CHECK(count_of("new", "other") == 0 && count_of("", NULL) == 0);
 
+  OK(kyanite_token_delete(token, &copy->name));
+  CHECK(full_slots() == 0);
+  OK(kyanite_token_store(token, copy, false));
+
   /* The core, and not only the library, refuses to back up a key that was not born for it. */
   uint8_t ek[KYANITE_TOKEN_IDENTITY_BYTES] = {0};
   kyanite_output backup;

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from kyber_py.ml_kem import ML_KEM_512
-from support import tokens
+from support import FULL, tokens
 
 from kyanite._runtime.token import Library, Object, Token
 from kyanite._spec.algorithms import KEM_SETS
@@ -90,6 +90,7 @@ def test_eight_processes_write_to_one_folder():
             use(token, token.load(*token.find(b"%d" % index)))
 
 
+@pytest.mark.skipif(not FULL, reason="slow on the simulated board; set KYANITE_FULL=1")
 def test_eight_processes_share_eight_slots(board):
     with logged_in(board) as token:
         key = new_key(token, b"key")
