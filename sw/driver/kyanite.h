@@ -96,7 +96,7 @@ typedef struct {
   size_t needed_length; /* and what it must have, or at most may have. */
 } kyanite_report;
 
-/* A bit of ERROR that no core sets. With it, a transport says that it has no room for the buffers. */
+/* A bit of ERROR that no core sets. With it, a transport says that the buffers do not fit. */
 #define KYANITE_TRANSPORT_NO_ROOM 0x80000000u
 
 struct kyanite_job;

@@ -235,7 +235,7 @@ static bool add_from_memory(const kyanite_request *request, const kyanite_argume
     places += in + out;
     any |= in | out;
   }
-  /* `count` entries are in memory and the rest are empty. Below, they prove to be the right ones. */
+  /* `count` entries are in memory and the rest are empty. Which ones is checked below. */
   if (any != KYANITE_PLACE_MEMORY || places != count * KYANITE_PLACE_MEMORY) return false;
   for (const kyanite_argument *each = arguments; each < arguments + count; each++) {
     const kyanite_layout *layout = each->layouts[request->set];

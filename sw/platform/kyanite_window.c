@@ -1,7 +1,7 @@
 /* Does a DMA's work, at the moments that the driver's accesses to the registers mark.
  *
  * A buffer's "address" is the number of its loan. Descriptors are held back until COMMAND or FEED,
- * when the inputs go in. Reading STATUS moves the command on, and acknowledging it wipes the RAMs. */
+ * when the inputs go in. Reading STATUS moves the command on, and writing it wipes the RAMs. */
 #include "kyanite_window.h"
 
 #include "kyanite_regs.h"
@@ -11,6 +11,7 @@
 #define MINOR_WITH_WINDOW 3u
 #define DESCRIPTOR_BYTES (KYANITE_REG_BUFFERS_ADDRESS(1) - KYANITE_REG_BUFFERS_ADDRESS(0))
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK | KYANITE_STATUS_FULL_MASK)
+#define BUS_ERRORS (KYANITE_ERROR_BUS_READ_MASK | KYANITE_ERROR_BUS_WRITE_MASK)
 /* Far longer than any wipe. */
 #define STUCK_CYCLES (1u << 20)
 
@@ -182,7 +183,9 @@ static uint32_t read_register(void *context, uint32_t offset) {
   kyanite_window *w = context;
   if (offset == KYANITE_REG_ERROR) {
     if (w->state == REFUSED) return KYANITE_TRANSPORT_NO_ROOM;
-    return get(w, offset) | (w->lost ? KYANITE_ERROR_ABORTED_MASK : 0);
+    const uint32_t errors = get(w, offset) | (w->lost ? KYANITE_ERROR_ABORTED_MASK : 0);
+    /* An abort takes the RAMs away, so the core's last accesses fail as a matter of course. */
+    return errors & KYANITE_ERROR_ABORTED_MASK ? errors & ~BUS_ERRORS : errors;
   }
   if (offset != KYANITE_REG_STATUS) return get(w, offset);
   if (w->state == REFUSED) return KYANITE_STATUS_DONE_MASK;
@@ -225,6 +228,8 @@ static void write_register(void *context, uint32_t offset, uint32_t value) {
   } else if (offset == KYANITE_REG_FEED && w->state == RUNNING) {
     w->more = value & KYANITE_FEED_MORE_MASK;
     feed(w);
+  } else if (offset == KYANITE_REG_ERROR && (value & KYANITE_ERROR_ABORTED_MASK)) {
+    put(w, offset, value | BUS_ERRORS);
   } else {
     put(w, offset, value);
   }

@@ -234,13 +234,13 @@ static void test_self_tests(void) {
   CHECK(blames(&device, "work") && commands == 0);
   CHECK(kyanite_self_test(&device, work) == KYANITE_OK && is_zero(work));
 
-  /* A core without ML-DSA is asked for 6 commands on hashes and 5 on ML-KEM. */
+  /* A core without ML-DSA is asked for 6 commands on hashes, 3 on KMAC and 5 on ML-KEM. */
   commands = 0;
   device.caps &= ~KYANITE_CAPS_DSA_MASK;
-  CHECK(kyanite_self_test(&device, work) == KYANITE_OK && commands == 11);
+  CHECK(kyanite_self_test(&device, work) == KYANITE_OK && commands == 14);
   CHECK(!kyanite_alerted(&device));
 
-  lie.corrupt_at = commands + 11;
+  lie.corrupt_at = commands + 14;
   CHECK(kyanite_self_test(&device, work) == KYANITE_ERR_ALERT && is_zero(work));
   CHECK(kyanite_alerted(&device) && hash_into(block(32, 1)) == KYANITE_ERR_ALERT);
   kyanite_sim_reset(sim);
