@@ -3,11 +3,12 @@
 `timescale 1ns / 1ps
 module kyanite_bench_ram #(
   parameter Width = 32,
-  parameter AddressBits = 9
+  parameter AddressBits = 9,
+  parameter Parts = 1  // of a word, each with its own write enable
 ) (
   input  wire                   clk_i,
   input  wire                   rst_ni,
-  input  wire                   we_o,
+  input  wire [Parts-1:0]       we_o,
   input  wire [AddressBits-1:0] waddr_o,
   input  wire [Width-1:0]       wdata_o,
   input  wire                   re_o,
@@ -15,12 +16,17 @@ module kyanite_bench_ram #(
   output reg  [Width-1:0]       rdata_i
 );
 
+  localparam Part = Width / Parts;
+
   reg [Width-1:0] words[0:(1<<AddressBits)-1];
+  integer i;
 
   always @(posedge clk_i) begin
-    if (we_o) words[waddr_o] <= wdata_o;
-    if (re_o) rdata_i <= we_o && raddr_o == waddr_o ? {Width{1'bx}} : words[raddr_o];
-    if (rst_ni && ^{we_o, re_o, we_o ? waddr_o : {AddressBits{1'b0}}} === 1'bx) begin
+    for (i = 0; i < Parts; i = i + 1) begin
+      if (we_o[i]) words[waddr_o][Part*i+:Part] <= wdata_o[Part*i+:Part];
+    end
+    if (re_o) rdata_i <= |we_o && raddr_o == waddr_o ? {Width{1'bx}} : words[raddr_o];
+    if (rst_ni && ^{we_o, re_o, |we_o ? waddr_o : {AddressBits{1'b0}}} === 1'bx) begin
       $display("FAIL: %m has an unknown enable, or is written at an unknown address");
       $finish;
     end

@@ -34,11 +34,11 @@ def test_the_export_is_the_rtl_that_is_simulated(cli, tmp_path):
 def test_the_exported_driver_compiles_alone(cli, tmp_path):
     assert cli("export", ".").status == 0
     compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
-    flags = ("-ffreestanding", "-fPIC", "-shared", "-Wl,--no-undefined")
-    sources = toolchain.as_c(*tmp_path.glob("sw/driver/*.c"))
+    flags = ("-ffreestanding", "-fPIC", "-shared", "-Wl,--no-undefined", "-Isw/driver")
+    sources = toolchain.as_c(*tmp_path.glob("sw/driver/*.c"), Path("sw/platform/kyanite_window.c"))
     toolchain.run(compiler, *flags, *sources, cwd=tmp_path)
     library = (tmp_path / "a.out").read_bytes()
-    for function in ("dsa_verify", "kem_store", "self_test", "poly_dot"):
+    for function in ("dsa_verify", "kem_store", "self_test", "poly_dot", "window_init"):
         assert f"kyanite_{function}".encode() in library
 
 

@@ -14,6 +14,7 @@ from kyanite._build.paths import SOURCE_ROOT
 
 _SOURCES = SOURCE_ROOT / "sim" / "bench"
 _RAM_PORT = re.compile(r"(ram_\w+_)(?:we_o|waddr_o|wdata_o|re_o|raddr_o|rdata_i)")
+_RAM_SHAPE = {"Width": "wdata_o", "AddressBits": "waddr_o", "Parts": "we_o"}
 
 _TOP = """\
 // The bench of this export: kyanite_top, with a model at each of its ports.
@@ -81,7 +82,7 @@ def files(design: Design) -> dict[str, str]:
 
     rams = dict.fromkeys(match[1] for name in width if (match := _RAM_PORT.fullmatch(name)))
     for ram in rams:
-        shape = {"Width": width[f"{ram}wdata_o"], "AddressBits": width[f"{ram}waddr_o"]}
+        shape = {parameter: width[ram + port] for parameter, port in _RAM_SHAPE.items()}
         wires = {p.name: p.name if p.name in width else ram + p.name for p in _ports("ram")}
         instances.append(_instance("kyanite_bench_ram", ram.rstrip("_"), shape, wires))
 

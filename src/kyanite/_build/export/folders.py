@@ -13,6 +13,7 @@ from kyanite._build.export.cases import coprocessor
 from kyanite._build.export.design import Design
 from kyanite._build.export.options import DEFAULTS, Options
 from kyanite._build.paths import SOURCE_ROOT
+from kyanite._programs import check_rom
 from kyanite._spec.profiles import Profile
 from kyanite.errors import InputError
 
@@ -20,28 +21,29 @@ from kyanite.errors import InputError
 _MANIFEST = "kyanite.sha256"
 _DRAFT = ".kyanite-draft"  # one name, so that the next export clears what a failed one left
 
+
+def _coprocessors(folder: str, pattern: str) -> list[str]:
+    """A packaged folder's files, less those of the other cores."""
+    names = sorted(path.name for path in (SOURCE_ROOT / folder).glob(pattern))
+    return [f"{folder}/{name}" for name in names if "k163" not in name and "rlwe" not in name]
+
+
 _COPIED = (
     "LICENSE",
     *(
         f"docs/{page}.md"
-        for page in (
-            *("integrate/driver", "integrate/export", "integrate/integration", "integrate/keys"),
-            *("integrate/masking", "integrate/operations", "integrate/poly", "integrate/registers"),
-            *("use/programs", "use/saber", "evidence/assurance", "glossary"),
-        )
+        for page in ("use/programs", "use/saber", "evidence/assurance", "glossary")
     ),
+    *_coprocessors("docs/integrate", "*.md"),
     "rtl/bus/kyanite.rdl",
-    *sorted(
-        f"sw/driver/{path.name}"
-        for path in (SOURCE_ROOT / "sw" / "driver").glob("*.[ch]")
-        if "k163" not in path.name and "rlwe" not in path.name
-    ),
-    *sorted(f"sw/platform/{path.name}" for path in (SOURCE_ROOT / "sw/platform").glob("*.[ch]")),
+    *_coprocessors("sw/driver", "*.[ch]"),
+    *_coprocessors("sw/platform", "*.[ch]"),
 )
 
 
 def export(profile: Profile, folder: Path, options: Options = DEFAULTS) -> None:
     """Export one profile of the coprocessor."""
+    check_rom(profile)
     rtl = manifest.sources(profile, attachment=options.attachment, program_ram=options.program_ram)
     cases = coprocessor.cases(profile, options.attachment)
     write_export(Design(profile.name, options, rtl, _COPIED, cases), folder)
