@@ -19,6 +19,7 @@ module kyanite_bench_ram #(
   localparam Part = Width / Parts;
 
   reg [Width-1:0] words[0:(1<<AddressBits)-1];
+  reg settled = 0;  // the enables are arbitrary until three edges after a reset begins
   integer i;
 
   always @(posedge clk_i) begin
@@ -26,7 +27,8 @@ module kyanite_bench_ram #(
       if (we_o[i]) words[waddr_o][Part*i+:Part] <= wdata_o[Part*i+:Part];
     end
     if (re_o) rdata_i <= |we_o && raddr_o == waddr_o ? {Width{1'bx}} : words[raddr_o];
-    if (rst_ni && ^{we_o, re_o, |we_o ? waddr_o : {AddressBits{1'b0}}} === 1'bx) begin
+    settled <= rst_ni;
+    if (settled && ^{we_o, re_o, |we_o ? waddr_o : {AddressBits{1'b0}}} === 1'bx) begin
       $display("FAIL: %m has an unknown enable, or is written at an unknown address");
       $finish;
     end
