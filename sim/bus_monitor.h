@@ -6,17 +6,20 @@
 #include <cstdint>
 #include <vector>
 
-#include "Vtop.h"
+#include "dma_port.h"
 
 class BusMonitor {
  public:
   // Handshakes are ignored: a value that shows while its channel is not valid has leaked as well.
-  void sample(const Vtop &top) {
+  template <typename Top>
+  void sample(const Top &top) {
     size_t wire = 0;
-    note(wires_[wire++], top.m_axi_araddr);
-    note(wires_[wire++], top.m_axi_rdata);
-    note(wires_[wire++], top.m_axi_awaddr);
-    note(wires_[wire++], top.m_axi_wdata);
+    if constexpr (kHasDma<Top>) {
+      note(wires_[wire++], top.m_axi_araddr);
+      note(wires_[wire++], top.m_axi_rdata);
+      note(wires_[wire++], top.m_axi_awaddr);
+      note(wires_[wire++], top.m_axi_wdata);
+    }
     note(wires_[wire++], top.s_axil_rdata);
     note(wires_[wire++], top.s_axil_wdata);
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <deque>
 #include <random>
+#include <type_traits>
 
 #include "Vtop.h"
 #include "host_memory.h"
@@ -26,15 +27,39 @@ class Dice {
   uint32_t stall_percent_ = 0;
 };
 
+// Stands for the port of a top that has none.
+struct NoDmaPort {
+  static constexpr bool kWide = false;
+
+  HostMemory<4> memory;
+  std::vector<kyanite_sim_write> record;
+  uint32_t errors = 0;
+
+  NoDmaPort(Vtop &, Dice &) {}
+  void configure(const kyanite_sim_bus &) {}
+  void reset() {}
+  void stop_every_channel() {}
+  bool writing() const { return false; }
+  void drive(uint64_t) {}
+  void sample(uint64_t, uint64_t) {}
+};
+
+template <typename Top, typename = void>
+constexpr bool kHasDma = false;
+template <typename Top>
+constexpr bool kHasDma<Top, std::void_t<decltype(std::declval<Top>().m_axi_rdata)>> = true;
+
+template <typename Top>
 class DmaPort {
  public:
-  static constexpr uint32_t kBeatBytes = sizeof(std::declval<Vtop>().m_axi_rdata);
+  static constexpr uint32_t kBeatBytes = sizeof(std::declval<Top>().m_axi_rdata);
+  static constexpr bool kWide = sizeof(std::declval<Top>().m_axi_araddr) > sizeof(uint32_t);
 
   HostMemory<kBeatBytes> memory;
   std::vector<kyanite_sim_write> record;
   uint32_t errors = 0;
 
-  DmaPort(Vtop &top, Dice &dice) : top_(top), dice_(dice) {}
+  DmaPort(Top &top, Dice &dice) : top_(top), dice_(dice) {}
 
   void configure(const kyanite_sim_bus &bus) {
     bus_ = bus;
@@ -83,7 +108,7 @@ class DmaPort {
 
   // Takes the handshakes of that edge, from the core's settled outputs.
   void sample(uint64_t now, uint64_t command_start) {
-    const Vtop &t = top_;
+    const Top &t = top_;
     if (t.m_axi_arvalid || held_ar_) {
       const Address ar{t.m_axi_araddr,  t.m_axi_arid,   t.m_axi_arlen,   t.m_axi_arsize,
                        t.m_axi_arburst, t.m_axi_arlock, t.m_axi_arcache, t.m_axi_arprot};
@@ -128,7 +153,7 @@ class DmaPort {
 
   // Payloads have no padding, so that they compare as bytes.
   struct Address {
-    uint32_t address, id, len, size, burst, lock, cache, prot;
+    uint64_t address, id, len, size, burst, lock, cache, prot;
   };
   struct Beat {
     std::array<uint8_t, kBeatBytes> data;
@@ -136,14 +161,14 @@ class DmaPort {
   };
 
   struct Burst {
-    uint32_t address;  // Of the next beat. Only the first may be unaligned.
+    uint64_t address;  // Of the next beat. Only the first may be unaligned.
     uint32_t beats_left;
     uint64_t due;
     uint8_t id;
     uint8_t response = kOkay;
     bool started = false;
 
-    uint32_t aligned() const { return address / kBeatBytes * kBeatBytes; }
+    uint64_t aligned() const { return address / kBeatBytes * kBeatBytes; }
     bool last() const { return beats_left == 1; }
     bool advance() {
       address = aligned() + kBeatBytes;
@@ -164,11 +189,14 @@ class DmaPort {
 
   static Burst accept(const char *kind, const Address &a, uint64_t now) {
     if (a.burst != kIncrementing || 1u << a.size != kBeatBytes || a.lock) {
-      fault("the %s burst at 0x%08x is not a plain, full-width INCR burst", kind, a.address);
+      fault("the %s burst at 0x%08" PRIx64 " is not a plain, full-width INCR burst", kind,
+            a.address);
     }
-    const Burst burst{a.address, a.len + 1, now + kLatency, static_cast<uint8_t>(a.id)};
+    const Burst burst{a.address, static_cast<uint32_t>(a.len + 1), now + kLatency,
+                      static_cast<uint8_t>(a.id)};
     if (burst.aligned() % kPageBytes + burst.beats_left * kBeatBytes > kPageBytes) {
-      fault("the %s burst of %u beats at 0x%08x crosses 4 KiB", kind, burst.beats_left, a.address);
+      fault("the %s burst of %u beats at 0x%08" PRIx64 " crosses 4 KiB", kind, burst.beats_left,
+            a.address);
     }
     return burst;
   }
@@ -211,7 +239,7 @@ class DmaPort {
       fault("wlast is %u with %u beats of the burst to go", beat.last, burst.beats_left);
     }
     if (beat.strobes & ((1u << burst.address % kBeatBytes) - 1)) {
-      fault("a write strobe lies below the burst's address 0x%08x", burst.address);
+      fault("a write strobe lies below the burst's address 0x%08" PRIx64, burst.address);
     }
     if (beat.strobes) {
       kyanite_sim_write write =
@@ -226,7 +254,7 @@ class DmaPort {
     }
   }
 
-  Vtop &top_;
+  Top &top_;
   Dice &dice_;
   kyanite_sim_bus bus_{};
   std::deque<Burst> reads_, writes_, responses_;

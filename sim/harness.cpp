@@ -7,6 +7,8 @@
 #include "bus_monitor.h"
 #include "dma_port.h"
 #include "fork_gate.h"
+#include "kyanite_wide.h"
+#include "kyanite_window.h"
 #include "side_ports.h"
 #include "verilated.h"
 #if VM_TRACE
@@ -14,6 +16,8 @@
 #endif
 
 namespace {
+
+using Dma = std::conditional_t<kHasDma<Vtop>, DmaPort<Vtop>, NoDmaPort>;
 
 constexpr int kResetCycles = 8, kShortestResetCycles = 2;
 constexpr uint64_t kRegisterTimeout = 100000;
@@ -184,10 +188,14 @@ struct kyanite_sim {
   VerilatedFstC trace;
 #endif
   Dice dice;
-  DmaPort dma;
+  Dma dma;
   SidePorts<Vtop> side;
   BusMonitor monitor;
-  kyanite_transport transport{};
+  kyanite_transport port{}, transport{};
+  // What stands between those two, on a top that needs it.
+  kyanite_window window{};
+  kyanite_wide wide{};
+  uint32_t loans = 0;
   std::string fault_text;
   const uint32_t start_register;
   kyanite_sim_bus bus{};
@@ -217,20 +225,28 @@ bool transport_wait(void *context, uint32_t cycles) {
   return raised;
 }
 
+// On a wide bus, each buffer lies in another 4 GiB, and every fourth in the lowest.
+uint32_t next_upper_half(kyanite_sim &sim) {
+  return Dma::kWide && ++sim.loans % 4 ? sim.loans * 0x9E3779B9u : 0;
+}
+
+template <typename Address>
 bool transport_map(void *context, const void *data, size_t length, kyanite_direction direction,
-                   uint32_t *address) {
+                   Address *address) {
   auto &sim = *static_cast<kyanite_sim *>(context);
-  std::optional<uint32_t> mapped;
+  std::optional<uint64_t> mapped;
   sim.guarded([&] {
     const bool random = sim.bus.offset == KYANITE_SIM_RANDOM_OFFSET;
     const uint32_t offset = (random ? sim.dice.roll() : sim.bus.offset) % kPageBytes;
-    mapped = sim.dma.memory.map(data, length, direction == KYANITE_FROM_DEVICE, offset);
+    const uint32_t upper = sizeof(Address) > sizeof(uint32_t) ? next_upper_half(sim) : 0;
+    mapped = sim.dma.memory.map(data, length, direction == KYANITE_FROM_DEVICE, offset, upper);
   });
-  *address = mapped.value_or(0);
+  *address = static_cast<Address>(mapped.value_or(0));
   return mapped.has_value();
 }
 
-void transport_unmap(void *context, uint32_t address, size_t, kyanite_direction direction) {
+template <typename Address>
+void transport_unmap(void *context, Address address, size_t, kyanite_direction direction) {
   auto &sim = *static_cast<kyanite_sim *>(context);
   sim.guarded([&] {
     sim.dma.memory.unmap(address);
@@ -240,14 +256,43 @@ void transport_unmap(void *context, uint32_t address, size_t, kyanite_direction 
   });
 }
 
+// Calls a member of the adapter's transport, so that the context is the simulator on every top.
+template <auto Member, typename... Arguments>
+auto adapted(void *context, Arguments... arguments) {
+  auto &sim = *static_cast<kyanite_sim *>(context);
+  const kyanite_transport &inner = kHasDma<Vtop> ? sim.wide.transport : sim.window.transport;
+  return (inner.*Member)(inner.context, arguments...);
+}
+
+// Only the adapter that the top needs is linked.
+void connect(kyanite_sim *sim) {
+  using T = kyanite_transport;
+  sim->port = {sim,           transport_read, transport_write, transport_wait,
+               transport_map, transport_unmap};
+  sim->transport = {sim,
+                    adapted<&T::read, uint32_t>,
+                    adapted<&T::write, uint32_t, uint32_t>,
+                    adapted<&T::wait, uint32_t>,
+                    adapted<&T::map, const void *, size_t, kyanite_direction, uint32_t *>,
+                    adapted<&T::unmap, uint32_t, size_t, kyanite_direction>};
+  if constexpr (!kHasDma<Vtop>) {
+    const kyanite_window_port port{sim, transport_read, transport_write, transport_wait, {}, {}, 0};
+    kyanite_window_init(&sim->window, &port);
+  } else if constexpr (Dma::kWide) {
+    const kyanite_wide_port port{sim,           transport_read, transport_write, transport_wait,
+                                 transport_map, transport_unmap};
+    kyanite_wide_init(&sim->wide, &port);
+  } else {
+    sim->transport = sim->port;
+  }
+}
+
 }  // namespace
 
 kyanite_sim *kyanite_sim_create(uint32_t start_register, uint32_t seed, const char *waveform) {
   auto step = ForkGate::step();
   auto *sim = new kyanite_sim(start_register, seed, waveform);
   step.unlock();
-  sim->transport = {sim,           transport_read, transport_write, transport_wait,
-                    transport_map, transport_unmap};
   kyanite_sim_reset(sim);
   return sim;
 }
@@ -265,6 +310,7 @@ void kyanite_sim_reset(kyanite_sim *sim) {
     sim->dma.memory = {};
     sim->reset();
   });
+  connect(sim);
 }
 
 void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus) {
@@ -278,6 +324,12 @@ void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus) {
 }
 
 const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim) { return &sim->transport; }
+
+const kyanite_transport *kyanite_sim_port(kyanite_sim *sim) { return &sim->port; }
+
+void kyanite_sim_attach(kyanite_sim *sim, uint64_t address, void *data, size_t length) {
+  sim->guarded([&] { sim->dma.memory.attach(address, data, length); });
+}
 
 const char *kyanite_sim_fault(const kyanite_sim *sim) {
   return sim->fault_text.empty() ? nullptr : sim->fault_text.c_str();

@@ -61,7 +61,15 @@ void kyanite_sim_reset(kyanite_sim *sim);
 /* Also empties the records of writes and of traffic. */
 void kyanite_sim_configure(kyanite_sim *sim, const kyanite_sim_bus *bus);
 
+/* For the driver. On a top with no DMA this goes through a kyanite_window. On one with 64-bit
+ * addresses it goes through a kyanite_wide, and most buffers lie above 4 GiB. */
 const kyanite_transport *kyanite_sim_transport(kyanite_sim *sim);
+
+/* The top's own ports, with neither of those in between. */
+const kyanite_transport *kyanite_sim_port(kyanite_sim *sim);
+
+/* Puts memory on the DMA's bus at a fixed address, until the next reset. */
+void kyanite_sim_attach(kyanite_sim *sim, uint64_t address, void *data, size_t length);
 
 /* The first failed RTL assertion or broken bus rule, or null. After one the clock stands still,
  * registers read as zero and waits time out, until a reset. */

@@ -46,7 +46,8 @@ def test_the_harness_compiles_without_warnings(verilator, tmp_path):
     include = toolchain.verilator_include(verilator)
     log = toolchain.run(
         toolchain.compiler(verilator),
-        *("-std=gnu++17", "-fsyntax-only", "-DVM_TRACE=0", *WARNINGS, f"-I{DRIVER}"),
+        *("-std=gnu++17", "-fsyntax-only", "-DVM_TRACE=0", *WARNINGS),
+        *(f"-I{DRIVER}", f"-I{DRIVER.with_name('platform')}"),
         *("-isystem", include, "-isystem", include / "vltstd", "-isystem", tmp_path),
         SOURCE_ROOT / "sim" / "harness.cpp",
     )

@@ -2,11 +2,13 @@
 
 from kyanite._build import cache, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
+from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import PROFILES
 from support.places import TESTS
 
 DRIVER, PLATFORM = SOURCE_ROOT / "sw" / "driver", SOURCE_ROOT / "sw" / "platform"
 
+_DEFAULT = Attachment()
 _FLAGS = (
     *("-std=c11", "-g", "-Wall", "-Wextra", "-Werror"),
     *("-fsanitize=address,undefined", "-fno-sanitize-recover=all"),
@@ -45,7 +47,7 @@ def build_on_platform(folder, source):
     return _build(folder, [source, *host_library.PLATFORM_SOURCES], ["-pthread"])
 
 
-def assert_passes(folder, profile, *sources, flags=(), driver=DRIVER):
+def assert_passes(folder, profile, *sources, flags=(), driver=DRIVER, attachment=_DEFAULT):
     """`sources` may include tests/sw/check.h. `driver` is a changed copy of sw/driver."""
-    model = models.build_profile(PROFILES[profile])
+    model = models.build_profile(PROFILES[profile], attachment)
     assert toolchain.run(_build(folder, sources, flags, driver, [model])) == "passed\n"

@@ -16,14 +16,21 @@ from kyanite._build import cache, rtl_cache, toolchain, verilated
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._build.verilated import file_list as file_list
 from kyanite._build.verilated import write_sources as write_sources
+from kyanite._spec.front_ends import BUSES, Attachment
 from kyanite._spec.profiles import Profile
 
 TOP = "kyanite_top"
 
 _DRIVER = SOURCE_ROOT / "sw" / "driver"
 _SIM = SOURCE_ROOT / "sim"
-_TRANSPORT = _DRIVER / "kyanite_transport.h"
+_PLATFORM = SOURCE_ROOT / "sw" / "platform"
+# The headers outside sim/ whose types the harness holds.
+_TRANSPORTS = (
+    *(_DRIVER / f"kyanite_{name}.h" for name in ("transport", "wide", "operations")),
+    _PLATFORM / "kyanite_window.h",
+)
 _LIBRARY = "model.so"
+_DEFAULT = Attachment()
 # The flags below are in the cache's keys. Raise this if a model changes in any other way.
 _RECIPE = 1
 
@@ -50,21 +57,25 @@ def waveform_path() -> str | None:
     return os.environ.get("KYANITE_WAVEFORM") or None
 
 
-def build_profile(profile: Profile) -> Path:
-    """The library that simulates one profile of the coprocessor."""
-    return build(profile.name, profile_rtl(profile), DRIVER_SOURCES)
+def build_profile(profile: Profile, attachment: Attachment = _DEFAULT) -> Path:
+    """The library that simulates one profile of the coprocessor, on AXI or AXI4-Lite."""
+    bus = BUSES[attachment.bus]
+    if bus.port_prefix != "s_axil":
+        raise ValueError(f"the harness has no manager for {bus.name}")
+    window = [] if bus.dma else [_PLATFORM / "kyanite_window.c"]
+    return build(profile.name, profile_rtl(profile, attachment), [*DRIVER_SOURCES, *window])
 
 
-def profile_rtl(profile: Profile) -> dict[str, str]:
+def profile_rtl(profile: Profile, attachment: Attachment = _DEFAULT) -> dict[str, str]:
     """The RTL that is both simulated and exported."""
 
     def make() -> dict[str, str]:
         # Imported here, as the assembler is slow to load and most runs need none of it.
         from kyanite._build import manifest
 
-        return manifest.sources(profile)
+        return manifest.sources(profile, attachment=attachment)
 
-    return rtl_cache.kept(profile, make)
+    return rtl_cache.kept([profile, attachment], make)
 
 
 def build(
@@ -93,13 +104,13 @@ def build(
     # Each stage's key holds the one before.
     rtl_key = [list(rtl.items()), flags, optimisation, _RECIPE, verilated.RECIPE]
     rtl_entry = cache.entry("models", f"{name}-rtl", rtl_key)
-    harness_key = [rtl_entry.name, _texts([*sorted(_SIM.iterdir()), _TRANSPORT])]
+    harness_key = [rtl_entry.name, _texts([*sorted(_SIM.iterdir()), *_TRANSPORTS])]
     harness_entry = cache.entry("models", f"{name}-harness", harness_key)
     key = [harness_entry.name, _C_FLAGS, _LINK_FLAGS, _texts([*sorted(headers), *drivers])]
 
     def fill(folder: Path) -> None:
         compiler = verilated.Compiler(trace=trace)
-        includes = f"-I{rtl_entry / 'obj'}", f"-I{_DRIVER}"
+        includes = f"-I{rtl_entry / 'obj'}", f"-I{_DRIVER}", f"-I{_PLATFORM}"
 
         def fill_rtl(work: Path) -> None:
             print(f"kyanite: building the {name} model; later runs reuse it", file=sys.stderr)
