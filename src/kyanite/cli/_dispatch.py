@@ -37,6 +37,7 @@ _MODULES_BY_COMMAND = {
     "synth": "synth",
     "explore": "explore",
     **dict.fromkeys(("provider", "tls"), "tls"),
+    "pkcs11": "pkcs11",
     "assemble": "program",
     "probe": "probe",
 }

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import os
-import shlex
 import tempfile
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 from rich import box
@@ -23,8 +20,8 @@ from kyanite._spec.algorithms import DSA_SETS, ML_DSA_65
 from kyanite._spec.profiles import PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, printable
 from kyanite.cli._device import add_device_options, named_device, open_device
-from kyanite.cli._outputs import Output, check_outputs, write_outputs
-from kyanite.errors import DeviceError, DeviceUnavailable, InputError
+from kyanite.cli._modules import absolute, add_folder_options, install, shell_word
+from kyanite.errors import DeviceError, DeviceUnavailable
 
 _SUMMARY_LINES = ("Protocol version", "Ciphersuite", "Negotiated", "Signature type", "Verification")
 
@@ -34,8 +31,7 @@ def register(subparsers: Subparsers) -> None:
     summary = "build the OpenSSL provider, and write an openssl.cnf that loads it"
     parser = subparsers.add_parser("provider", help=summary, description=summary)
     add_device_options(parser, [name for name, row in PROFILES.items() if row.kem or row.dsa])
-    parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
-    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
+    add_folder_options(parser)
     parser.set_defaults(func=_install)
 
     summary = "fetch a page over TLS 1.3 with stock OpenSSL, and show what ran on the core"
@@ -63,39 +59,16 @@ def _install(args: argparse.Namespace) -> int:
     folder: Path = args.folder.resolve()
     device = named_device(args)
     simulated = is_simulator(device)
-    configuration = providers.configuration(folder, None if simulated else _absolute(device))
-    names = (providers.MODULE, *[providers.MODEL] * simulated, providers.CONFIGURATION)
-    *libraries, settings = outputs = [Output(str(folder / name), key=True) for name in names]
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{args.folder}: is not a directory", "output")
-    folder.mkdir(parents=True, exist_ok=True)
-    check_outputs(outputs, [], force=args.force)
-    built = providers.build(PROFILES.get(device))
-    contents = {output: (built / Path(output.path).name).read_bytes() for output in libraries}
-    write_outputs({**contents, settings: configuration}, force=args.force)
+    configuration = providers.configuration(folder, None if simulated else absolute(device))
+    names = (providers.MODULE, *[providers.MODEL] * simulated)
+    settings = {providers.CONFIGURATION: configuration}
+    install(args, names, lambda: providers.build(PROFILES.get(device)), settings)
 
-    openssl = _shell_word(str(toolchain.find(toolchain.OPENSSL)))
+    openssl = shell_word(str(toolchain.find(toolchain.OPENSSL)))
     print(f"Built the provider for {'profile ' * simulated}{printable(device)}. To use it:")
-    print(f"OPENSSL_CONF={_shell_word(settings.path)} {openssl} list -providers")
+    variable = shell_word(str(folder / providers.CONFIGURATION))
+    print(f"OPENSSL_CONF={variable} {openssl} list -providers")
     return ExitStatus.SUCCESS
-
-
-def _absolute(device: str) -> str:
-    """The name of a real device for a program that works in another folder."""
-    scheme, path = device.split(":", 1)
-    if not path:
-        raise InputError(f"{scheme}: must be followed by a path", "device")
-    return f"{scheme}:{Path(path).absolute()}"
-
-
-def _shell_word(text: str) -> str:
-    """Quote for any POSIX shell. printf spells what a terminal would obey, or lose in a copy."""
-    word = ""
-    for is_printable, characters in groupby(text, str.isprintable):
-        run = "".join(characters)
-        escapes = "".join(f"\\{byte:03o}" for byte in os.fsencode(run))
-        word += shlex.quote(run) if is_printable else f"\"$(printf '{escapes}')\""
-    return word
 
 
 def _demonstrate(args: argparse.Namespace) -> int:
@@ -110,7 +83,7 @@ def _demonstrate(args: argparse.Namespace) -> int:
 
 def _fetch_page(args: argparse.Namespace, device: str) -> int:
     built = providers.build(PROFILES.get(device))
-    variables = {VARIABLE: f"sim:{device}" if is_simulator(device) else _absolute(device)}
+    variables = {VARIABLE: f"sim:{device}" if is_simulator(device) else absolute(device)}
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         configuration = folder / providers.CONFIGURATION

@@ -1,0 +1,75 @@
+"""Links the modules that other programs load: the OpenSSL provider and the PKCS#11 module."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kyanite._build import cache, host_library, models, toolchain
+from kyanite._build.paths import SOURCE_ROOT
+from kyanite._build.providers import _end_search_path, development_files
+from kyanite._spec.profiles import Profile
+
+_FLAGS = (
+    *("-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-shared", "-pthread"),
+    # The model keeps state for each thread, which may outlive a program's use of the module.
+    "-Wl,-z,nodelete",
+)
+_MODEL_FLAGS = ("-static-libstdc++", "-static-libgcc")
+
+
+class Module(NamedTuple):
+    """The names of a module's files, and the folders whose C it is made of beside the driver."""
+
+    file: str
+    model: str
+    folders: tuple[Path, ...]
+
+
+def platform_sources(profile: Profile | None) -> list[Path]:
+    """What opens a device by name. With a profile, that includes its simulator."""
+    return [*host_library.PLATFORM_SOURCES, *[host_library.SIMULATOR_BACKEND] * bool(profile)]
+
+
+def build(
+    module: Module, profile: Profile | None, platform: Sequence[Path], flags: Sequence[str]
+) -> Path:
+    """A folder in the cache that holds the module, and the model that it loads from beside itself.
+
+    Without a profile there is no model, and the module reaches only real devices.
+    """
+    includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
+    own = [path for each in module.folders for path in sorted(each.iterdir()) if path.is_file()]
+    sources = [*(path for path in own if path.suffix == ".c"), *platform, *models.DRIVER_SOURCES]
+    included = (*module.folders, *host_library.INCLUDED, SOURCE_ROOT / "sim")
+    model = models.build_profile(profile) if profile else None
+    options = [*_FLAGS, *flags, *includes]
+    if profile:
+        options += [*_MODEL_FLAGS, f'-DKYANITE_SIM_PROFILE="{profile.name}"']
+    search_path = f"$ORIGIN:{libcrypto.parent}"
+    options += ["-Xlinker", f"-rpath={search_path}"]
+    read = dict.fromkeys((*own, *sources, *host_library.headers()))
+    texts = [path.read_text("utf-8") for path in read]
+    key = [module.file, model and model.parent.name, texts, options, str(libcrypto.resolve())]
+
+    def fill(folder: Path) -> None:
+        if model:
+            shutil.copyfile(model, folder / module.model)
+            compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
+        else:
+            compiler = toolchain.c_compiler()
+        toolchain.run(
+            compiler,
+            *options,
+            *(f"-I{each}" for each in included),
+            *(f"-Wl,--version-script={path}" for path in own if path.suffix == ".map"),
+            *toolchain.as_c(*sources),
+            libcrypto,
+            *[f"-L{folder}", f"-l:{module.model}"] * bool(model),
+            *("-ldl", "-o", folder / module.file),
+        )
+        _end_search_path(folder / module.file, search_path)
+
+    return cache.ensure(cache.entry("providers", profile.name if profile else "real", key), fill)
