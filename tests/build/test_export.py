@@ -72,7 +72,7 @@ def test_the_integration_guide_names_every_port(cli, tmp_path):
     assert cli("export", ".").status == 0
     top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
     ports = re.findall(r"^ +(?:input|output) .*?(\w+),?(?: +//.*)?$", top, re.MULTILINE)
-    guide = (tmp_path / "docs" / "integration.md").read_text()
+    guide = "".join((tmp_path / "docs" / p).read_text() for p in ("integration.md", "buses.md"))
     assert "clk_i" in ports
     for port in ports:
         name = re.sub("^(s_axil|m_axi)_.*", r"\1_*", port)
