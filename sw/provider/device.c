@@ -1,18 +1,15 @@
 #define _GNU_SOURCE
 #include "device.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kyanite_masked.h"
 #include "kyanite_self_test.h"
+#include "log.h"
 #include "platform.h"
-
-#define LOG_VERSION 1
 
 /* The first is held for a whole command. The second is taken next, to open or close the core. */
 static pthread_mutex_t in_use = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -112,16 +109,6 @@ kyanite_device *device_begin(void) {
   return &device;
 }
 
-/* One write for each line, so that processes can share the file. A full disk fails no command. */
-static void log_command(int log, const char *algorithm, const char *operation,
-                        kyanite_status status) {
-  const bool ok = status == KYANITE_OK;
-  dprintf(log,
-          "{\"version\": %d, \"alg\": \"%s\", \"op\": \"%s\", \"cycles\": %" PRIu32 "%s%s%s}\n",
-          LOG_VERSION, algorithm, operation, device.last.cycles, ok ? "" : ", \"error\": \"",
-          ok ? "" : kyanite_describe(status), ok ? "" : "\"");
-}
-
 static outcome explain(const char *algorithm, const char *operation, kyanite_status status,
                        const char *fault) {
   const kyanite_report *last = &device.last;
@@ -142,7 +129,7 @@ outcome device_finish(const provider_context *provider, const char *algorithm,
   if (transport) platform_end();
   const char *fault = transport ? platform_fault() : platform_error();
   if (found && fault) status = KYANITE_ERR_DEVICE;
-  if (provider->log >= 0) log_command(provider->log, algorithm, operation, status);
+  log_write(provider, (log_entry){algorithm, operation, device.last.cycles, status, NULL});
   const outcome result = explain(algorithm, operation, status, fault);
   /* The core's state is unknown, so the next command opens it again. */
   if (!found || status == KYANITE_ERR_TIMEOUT || status == KYANITE_ERR_DEVICE) close_core();

@@ -20,10 +20,12 @@ void device_unlock(void);
 #define RUN(provider, set, operation, function, ...) \
   LOGGED(provider, (set)->name, operation, function(device_begin(), (set)->level, __VA_ARGS__))
 
+#define LOGGED(provider, algorithm, operation, call) \
+  IF_LOG_WORKS(provider, device_finish(provider, algorithm, operation, call))
+
 /* A call that cannot be logged is not made. */
-#define LOGGED(provider, algorithm, operation, call)                   \
-  ((provider)->log_state.reason != KYANITE_OK ? (provider)->log_state \
-                                              : device_finish(provider, algorithm, operation, call))
+#define IF_LOG_WORKS(provider, call) \
+  ((provider)->log_state.reason != KYANITE_OK ? (provider)->log_state : (call))
 
 /* The two halves of RUN. The lock is held between them. */
 kyanite_device *device_begin(void);

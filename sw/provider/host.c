@@ -58,12 +58,14 @@ bool host_connect(host_library *host, const OSSL_CORE_HANDLE *handle, const OSSL
                          .set_error = OFFERED(CORE_VSET_ERROR, core_vset_error),
                          .get_entropy = OFFERED(GET_USER_ENTROPY, get_user_entropy),
                          .free_entropy = OFFERED(CLEANUP_USER_ENTROPY, cleanup_user_entropy),
+                         .read = OFFERED(BIO_READ_EX, BIO_read_ex),
+                         .read_line = OFFERED(BIO_GETS, BIO_gets),
                          .random_bytes = EXPORTED(RAND_priv_bytes_ex),
                          .each_provider = EXPORTED(OSSL_PROVIDER_do_all),
                          .query = EXPORTED(OSSL_PROVIDER_query_operation),
                          .end_query = EXPORTED(OSSL_PROVIDER_unquery_operation)};
   host->is_supported = is_supported(host_setting(host, OSSL_PROV_PARAM_CORE_VERSION));
-  return host->new_error && host->set_error;
+  return host->new_error && host->set_error && host->read && host->read_line;
 }
 
 bool host_random(const host_library *host, uint8_t *bytes, size_t length) {

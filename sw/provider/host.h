@@ -20,6 +20,8 @@ typedef struct {
   OSSL_FUNC_core_vset_error_fn *set_error;
   OSSL_FUNC_get_user_entropy_fn *get_entropy;
   OSSL_FUNC_cleanup_user_entropy_fn *free_entropy;
+  OSSL_FUNC_BIO_read_ex_fn *read;
+  OSSL_FUNC_BIO_gets_fn *read_line;
   /* The host's own public functions, or null if it was linked in and hides its symbols. */
   __typeof__(RAND_priv_bytes_ex) *random_bytes;
   __typeof__(OSSL_PROVIDER_do_all) *each_provider;

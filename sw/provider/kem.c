@@ -33,7 +33,7 @@ static const OSSL_PARAM *settable_params(void *context, void *provider) {
 }
 
 static int start(kem_context *kem, key_object *key, key_part needed, const OSSL_PARAM params[]) {
-  if (!key || !key->parts[needed]) {
+  if (!key_has(key, needed)) {
     return report(kem->provider, failure(REASON_MISSING_KEY, "%s", PART_NAMES[needed]));
   }
   kem->key = key;
@@ -79,6 +79,12 @@ static int encapsulate(void *context, uint8_t *c, size_t *c_length, uint8_t *k, 
   return c_length || k_length;
 }
 
+static outcome run_decapsulation(const key_object *key, kyanite_input c, kyanite_output k) {
+  if (key->held) return key->held->decapsulate(key, c, k);
+  const kyanite_input dk = {key->parts[PRIVATE], part_length(key->set, PRIVATE)};
+  return RUN(key->provider, key->set, "decaps", kyanite_kem_decaps, dk, c, k);
+}
+
 /* With no `k`, this only gives its length. */
 static int decapsulate(void *context, uint8_t *k, size_t *k_length, const uint8_t *c,
                        size_t c_length) {
@@ -88,10 +94,9 @@ static int decapsulate(void *context, uint8_t *k, size_t *k_length, const uint8_
   if (k) {
     /* OpenSSL lets a caller leave the length out. */
     if (k_length && !has_room(kem, k, k_length, sizes->k)) return 0;
-    const kyanite_input dk = {kem->key->parts[PRIVATE], sizes->dk};
     if (!key_prepare(kem->key) ||
-        !report(kem->provider, RUN(kem->provider, set, "decaps", kyanite_kem_decaps, dk,
-                                   (kyanite_input){c, c_length}, (kyanite_output){k, sizes->k}))) {
+        !report(kem->provider, run_decapsulation(kem->key, (kyanite_input){c, c_length},
+                                                 (kyanite_output){k, sizes->k}))) {
       OPENSSL_cleanse(k, sizes->k);
       return 0;
     }

@@ -42,12 +42,31 @@ static void empty(key_object *key) {
 
 key_object *key_new(const provider_context *provider, const parameter_set *set) {
   key_object *key = OPENSSL_malloc(sizeof *key);
-  if (key) *key = (key_object){provider, set, {NULL}, false, SUCCESS};
+  if (key) *key = (key_object){provider, set, {NULL}, NULL, false, SUCCESS};
+  return key;
+}
+
+static void hold(key_object *key, held_key *held) {
+  key->held = held;
+  held->users++;
+}
+
+key_object *key_new_held(const provider_context *provider, const parameter_set *set,
+                         const uint8_t *public_key, held_key *held) {
+  key_object *key = key_new(provider, set);
+  if (!key || !allocate(key, PUBLIC)) {
+    key_free(key);
+    return NULL;
+  }
+  memcpy(key->parts[PUBLIC], public_key, part_length(set, PUBLIC));
+  key->checked = true; /* The token tested the pair, and its wrap binds the halves. */
+  hold(key, held);
   return key;
 }
 
 void key_free(key_object *key) {
   if (!key) return;
+  if (key->held && --key->held->users == 0) key->held->destroy(key->held);
   empty(key);
   OPENSSL_free(key);
 }
@@ -63,8 +82,20 @@ key_object *key_copy(key_object *key, bool with_public, bool with_private) {
     }
     memcpy(copy->parts[part], key->parts[part], part_length(key->set, part));
   }
+  if (key->held && with_private) hold(copy, key->held);
   copy->checked = key->checked;
   return copy;
+}
+
+bool key_has(const key_object *key, key_part part) {
+  return key && (key->parts[part] || (part == PRIVATE && key->held));
+}
+
+int key_refuse_export(const key_object *key) {
+  return report(key->provider, failure(REASON_STAYS_IN_TOKEN,
+                                       "%s: only its public key can be written or given to "
+                                       "another provider",
+                                       key->set->name));
 }
 
 /* Has the core check the key's most basic part, and puts what follows from it into `derived`. */
@@ -158,7 +189,24 @@ int key_generate(key_object *key, const uint8_t *seed) {
   return admit(key);
 }
 
+/* Uses a held key once. The core unwraps it only if it belongs with its public key. */
+static int try_held(const key_object *key) {
+  const size_t length = output_length(key->set);
+  uint8_t *zeros = OPENSSL_zalloc(length), secret[KYANITE_SEED_BYTES];
+  if (!zeros) return 0;
+  const kyanite_message empty = {{NULL, 0}, NULL, NULL};
+  const kyanite_output sig = {zeros, length}, k = {secret, sizeof secret};
+  const outcome result =
+      key->set->is_kem
+          ? key->held->decapsulate(key, (kyanite_input){zeros, length}, k)
+          : key->held->sign(key, false, KYANITE_PURE, (kyanite_input){NULL, 0}, &empty, sig);
+  OPENSSL_cleanse(secret, sizeof secret);
+  OPENSSL_clear_free(zeros, length);
+  return report(key->provider, result);
+}
+
 int key_validate(key_object *key) {
+  if (key->held) return try_held(key);
   return key->parts[PRIVATE] ? complete(key) : report(key->provider, check_public(key));
 }
 

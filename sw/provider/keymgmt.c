@@ -24,14 +24,23 @@ static bool selects(int selection, key_part part) {
 
 static void free_key(void *key) { key_free(key); }
 
+/* Takes over the key that our decoder has made. */
+static void *load(const void *reference, size_t length) {
+  key_object **place = (key_object **)reference;
+  if (length != sizeof *place) return NULL;
+  key_object *key = *place;
+  *place = NULL;
+  return key;
+}
+
 static void *duplicate(const void *key, int selection) {
   return key_copy((key_object *)key, selects(selection, PUBLIC), selects(selection, PRIVATE));
 }
 
 static int has(const void *object, int selection) {
   const key_object *key = object;
-  return key && (!selects(selection, PUBLIC) || key->parts[PUBLIC]) &&
-         (!selects(selection, PRIVATE) || key->parts[PRIVATE]);
+  return key && (!selects(selection, PUBLIC) || key_has(key, PUBLIC)) &&
+         (!selects(selection, PRIVATE) || key_has(key, PRIVATE));
 }
 
 /* Every key that is not empty has a public part, which identifies it. */
@@ -49,6 +58,7 @@ static int validate(const void *object, int selection, int thoroughness) {
   if (!has(key, selection)) {
     return report(key->provider, failure(REASON_MISSING_KEY, "%s check", key->set->name));
   }
+  if (key->held && !selects(selection, PRIVATE)) return 1; /* The core made the public key. */
   return !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR) || key_validate(key);
 }
 
@@ -58,9 +68,11 @@ static int import_key(void *key, int selection, const OSSL_PARAM params[]) {
   return key_import(key, params, selects(selection, PRIVATE) ? PART_NAMES : public_only);
 }
 
+/* Given only the public half of a held key, another provider would take the operation over. */
 static int export_key(void *object, int selection, OSSL_CALLBACK *callback, void *argument) {
   const key_object *key = object;
   OSSL_PARAM params[PART_COUNT + 1], *next = params;
+  if (key && key->held && selects(selection, PRIVATE)) return key_refuse_export(key);
   for (key_part part = 0; key && part < PART_COUNT; part++) {
     if (!key->parts[part] || !selects(selection, part)) continue;
     *next++ = OSSL_PARAM_construct_octet_string(PART_NAMES[part], key->parts[part],
@@ -77,6 +89,7 @@ static const OSSL_PARAM *part_types(int selection) {
 
 static int put_part(OSSL_PARAM params[], const char *name, const key_object *key, key_part part) {
   OSSL_PARAM *param = OSSL_PARAM_locate(params, name);
+  if (param && key->held && part != PUBLIC) return key_refuse_export(key);
   return !param || !key->parts[part] ||
          OSSL_PARAM_set_octet_string(param, key->parts[part], part_length(key->set, part));
 }
@@ -182,6 +195,7 @@ static void *generate(void *object, OSSL_CALLBACK *progress, void *argument) {
 #define FUNCTIONS(set)                                                       \
   [set] = {FUNCTION(KEYMGMT_NEW, new_key_##set),                             \
            FUNCTION(KEYMGMT_FREE, free_key),                                 \
+           FUNCTION(KEYMGMT_LOAD, load),                                     \
            FUNCTION(KEYMGMT_DUP, duplicate),                                 \
            FUNCTION(KEYMGMT_HAS, has),                                       \
            FUNCTION(KEYMGMT_MATCH, match),                                   \

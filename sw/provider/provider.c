@@ -2,8 +2,6 @@
 #define _GNU_SOURCE
 #include "provider.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,9 +9,9 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "log.h"
 
 #define DEVICE_VARIABLE "KYANITE_DEVICE"
-#define LOG_VARIABLE "KYANITE_PROVIDER_LOG"
 #define KEM_OID(arc) "2.16.840.1.101.3.4.4." #arc
 #define DSA_OID(arc) "2.16.840.1.101.3.4.3." #arc
 
@@ -57,7 +55,17 @@ static const OSSL_ITEM OWN_REASONS[] = {
     {REASON_LONG_MESSAGE, "the message is too long"},
     {REASON_RANDOM, "OpenSSL's random generator failed"},
     {REASON_LOG, "the log cannot be opened"},
+    {REASON_PIN, "the token's PIN is wrong or missing"},
+    {REASON_TOKEN, "the token's key cannot be used"},
+    {REASON_STAYS_IN_TOKEN, "the private key cannot leave its token"},
     {0, NULL}};
+
+const char *describe_reason(int reason) {
+  for (const OSSL_ITEM *item = OWN_REASONS; item->ptr; item++) {
+    if (item->id == (unsigned)reason) return item->ptr;
+  }
+  return kyanite_describe((kyanite_status)reason);
+}
 
 /* Every failing kyanite_status is below KYANITE_OK. */
 static OSSL_ITEM reasons[KYANITE_OK + sizeof OWN_REASONS / sizeof OWN_REASONS[0]];
@@ -141,6 +149,7 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
     case OSSL_OP_KEYMGMT: return KEY_TYPES;
     case OSSL_OP_KEM: return KEMS;
     case OSSL_OP_SIGNATURE: return SIGNATURES;
+    case OSSL_OP_DECODER: return DECODERS;
     /* Beside another provider's, these would be preferred for all of the program's hashing. */
     case OSSL_OP_DIGEST: return host_lacks_digest(&provider->host, "SHAKE256") ? DIGESTS : NULL;
     default: return NULL;
@@ -177,18 +186,7 @@ static void teardown(void *context) {
   OPENSSL_free(provider);
 }
 
-/* At the start, since a server may later change its folder or give up its rights. */
-static outcome open_log(provider_context *provider) {
-  const char *path = secure_getenv(LOG_VARIABLE);
-  if (!path || !*path) return SUCCESS;
-  /* O_NONBLOCK refuses a pipe that has no reader, which would hold the process up for ever. */
-  provider->log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
-  if (provider->log < 0) return failure(REASON_LOG, LOG_VARIABLE ": %s: %s", strerror(errno), path);
-  fcntl(provider->log, F_SETFL, O_APPEND);
-  return SUCCESS;
-}
-
-/* Also at the start: a server may clear its workers' environment. */
+/* Read at the start: a server may clear its workers' environment. */
 static const char *chosen_device(const provider_context *provider) {
   const char *name = secure_getenv(DEVICE_VARIABLE);
   return name && *name ? name : host_setting(&provider->host, "device");
@@ -217,8 +215,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     OPENSSL_free(provider);
     return 0;
   }
-  provider->log = -1;
-  provider->log_state = open_log(provider);
+  log_open(provider); /* Now, since a server may later change its folder or give up its rights. */
   *out = PROVIDER_FUNCTIONS;
   *context = provider;
   return 1;

@@ -37,13 +37,16 @@ enum {
   REASON_SMALL_BUFFER,
   REASON_LONG_MESSAGE,
   REASON_RANDOM,
-  REASON_LOG
+  REASON_LOG,
+  REASON_PIN,
+  REASON_TOKEN,
+  REASON_STAYS_IN_TOKEN
 };
 
 /* How a step ended, before OpenSSL is told. The detail never holds secret bytes. */
 typedef struct {
   int reason; /* KYANITE_OK for success. */
-  char detail[320];
+  char detail[1024];
 } outcome;
 
 #define SUCCESS ((outcome){KYANITE_OK, ""})
@@ -56,6 +59,8 @@ typedef struct {
 } provider_context;
 
 __attribute__((format(printf, 2, 3))) outcome failure(int reason, const char *format, ...);
+
+const char *describe_reason(int reason);
 
 /* Returns 1 for success. Otherwise it puts an error in OpenSSL's queue, and returns 0. */
 int report(const provider_context *provider, outcome result);
@@ -74,9 +79,11 @@ int put_number(OSSL_PARAM params[], const char *name, size_t value);
 
 OSSL_FUNC_provider_get_capabilities_fn get_capabilities;
 
-#define KEYMGMT_FUNCTION_COUNT 20
+#define KEYMGMT_FUNCTION_COUNT 21
 extern const OSSL_DISPATCH KEYMGMT_FUNCTIONS[SET_COUNT][KEYMGMT_FUNCTION_COUNT];
 extern const OSSL_DISPATCH KEM_FUNCTIONS[], SIGNATURE_FUNCTIONS[];
 extern const OSSL_ALGORITHM DIGESTS[];
+/* Null in a build without named/, which has no tokens. */
+extern const OSSL_ALGORITHM DECODERS[] __attribute__((weak, visibility("hidden")));
 
 #endif

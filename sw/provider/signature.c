@@ -131,7 +131,7 @@ static int start(signer *dsa, const char *digest, key_object *key, key_part need
     return report(dsa->provider, failure(REASON_ARGUMENT, "ML-DSA takes no digest: %s", digest));
   }
   if (!key) key = dsa->key;
-  if (!key || !key->parts[needed]) {
+  if (!key_has(key, needed)) {
     return report(dsa->provider, failure(REASON_MISSING_KEY, "%s", PART_NAMES[needed]));
   }
   dsa->key = key;
@@ -162,6 +162,31 @@ static kyanite_format format_of(const signer *dsa) {
   return dsa->message_is_mu ? KYANITE_MU : dsa->encode_message ? KYANITE_PURE : KYANITE_INTERNAL;
 }
 
+static outcome sign_in_token(const signer *dsa, const kyanite_message *message,
+                             kyanite_output sig) {
+  if (dsa->rnd_is_given) {
+    return failure(REASON_ARGUMENT, "a token's key takes no " OSSL_SIGNATURE_PARAM_TEST_ENTROPY);
+  }
+  return dsa->key->held->sign(dsa->key, dsa->deterministic, format_of(dsa),
+                              (kyanite_input){dsa->context, dsa->context_length}, message, sig);
+}
+
+static outcome sign_from_memory(const signer *dsa, const kyanite_message *message,
+                                kyanite_output sig) {
+  const parameter_set *set = dsa->key->set;
+  uint8_t fresh[KYANITE_SEED_BYTES] = {0};
+  const kyanite_input sk = {dsa->key->parts[PRIVATE], part_length(set, PRIVATE)},
+                      rnd = {dsa->rnd_is_given ? dsa->rnd : fresh, sizeof fresh},
+                      context = {dsa->context, dsa->context_length};
+  outcome result = dsa->deterministic ? SUCCESS : random_bytes(dsa->provider, fresh, sizeof fresh);
+  if (result.reason == KYANITE_OK) {
+    result = RUN(dsa->provider, set, "sign", kyanite_dsa_sign, sk, rnd, format_of(dsa), context,
+                 message, sig);
+  }
+  OPENSSL_cleanse(fresh, sizeof fresh);
+  return result;
+}
+
 /* With no `sig`, this only gives its length. */
 static int sign(void *object, uint8_t *sig, size_t *sig_length, size_t room, const uint8_t *data,
                 size_t length) {
@@ -173,18 +198,10 @@ static int sign(void *object, uint8_t *sig, size_t *sig_length, size_t room, con
     if (room < out.length) {
       return report(provider, failure(REASON_SMALL_BUFFER, "%zu bytes are needed", out.length));
     }
-    uint8_t fresh[KYANITE_SEED_BYTES] = {0};
-    const kyanite_input sk = {dsa->key->parts[PRIVATE], part_length(set, PRIVATE)},
-                        rnd = {dsa->rnd_is_given ? dsa->rnd : fresh, sizeof fresh},
-                        context = {dsa->context, dsa->context_length};
     const kyanite_message message = {{data, length}, NULL, NULL};
-    const int ok =
-        key_prepare(dsa->key) &&
-        (dsa->deterministic || report(provider, random_bytes(provider, fresh, sizeof fresh))) &&
-        report(provider, RUN(provider, set, "sign", kyanite_dsa_sign, sk, rnd, format_of(dsa),
-                             context, &message, out));
-    OPENSSL_cleanse(fresh, sizeof fresh);
-    if (!ok) {
+    if (!key_prepare(dsa->key) ||
+        !report(provider, dsa->key->held ? sign_in_token(dsa, &message, out)
+                                         : sign_from_memory(dsa, &message, out))) {
       OPENSSL_cleanse(out.data, out.length);
       return 0;
     }

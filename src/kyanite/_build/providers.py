@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from kyanite._build import cache, host_library, models, toolchain
+from kyanite._build import cache, host_library, models, token_library, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
 from kyanite.errors import InputError, ToolchainError
@@ -21,8 +21,9 @@ MODULE, MODEL, CONFIGURATION = "kyanite.so", "kyanite-model.so", "openssl.cnf"
 LOG_VARIABLE = "KYANITE_PROVIDER_LOG"
 
 _SOURCES = SOURCE_ROOT / "sw" / "provider"
-_BY_NAME = _SOURCES / "named" / "platform.c"
-_INCLUDED = (_SOURCES, *host_library.INCLUDED, SOURCE_ROOT / "sim")
+_NAMED = _SOURCES / "named"
+_BY_NAME = _NAMED / "platform.c"
+_INCLUDED = (_SOURCES, token_library.FOLDER, *host_library.INCLUDED, SOURCE_ROOT / "sim")
 
 _FLAGS = (
     *("-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-shared", "-pthread"),
@@ -83,25 +84,28 @@ class Command(NamedTuple):
     operation: str
     cycles: int
     error: str | None
+    process: int
+    label: str | None
 
 
 def build(profile: Profile | None, *, platform: Path = _BY_NAME, flags: Sequence[str] = ()) -> Path:
     """A folder in the cache that holds MODULE, and the MODEL that it loads from beside itself.
 
     Without a profile there is no model, and the provider reaches only real devices.
-    `platform` is the C file that implements sw/provider/platform.h.
+    `platform` is the C file that implements sw/provider/platform.h. Only the usual one has tokens.
     """
     includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
     sources = [*sorted(_SOURCES.glob("*.c")), platform, *models.DRIVER_SOURCES]
     options = [*_FLAGS, *flags, *includes, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
     model = models.build_profile(profile) if profile else None
     if platform == _BY_NAME:
+        sources += [*sorted(set(_NAMED.glob("*.c")) - {platform}), *token_library.SOURCES]
         sources += [*host_library.PLATFORM_SOURCES, *[host_library.SIMULATOR_BACKEND] * bool(model)]
     if profile:
         options += [*_MODEL_FLAGS, f'-DKYANITE_SIM_PROFILE="{profile.name}"']
     search_path = f"$ORIGIN:{libcrypto.parent}"
     options += ["-Xlinker", f"-rpath={search_path}"]
-    headers = [*sorted(_SOURCES.glob("*.h")), *host_library.headers()]
+    headers = [*sorted(_SOURCES.rglob("*.h")), *host_library.headers(), *token_library.headers()]
     texts = [path.read_text("utf-8") for path in (*sources, *headers)]
     key = [model and model.parent.name, texts, options, str(libcrypto.resolve())]
 
@@ -164,6 +168,6 @@ def read_log(path: Path) -> list[Command]:
     """The commands that the provider has logged in this file, which need not exist."""
     lines = path.read_text("utf-8").splitlines() if path.exists() else []
     return [
-        Command(entry["alg"], entry["op"], entry["cycles"], entry.get("error"))
-        for entry in map(json.loads, lines)
+        Command(e["alg"], e["op"], e["cycles"], e.get("error"), e["pid"], e.get("label"))
+        for e in map(json.loads, lines)
     ]

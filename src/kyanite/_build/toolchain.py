@@ -43,6 +43,7 @@ VERILATOR = Tool("verilator", "5.052", companions=("lz4-c", "zlib"))
 YOSYS = Tool("yosys", "0.69", newer_is_fine=False)
 ICARUS = Tool("iverilog", "13.0", version_flag="-V")
 OPENSSL = Tool("openssl", "3.5", version_flag="version")
+NGINX = Tool("nginx", "1.31", version_flag="-v")
 
 
 def find(tool: Tool) -> Path:
@@ -50,6 +51,11 @@ def find(tool: Tool) -> Path:
     found = shutil.which(tool.name)
     if found and _suitable(tool, Path(found)):
         return Path(found).absolute()
+    return fetch(tool)
+
+
+def fetch(tool: Tool) -> Path:
+    """conda-forge's executable, whatever PATH has. It is installed into the cache once."""
     prefix = cache.entry("tools", f"{tool.name}-{tool.version}", tool.specs)
     cache.ensure(prefix, lambda folder: _install(tool, folder), installed=True)
     return prefix / "bin" / tool.name

@@ -1,6 +1,7 @@
 /* The provider's core is the device that its settings name, or else the simulator built with it.
  *
- * This lies apart, so that a build with a platform.h of its own can take every C file above it. */
+ * This folder lies apart, so that a build with a platform.h of its own can take every C file above
+ * it. Tokens are here too, as they reach their device by name. */
 #include "platform.h"
 
 #include "device.h"

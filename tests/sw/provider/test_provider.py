@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -162,7 +163,7 @@ def test_a_bad_key_that_the_decoder_lets_through_is_not_left_to_software(plain, 
 
 
 def test_the_log_holds_the_cores_cycles_and_nothing_else(plain, core, rng):
-    seed = rng.randbytes(64)
+    seed, before = rng.randbytes(64), datetime.now(UTC)
     run(core, f"genpkey -algorithm {KEM} -pkeyopt hexseed:{seed.hex()}")
     with measure() as measurement:
         mlkem.MLKEM512PrivateKey.from_seed_bytes(seed)
@@ -170,7 +171,9 @@ def test_the_log_holds_the_cores_cycles_and_nothing_else(plain, core, rng):
     # The harness counts on the ports, and so sees a few cycles more than the CYCLES register.
     cycles = pytest.approx(command.cycles - 2, abs=2)
     entry = {"version": 1, "alg": KEM, "op": "keygen", "cycles": cycles}
-    assert json.loads(read("core.jsonl")) == entry
+    logged = json.loads(read("core.jsonl"))
+    assert list(logged) == [*entry, "time", "pid"] and {key: logged[key] for key in entry} == entry
+    assert before <= datetime.fromisoformat(logged["time"]) <= datetime.now(UTC)
 
 
 COMMANDS = {
