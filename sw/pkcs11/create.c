@@ -37,8 +37,9 @@ static CK_RV check_half(kp_attributes *key) {
   if (kp_is(key, CKA_ALWAYS_AUTHENTICATE)) {
     return kp_explain(CKR_ATTRIBUTE_VALUE_INVALID, "no key can ask for the PIN at each use");
   }
-  if (kp_set_flag(key, KP_INSIST, CKA_SENSITIVE, true) == CKR_OK) return CKR_OK;
-  return kp_explain(CKR_TEMPLATE_INCONSISTENT, "a private key is always sensitive");
+  KP_TRY(kp_set_flag(key, KP_SUGGEST, CKA_SENSITIVE, true));
+  if (kp_is(key, CKA_SENSITIVE) || !kp_is(key, CKA_EXTRACTABLE)) return CKR_OK;
+  return kp_explain(CKR_TEMPLATE_INCONSISTENT, "no private key can be read");
 }
 
 /* A key that the client brings, for the core to check. */
@@ -151,6 +152,8 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, const CK_MECHANISM *mechanism,
   KP_TRY(pass_set(&public->attributes, &private->attributes));
   KP_TRY(pass_set(&private->attributes, &public->attributes));
   KP_TRY(check_half(&private->attributes));
+  KP_TRY(kp_set_flag(&private->attributes, KP_REPLACE, CKA_ALWAYS_SENSITIVE,
+                     kp_is(&private->attributes, CKA_SENSITIVE)));
 
   KP_TRY(kp_finish_new(private));
   KP_TRY(kp_set(&public->attributes, KP_REPLACE, CKA_VALUE, private->record->value));

@@ -20,7 +20,7 @@
   NO(C_SignRecover) YES(C_VerifyInit) YES(C_Verify) YES(C_VerifyUpdate) YES(C_VerifyFinal)         \
   NO(C_VerifyRecoverInit) NO(C_VerifyRecover) NO(C_DigestEncryptUpdate) NO(C_DecryptDigestUpdate)  \
   NO(C_SignEncryptUpdate) NO(C_DecryptVerifyUpdate) NO(C_GenerateKey) YES(C_GenerateKeyPair)       \
-  NO(C_WrapKey) NO(C_UnwrapKey) NO(C_DeriveKey) NO(C_SeedRandom) NO(C_GenerateRandom)              \
+  NO(C_WrapKey) NO(C_UnwrapKey) NO(C_DeriveKey) YES(C_SeedRandom) YES(C_GenerateRandom)            \
   YES(C_GetFunctionStatus) YES(C_CancelFunction) NO(C_WaitForSlotEvent)                            \
   /* 3.0 and 3.1 */                                                                                \
   YES(C_GetInterfaceList) YES(C_GetInterface) YES(C_LoginUser) YES(C_SessionCancel)                \
@@ -86,6 +86,8 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, const CK_MECHANISM *mechanism,
                         const CK_ATTRIBUTE *public_template, CK_ULONG public_count,
                         const CK_ATTRIBUTE *private_template, CK_ULONG private_count,
                         CK_OBJECT_HANDLE *public_handle, CK_OBJECT_HANDLE *private_handle);
+CK_RV C_SeedRandom(CK_SESSION_HANDLE handle, const CK_BYTE *seed, CK_ULONG length);
+CK_RV C_GenerateRandom(CK_SESSION_HANDLE handle, CK_BYTE *data, CK_ULONG length);
 CK_RV C_GetFunctionStatus(CK_SESSION_HANDLE handle);
 CK_RV C_CancelFunction(CK_SESSION_HANDLE handle);
 CK_RV C_GetInterfaceList(CK_INTERFACE *list, CK_ULONG *room);

@@ -50,6 +50,10 @@ CK_RV kp_explain(CK_RV result, const char *cause);
 /* The convention for outputs: sets `room`, and fails if there is an `output` that is too small. */
 CK_RV kp_report_length(const void *output, CK_ULONG *room, size_t length);
 
+/* random.c */
+
+bool kp_has_generator(void);
+
 /* slot.c */
 
 /* Fails unless this is our slot, and its device answers. */

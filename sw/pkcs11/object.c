@@ -44,7 +44,7 @@ static CK_RV describe_private_key(kp_attributes *key, const kyanite_token_object
   const bool local = !(record->flags & KYANITE_TOKEN_IMPORTED);
   const bool may_leave = record->flags & KYANITE_TOKEN_MAY_BACKUP;
   KP_TRY(kp_set_flag(key, KP_REPLACE, CKA_LOCAL, local));
-  KP_TRY(kp_set_flag(key, KP_REPLACE, CKA_ALWAYS_SENSITIVE, local));
+  KP_TRY(kp_set_flag(key, KP_SUGGEST, CKA_ALWAYS_SENSITIVE, local));
   KP_TRY(kp_set_flag(key, KP_REPLACE, CKA_EXTRACTABLE, may_leave));
   KP_TRY(kp_set_flag(key, KP_REPLACE, CKA_NEVER_EXTRACTABLE, local && !may_leave));
   return kp_set_number(key, KP_REPLACE, CKA_KEY_GEN_MECHANISM,

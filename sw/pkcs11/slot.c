@@ -68,7 +68,8 @@ CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info) {
   if (status != KYANITE_TOKEN_ERR_NO_TOKEN) KP_TRY(kp_slot_result(status));
   *info = (CK_TOKEN_INFO){
       .flags = CKF_LOGIN_REQUIRED | (status == KYANITE_TOKEN_OK ? CKF_TOKEN_INITIALIZED : 0) |
-               (token.has_user_pin ? CKF_USER_PIN_INITIALIZED : 0),
+               (token.has_user_pin ? CKF_USER_PIN_INITIALIZED : 0) |
+               (kp_has_generator() ? CKF_RNG : 0),
       .most_sessions = CK_EFFECTIVELY_INFINITE,
       .sessions = kp_count_sessions(0),
       .most_rw_sessions = CK_EFFECTIVELY_INFINITE,
