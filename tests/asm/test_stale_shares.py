@@ -4,7 +4,7 @@ import pytest
 from support.rows import assemble_for
 
 from kyanite._asm import stale
-from kyanite._asm.masked import MaskedProgram
+from kyanite._asm.masked_keyed import MaskedProgram
 from kyanite._asm.refreshing import RefreshingProgram
 from kyanite._asm.rom import assemble, record
 from kyanite._asm.shares import lay_out

@@ -48,8 +48,8 @@ def _holds(data: Bytes, secrecy: Secrecy | None, length: int) -> bool:
     return secrecies(data) == {secrecy} and len(data) == SHARES * length
 
 
-class MaskedProgram(Program):
-    """A program for a masked core. `RefreshingProgram` adds the care that stored secrets need."""
+class MaskedSteps(Program):
+    """All steps but cSHAKE, which `MaskedProgram` adds. It is no dialect on its own."""
 
     def __init__(self, profile: Profile) -> None:
         super().__init__(profile)

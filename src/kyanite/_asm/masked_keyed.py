@@ -7,7 +7,7 @@ from dataclasses import replace
 from kyanite._asm.errors import refuse
 from kyanite._asm.ir import Bytes, Op, Task
 from kyanite._asm.keyed import Halves, Piece
-from kyanite._asm.masked import MaskedProgram
+from kyanite._asm.masked import MaskedSteps
 from kyanite._asm.memory import span
 from kyanite._asm.recorder import word
 from kyanite._asm.shares import SHARES, Shared, parts_of, secrecies, stretches
@@ -26,8 +26,11 @@ def _units(data: Bytes) -> list[Bytes]:
     return stretches(data) if isinstance(data, Shared) else data.pieces(len(data) // _UNIT)
 
 
-class MaskedKeyed(MaskedProgram):
-    """A secret must end in the block that it begins in, and follow another only on a word."""
+class MaskedProgram(MaskedSteps):
+    """A program for a masked core. `RefreshingProgram` adds the care that stored secrets need.
+
+    In a cSHAKE, a secret must end in the block that it begins in, and follow another on a word.
+    """
 
     def cshake(
         self, function: Function, *pieces: Piece, into: Bytes, plus: Bytes | None = None

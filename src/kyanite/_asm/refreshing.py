@@ -16,7 +16,7 @@ from kyanite._asm import stale
 from kyanite._asm.errors import refuse
 from kyanite._asm.ir import Bytes, Decoded, Op, Poly, Task
 from kyanite._asm.masked import fence
-from kyanite._asm.masked_keyed import MaskedKeyed
+from kyanite._asm.masked_keyed import MaskedProgram
 from kyanite._asm.memory import span
 from kyanite._asm.recorder import word
 from kyanite._asm.shares import Shared, parts_of, secrecies, stretches
@@ -27,7 +27,7 @@ from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Secrecy
 
 
-class RefreshingProgram(MaskedKeyed):
+class RefreshingProgram(MaskedProgram):
     """A program for a masked core. A secret input counts as stored unless it is `used_once`."""
 
     def __init__(self, profile: Profile) -> None:

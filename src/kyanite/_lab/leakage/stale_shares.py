@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite import _programs
 from kyanite._asm.ir import Bytes, Poly
-from kyanite._asm.masked import MaskedProgram
+from kyanite._asm.masked_keyed import MaskedProgram
 from kyanite._asm.rom import Rom
 from kyanite._asm.shares import Shared
 from kyanite._spec.formats import DecodeFormat
