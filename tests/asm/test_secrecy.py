@@ -102,6 +102,13 @@ def test_every_unmasking_is_listed_and_decapsulation_has_none(level):
     k = level + 2
     expected = {Operation.KEM_KEYGEN: k + 1, Operation.KEM_ENCAPS: k + 1}
     expected[Operation.KEM_PAIRWISE] = k + 3
+    # A tag; an IV and the two halves of a ciphertext; the IV that is compared.
+    expected |= {
+        Operation.KMAC: 1,
+        Operation.KMAC_SHARES: 1,
+        Operation.WRAP: 3,
+        Operation.UNWRAP: 1,
+    }
     for (operation, index), source in sources(MASKED).items():
         if index == level:
             reasons = record(MASKED, source).declassified

@@ -11,13 +11,20 @@ _FLAGS = (
 )
 
 
+def _main():
+    """Inputs power up random too, and the model is evaluated once before a test can drive them."""
+    made = 'std::unique_ptr<Vtop> top(new Vtop(""));'
+    before, after = _MAIN.read_text().split(made)
+    return f"{before}{made} top->clk_i = top->rst_ni = 0;{after}"
+
+
 def build(name, top, rtl, flags=()):
     """The `build_dir` for the runner's `test`. A .vlt file in `rtl` says what cocotb may see."""
     return verilated.program(
         f"cocotb-{name}",
         rtl,
         [(*_FLAGS, "--top-module", top, *flags)],
-        {_MAIN.name: _MAIN.read_text()},
+        {_MAIN.name: _main()},
         # Python takes most of the run, so compiling quickly matters more than a quick model.
         optimisation="-Og",
         link_flags=(f"-Wl,-rpath,{libs_dir}", f"-L{libs_dir}", "-lcocotbvpi_verilator"),

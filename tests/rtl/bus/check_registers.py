@@ -91,6 +91,8 @@ async def every_command_that_does_not_exist_is_refused(dut):
     missing += [Operation.POLY_NTT, Operation.POLY_INTT, Operation.POLY_DOT]
     # Restricting an empty slot is denied first, and a loaded program has no sets.
     others = (Operation.HASH, Operation.SLOT_RESTRICT, Operation.RUN_PROGRAM)
+    # These are denied first too, without the slot or the port that they take a key from.
+    others += (Operation.ROOT_STORE, Operation.KDF, Operation.WRAP, Operation.UNWRAP)
     fourth_sets = [command(op, 3) for op in Operation if op not in others]
     for value in missing + fourth_sets:
         await bench.run(Job(value, {}, {}, ErrorBit.UNSUPPORTED))

@@ -76,7 +76,8 @@ def identity(design: Design) -> dict[str, str]:
 
 def parameters(design: Design) -> dict[str, int]:
     """Those of the top that a tool may set, with their defaults."""
-    default = _LOADABLE_DEFAULT.search("".join(design.rtl.values()))
+    # The top is the last source. Modules below it have the same parameter.
+    default = _LOADABLE_DEFAULT.search(list(design.rtl.values())[-1])
     return {_LOADABLE: int(default[0])} if default else {}
 
 
