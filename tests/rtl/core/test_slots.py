@@ -142,12 +142,13 @@ def test_the_core_refuses_every_route_that_the_driver_would_not_ask_for(device):
     reads = {
         0: {op.KEM_KEYGEN, op.KEM_DECAPS, op.KEM_PAIRWISE},
         1: {op.DSA_KEYGEN, op.DSA_SIGN},
-        2: {op.DERIVE},
+        2: {op.DERIVE, op.KMAC},
     }
-    stores, sinks = {op.KEM_STORE, op.DSA_STORE}, {op.KEM_ENCAPS, op.KEM_DECAPS, op.DERIVE}
+    sideloads = {op.KEM_STORE, op.DSA_STORE, op.ROOT_STORE}
+    stores, sinks = sideloads | {op.SECRET_STORE}, {op.KEM_ENCAPS, op.KEM_DECAPS, op.DERIVE}
     forbidden = [
         *((code, FROM_SLOT, slot) for slot in reads for code in {*range(32)} - reads[slot]),
-        *((code, 2 << SEED_FROM_SHIFT, 0) for code in {*range(32)} - stores),
+        *((code, 2 << SEED_FROM_SHIFT, 0) for code in {*range(32)} - sideloads),
         *((code, 3 << SEED_FROM_SHIFT, 0) for code in stores | sinks),
         *((code, 3 << SECRET_TO_SHIFT, 0) for code in sinks),
         *((c, to << SECRET_TO_SHIFT, 0) for to in (1, 2) for c in {*range(32)} - stores - sinks),
@@ -352,7 +353,7 @@ def test_arguments_out_of_range_are_refused_by_name(device):
         ("slot", lambda: device.slot_query(-1)),
         ("slot", lambda: device.slot_query(8)),
         ("slot", lambda: device.kem_decaps_to(0, Slot(8), c)),
-        ("rights", lambda: device.slot_restrict(Slot(0, 16))),
+        ("rights", lambda: device.slot_restrict(Slot(0, 128))),
         ("seed", lambda: device.kem_store(0, Slot(0), Slot(1))),
         ("m", lambda: device.kem_encaps_to(0, ek, Port.SIDELOAD)),
         ("dk", lambda: device.kem_decaps_to(0, Port.ENTROPY, c)),

@@ -164,4 +164,5 @@ def test_the_evaluation_register_changes_nothing_inside_the_core():
         device.simulator.write(Register.EVALUATION, 3 * (secret == secrets()[0]))
         return amid_key_generation(device, bytes(128), secrets()[0])
 
-    assert differences("masked", run) == {}
+    # The wire that brings the register to the core is all that may differ.
+    assert differences("masked", run).keys() <= {".kyanite_top.u_engine.settings"}
