@@ -3,6 +3,7 @@
 import gc
 import os
 import random
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -12,6 +13,9 @@ from kyanite.cli.main import main
 pytest_plugins = [
     f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume", "shared_board")
 ]
+
+# A shell starts a background job with SIGINT ignored, and a test that sends it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

@@ -54,6 +54,10 @@ STRANGERS = {
     "endless frame": (lambda _: protocol.REPLY + bytes(3000), "no Kyanite board"),
     "stale replies": (answering(GREETING, sequence=7), "no Kyanite board"),
     "noise to the host": (lambda frame: damaged(answering(GREETING)(frame)), "too noisy"),
+    "cut, and of no version": (
+        lambda frame: answering(GREETING, version=0)(frame)[:-6],
+        "no Kyanite board",
+    ),
     "noise to the board": (answering(status=protocol.DAMAGED, sequence=0), "too noisy"),
     "newer": (answering(status=protocol.VERSION, version=2), "version 2 of the serial protocol"),
     "other bridge": (answering([1] * (4 + GREETING_REGISTERS)), "bridge is not Kyanite's"),

@@ -168,7 +168,10 @@ static bool receive_some(serial_line *line, exchange *now, size_t wanted) {
     ended = event == SERIAL_FRAME_WHOLE && judge(line, now, wanted);
   }
   explicit_bzero(bytes, sizeof bytes);
-  if (now->reply.open && now->reply.count >= 2 && now->reply.words[1] == line->sequence) {
+  /* With another version word, a frame that ends badly would not count as damaged. */
+  const uint32_t *words = now->reply.words;
+  if (now->reply.open && now->reply.count >= 2 && words[0] == SERIAL_VERSION &&
+      words[1] == line->sequence) {
     now->deadline = now->last_activity + line->timeout_ms;
     now->disturbed = false;
   }
