@@ -197,12 +197,12 @@ def test_toggles_are_the_bits_that_change_in_each_cycle(model):
     device.kem_keygen(0, bytes(64))
     assert counter.count > 100_000
     bus.reset()
-    expected = counter.count
+    counter, expected = simulate.ToggleCounter(bus), 0
     for _ in range(20):
         before = int.from_bytes(bus.state())
         bus.wait(1)
         expected += (before ^ int.from_bytes(bus.state())).bit_count()
-    assert counter.count == expected
+    assert counter.count == expected > 0
 
 
 @pytest.mark.parametrize("size", [1, 255, 256, 1001])

@@ -74,4 +74,6 @@ def _with_lanes(base: Profile, settings: Mapping[str, Any]) -> dict[str, object]
     size = "light" if settings["lanes"] == 1 else "mid"
     model = PROFILES[size if settings["dsa"] else f"{size}-kem"]
     tiles = tuple(each for each in model.tiles if each.ring in chosen.values())
+    # `light-kem` also leaves the HSM's operations out.
+    fields["families"] = model.families - {Family.KEM, Family.DSA} | set(chosen)
     return fields | {"tiles": tiles, "block_rom_words": model.block_rom_words}

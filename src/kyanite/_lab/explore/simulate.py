@@ -41,7 +41,7 @@ def build(profile: Profile, rtl: Mapping[str, str]) -> Path:
 
 
 class ToggleCounter:
-    """Counts on a model of `build`. It must last for as long as the simulator runs."""
+    """Counts on a model of `build`. It must last until the simulator closes or is reset."""
 
     def __init__(self, simulator: Simulator) -> None:
         self._library = simulator.library
