@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import shutil
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kyanite._build import cache, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
-from kyanite._build.providers import _end_search_path, development_files
 from kyanite._spec.profiles import Profile
+from kyanite.errors import ToolchainError
 
 _FLAGS = (
     *("-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-shared", "-pthread"),
@@ -73,3 +75,25 @@ def build(
         _end_search_path(folder / module.file, search_path)
 
     return cache.ensure(cache.entry("providers", profile.name if profile else "real", key), fill)
+
+
+def _end_search_path(module: Path, last: str) -> None:
+    """Cut the RPATH after `last`. conda's compiler adds its own folder, with another libcrypto."""
+    kept = os.fsencode(last)
+    module.write_bytes(module.read_bytes().replace(kept + b":", kept + b"\0"))
+
+
+def development_files(openssl: Path) -> tuple[list[str], Path]:
+    """The compiler flags that find the headers of this `openssl`, and its libcrypto."""
+    prefix = openssl.resolve().parents[1]
+    architecture = sysconfig.get_config_var("MULTIARCH") or ""
+    libraries = (prefix / name / "libcrypto.so" for name in (f"lib/{architecture}", "lib64", "lib"))
+    libcrypto = next((path for path in libraries if path.exists()), None)
+    if libcrypto is None or not (prefix / "include" / "openssl" / "core_dispatch.h").exists():
+        raise ToolchainError(
+            f"{openssl} has no headers and libcrypto.so under {prefix}; "
+            "install its development package, such as libssl-dev or openssl-devel"
+        )
+    # The system's folder also holds a C library, which must not hide the compiler's own.
+    flag = "-idirafter" if prefix == Path("/usr") else "-isystem"
+    return [flag, str(prefix / "include"), flag, str(prefix / "include" / architecture)], libcrypto

@@ -5,32 +5,21 @@ from __future__ import annotations
 import json
 import os
 import re
-import shutil
-import sysconfig
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from kyanite._build import cache, host_library, models, token_library, toolchain
+from kyanite._build import modules, token_library
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
-from kyanite.errors import InputError, ToolchainError
+from kyanite.errors import InputError
 
 MODULE, MODEL, CONFIGURATION = "kyanite.so", "kyanite-model.so", "openssl.cnf"
 LOG_VARIABLE = "KYANITE_PROVIDER_LOG"
 
 _SOURCES = SOURCE_ROOT / "sw" / "provider"
-_NAMED = _SOURCES / "named"
-_BY_NAME = _NAMED / "platform.c"
-_INCLUDED = (_SOURCES, token_library.FOLDER, *host_library.INCLUDED, SOURCE_ROOT / "sim")
-
-_FLAGS = (
-    *("-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-shared", "-pthread"),
-    # The model keeps state for each thread, which may outlive OpenSSL's use of the module.
-    "-Wl,-z,nodelete",
-)
-_MODEL_FLAGS = ("-static-libstdc++", "-static-libgcc")
+_PROVIDER = modules.Module(MODULE, MODEL, (_SOURCES, _SOURCES / "named", token_library.FOLDER))
 
 _CONFIGURATION = """\
 # Runs ML-KEM and ML-DSA on Kyanite. Name this file in OPENSSL_CONF.
@@ -88,67 +77,18 @@ class Command(NamedTuple):
     label: str | None
 
 
-def build(profile: Profile | None, *, platform: Path = _BY_NAME, flags: Sequence[str] = ()) -> Path:
+def build(
+    profile: Profile | None, *, platform: Path | None = None, flags: Sequence[str] = ()
+) -> Path:
     """A folder in the cache that holds MODULE, and the MODEL that it loads from beside itself.
 
     Without a profile there is no model, and the provider reaches only real devices.
-    `platform` is the C file that implements sw/provider/platform.h. Only the usual one has tokens.
+    `platform` is another C file that implements sw/provider/platform.h. It leaves tokens out.
     """
-    includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
-    sources = [*sorted(_SOURCES.glob("*.c")), platform, *models.DRIVER_SOURCES]
-    options = [*_FLAGS, *flags, *includes, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
-    model = models.build_profile(profile) if profile else None
-    if platform == _BY_NAME:
-        sources += [*sorted(set(_NAMED.glob("*.c")) - {platform}), *token_library.SOURCES]
-        sources += [*host_library.PLATFORM_SOURCES, *[host_library.SIMULATOR_BACKEND] * bool(model)]
-    if profile:
-        options += [*_MODEL_FLAGS, f'-DKYANITE_SIM_PROFILE="{profile.name}"']
-    search_path = f"$ORIGIN:{libcrypto.parent}"
-    options += ["-Xlinker", f"-rpath={search_path}"]
-    headers = [*sorted(_SOURCES.rglob("*.h")), *host_library.headers(), *token_library.headers()]
-    texts = [path.read_text("utf-8") for path in (*sources, *headers)]
-    key = [model and model.parent.name, texts, options, str(libcrypto.resolve())]
-
-    def fill(folder: Path) -> None:
-        if model:
-            shutil.copyfile(model, folder / MODEL)
-            compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
-        else:
-            compiler = toolchain.c_compiler()
-        toolchain.run(
-            compiler,
-            *options,
-            *(f"-I{included}" for included in _INCLUDED),
-            *toolchain.as_c(*sources),
-            libcrypto,
-            *[f"-L{folder}", f"-l:{MODEL}"] * bool(model),
-            *("-ldl", "-o", folder / MODULE),
-        )
-        _end_search_path(folder / MODULE, search_path)
-
-    return cache.ensure(cache.entry("providers", profile.name if profile else "real", key), fill)
-
-
-def _end_search_path(module: Path, last: str) -> None:
-    """Cut the RPATH after `last`. conda's compiler adds its own folder, with another libcrypto."""
-    kept = os.fsencode(last)
-    module.write_bytes(module.read_bytes().replace(kept + b":", kept + b"\0"))
-
-
-def development_files(openssl: Path) -> tuple[list[str], Path]:
-    """The compiler flags that find the headers of this `openssl`, and its libcrypto."""
-    prefix = openssl.resolve().parents[1]
-    architecture = sysconfig.get_config_var("MULTIARCH") or ""
-    libraries = (prefix / name / "libcrypto.so" for name in (f"lib/{architecture}", "lib64", "lib"))
-    libcrypto = next((path for path in libraries if path.exists()), None)
-    if libcrypto is None or not (prefix / "include" / "openssl" / "core_dispatch.h").exists():
-        raise ToolchainError(
-            f"{openssl} has no headers and libcrypto.so under {prefix}; "
-            "install its development package, such as libssl-dev or openssl-devel"
-        )
-    # The system's folder also holds a C library, which must not hide the compiler's own.
-    flag = "-idirafter" if prefix == Path("/usr") else "-isystem"
-    return [flag, str(prefix / "include"), flag, str(prefix / "include" / architecture)], libcrypto
+    options = [*flags, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
+    if platform:
+        return modules.build(_PROVIDER._replace(folders=(_SOURCES,)), profile, [platform], options)
+    return modules.build(_PROVIDER, profile, modules.platform_sources(profile), options)
 
 
 def configuration(folder: Path, device: str | None = None) -> bytes:

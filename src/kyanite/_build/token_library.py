@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from kyanite._build import cache, host_library, models, toolchain
+from kyanite._build import cache, host_library, models, modules, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
 
@@ -23,13 +23,10 @@ def headers() -> list[Path]:
 
 def build(profile: Profile | None) -> Path:
     """The shared library, for the simulator of one profile or else for real devices."""
-    # Imported here, as that module takes this one's sources.
-    from kyanite._build.providers import development_files
-
-    includes, libcrypto = development_files(toolchain.find(toolchain.OPENSSL))
+    includes, libcrypto = modules.development_files(toolchain.find(toolchain.OPENSSL))
     sources, options = list(SOURCES), [*_FLAGS, *includes, f"-Wl,-rpath,{libcrypto.parent}"]
     if profile:
-        sources += [*host_library.PLATFORM_SOURCES, host_library.SIMULATOR_BACKEND]
+        sources += modules.platform_sources(profile)
         options.append(f'-DKYANITE_SIM_PROFILE="{profile.name}"')
     driver = models.build_profile(profile) if profile else host_library.build()
     texts = [path.read_text("utf-8") for path in (*sources, *headers(), *host_library.headers())]

@@ -7,7 +7,7 @@ import sys
 import pytest
 from harness import on_core, ran
 
-from kyanite._build import providers, toolchain
+from kyanite._build import modules, toolchain
 
 # Each draws a key, and prints whether it got one. pyca's libcrypto is linked in and hidden.
 PYCA = """
@@ -51,7 +51,7 @@ def test_pyca_runs_on_the_core(core, scripts):
 def test_a_second_libcrypto_lends_its_own_generator(core, generator, works):
     settings = core.configuration.read_text().replace("alg_section", "random = random\nalg_section")
     core.configuration.write_text(f"{settings}[random]\nrandom = {generator}\n")
-    _, libcrypto = providers.development_files(toolchain.find(toolchain.OPENSSL))
+    _, libcrypto = modules.development_files(toolchain.find(toolchain.OPENSSL))
     copy = shutil.copy(libcrypto, core.folder)
     assert python(core, SECOND_LIBCRYPTO, libcrypto, copy) == [str(works)]
     assert ran(core) == ["ML-DSA-44 keygen"] * works

@@ -23,7 +23,7 @@ from harness import (
 from support import DSA_NAMES, FULL, KEM_NAMES, flip, sample
 
 from kyanite import measure, mlkem
-from kyanite._build import providers, toolchain
+from kyanite._build import modules, providers, toolchain
 from kyanite._lab.tls import OpenSSL, make_chain
 from kyanite.errors import ToolchainError
 
@@ -238,7 +238,7 @@ def test_the_sanitizer_finds_a_planted_leak(plain):
 @pytest.fixture(scope="module")
 def evp_test(tmp_path_factory):
     program = tmp_path_factory.mktemp("evp") / "evp_test"
-    includes, libcrypto = providers.development_files(toolchain.find(toolchain.OPENSSL))
+    includes, libcrypto = modules.development_files(toolchain.find(toolchain.OPENSSL))
     toolchain.run(
         compiler(),
         *("-std=c11", "-pthread", *WARNINGS, *SANITIZERS, "-O0", *includes),
@@ -312,7 +312,7 @@ def test_the_provider_command(cli, plain):
     assert status == 0 and command.isprintable(), err
     assert "Kyanite" in subprocess.check_output(command, shell=True, text=True)
     (search_path,) = re.findall(rb"\$ORIGIN:([^\0]*)", read(folder / providers.MODULE))
-    _, libcrypto = providers.development_files(toolchain.find(toolchain.OPENSSL))
+    _, libcrypto = modules.development_files(toolchain.find(toolchain.OPENSSL))
     assert search_path == bytes(libcrypto.parent)
     core = OpenSSL(plain.folder, "core", folder / "openssl.cnf")
     run(core, f"genpkey -algorithm {KEM}")
@@ -337,4 +337,4 @@ def test_an_unusable_folder_is_refused(cli, folder, cause):
 
 def test_an_openssl_without_headers_is_named(tmp_path):
     with pytest.raises(ToolchainError, match="libssl-dev"):
-        providers.development_files(tmp_path / "bin" / "openssl")
+        modules.development_files(tmp_path / "bin" / "openssl")

@@ -8,7 +8,7 @@ from dilithium_py.ml_dsa import ML_DSA_44
 from kyber_py.ml_kem import ML_KEM_512
 from support import c_programs, tokens
 
-from kyanite._build import host_library, providers, token_library, toolchain
+from kyanite._build import host_library, modules, token_library, toolchain
 
 ENTROPY = random.Random(1).randbytes(1024)
 WINDOW = 6  # no run of this many bytes is in both by chance
@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
     """Where the program has run, and passed."""
     folder = tmp_path_factory.mktemp("library")
     (folder / "entropy").write_bytes(ENTROPY)
-    includes, libcrypto = providers.development_files(toolchain.find(toolchain.OPENSSL))
+    includes, libcrypto = modules.development_files(toolchain.find(toolchain.OPENSSL))
     platform = [path for path in host_library.PLATFORM_SOURCES if path.parent.name != "backends"]
     with pytest.MonkeyPatch.context() as patch:
         for name, value in (tokens.environment(folder) | {"TEST_FOLDER": str(folder)}).items():
