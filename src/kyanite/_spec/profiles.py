@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Channel, Packer, Ring, Sampler, Sponge, Tiles
+from kyanite._spec.units import Arithmetic, Channel, Curve, Packer, Ring, Sampler, Sponge, Tiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,7 @@ class Profile:
     arithmetic: Arithmetic
     channels: tuple[Channel, ...]
     packer: Packer
+    curve: Curve = Curve.NONE
     hints: bool = False  # ML-DSA's hint encoder and decoder, beside the packer
     key_slots: int = 8  # 0 leaves out the key unit
     program_ram: bool = False
@@ -55,7 +56,8 @@ class Profile:
     @property
     def units(self) -> tuple[Enum, ...]:
         """Those that it chooses among several of their kind."""
-        return (self.arithmetic, *(unit for each in self.channels for unit in each), self.packer)
+        in_channels = (unit for each in self.channels for unit in each)
+        return (self.arithmetic, *in_channels, self.packer, self.curve)
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -126,6 +128,10 @@ _SIZES = (
     *(_FAST, _kem_only(_FAST), _dsa_only(_FAST)),
 )
 
+_HYBRID = replace(
+    _MID, name="hybrid", families=_MID.families | {Family.X25519, Family.XWING}, curve=Curve.X25519
+)
+
 _POLY = Profile(
     name="poly",
     families=frozenset({Family.POLY}),
@@ -174,7 +180,8 @@ _SABER_KARATSUBA = replace(
 )
 
 PROFILES: dict[str, Profile] = {
-    profile.name: profile for profile in (*_SIZES, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
+    profile.name: profile
+    for profile in (*_SIZES, _HYBRID, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
 }
 
 #: The nine builds of the three sizes.
