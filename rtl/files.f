@@ -14,8 +14,6 @@ rtl/units/poly/kyanite_poly_pkg.sv
 rtl/units/masking/kyanite_masking_pkg.sv
 rtl/units/saber/kyanite_saber_pkg.sv
 rtl/generated/kyanite_karatsuba_pkg.sv
-rtl/units/x25519/kyanite_x25519_pkg.sv
-rtl/units/x25519/kyanite_x25519_program_pkg.sv
 rtl/prim/kyanite_ram.sv
 rtl/prim/kyanite_delay.sv
 rtl/prim/kyanite_fifo.sv
@@ -26,6 +24,7 @@ rtl/prim/kyanite_gearbox_in.sv
 rtl/prim/kyanite_gearbox_out.sv
 rtl/prim/kyanite_row_reader.sv
 rtl/prim/kyanite_row_writer.sv
+rtl/prim/kyanite_sponge_padder.sv
 rtl/prim/kyanite_sponge_input.sv
 rtl/prim/kyanite_sample_launcher.sv
 rtl/generated/kyanite_regs.sv
@@ -36,6 +35,9 @@ rtl/bus/kyanite_dma_read.sv
 rtl/bus/kyanite_dma_write.sv
 rtl/units/keccak/kyanite_keccak_round.sv
 rtl/units/keccak/kyanite_sponge.sv
+rtl/units/folded/kyanite_folded_keccak.sv
+rtl/units/folded/kyanite_folded_input.sv
+rtl/units/folded/kyanite_folded_sponge.sv
 rtl/units/sample/kyanite_sample_split.sv
 rtl/units/sample/kyanite_compactor.sv
 rtl/units/sample/kyanite_sample_map.sv
@@ -90,12 +92,6 @@ rtl/units/saber/kyanite_saber_collector.sv
 rtl/units/saber/kyanite_saber_feeder.sv
 rtl/units/saber/kyanite_saber_unit.sv
 rtl/units/saber/kyanite_saber_memory.sv
-rtl/units/x25519/kyanite_x25519_digits.sv
-rtl/units/x25519/kyanite_x25519_multiplicand.sv
-rtl/units/x25519/kyanite_x25519_multiplier.sv
-rtl/units/x25519/kyanite_x25519_field.sv
-rtl/units/x25519/kyanite_x25519_control.sv
-rtl/units/x25519/kyanite_x25519.sv
 rtl/core/kyanite_poly_memory.sv
 rtl/units/transfer/kyanite_literal.sv
 rtl/units/transfer/kyanite_load.sv
@@ -110,6 +106,7 @@ rtl/core/kyanite_birth.sv
 rtl/core/kyanite_policy.sv
 rtl/core/kyanite_grant.sv
 rtl/core/kyanite_slot_memory.sv
+rtl/core/kyanite_slot_ram.sv
 rtl/core/kyanite_key_slots.sv
 rtl/core/kyanite_entropy.sv
 rtl/core/kyanite_keys.sv

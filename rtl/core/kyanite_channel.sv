@@ -93,6 +93,49 @@ module kyanite_channel
       .release_i        (request.releases || release_i),
       .*
     );
+  end else if (Sponge == SPONGE_FOLDED) begin : gen_folded
+    logic [64/Cfg.keccak_fold-1:0] piece;
+    function_e block_hash;
+    logic idle, piece_valid, piece_last, block_final, unused;
+
+    kyanite_folded_input #(.WordBytes(Bytes), .Fold(Cfg.keccak_fold)) u_input (
+      .sweep_i      (sweep_i[5:0]),
+      .valid_i      (absorb_valid_i),
+      .ready_o      (absorb_ready_o),
+      .data_i       (load_data_i),
+      .fill_i       (load_fill_i),
+      .absorb_i     (load_absorb_i),
+      .hash_i       (load_hash_i),
+      .launch_i     (request.launch),
+      .nonce_i      (request.nonce),
+      .nonce_bytes_i(request.nonce_bytes),
+      .idle_i       (idle),
+      .piece_valid_o(piece_valid),
+      .piece_o      (piece),
+      .piece_last_o (piece_last),
+      .block_final_o(block_final),
+      .block_hash_o (block_hash),
+      .*
+    );
+
+    kyanite_folded_sponge #(.WordBytes(Bytes), .Fold(Cfg.keccak_fold)) u_sponge (
+      .sweep_i      (sweep_i[$clog2(Cfg.keccak_fold)-1:0]),
+      .idle_o       (idle),
+      .piece_valid_i(piece_valid),
+      .piece_i      (piece),
+      .piece_last_i (piece_last),
+      .block_final_i(block_final),
+      .block_hash_i (block_hash),
+      .valid_o      (digest_valid_o),
+      .ready_i      (request.ready || digest_ready_i),
+      .data_o       (digest_o),
+      .release_i    (request.releases || release_i),
+      .*
+    );
+
+    // It never runs dry, so no sampler asks it to flush.
+    assign dry    = 1'b0;
+    assign unused = ^{request.blocks, request.flush};
   end else begin : gen_no_sponge
     logic unused;
     assign {absorb_ready_o, phase_o, digest_valid_o, digest_o, dry} = '0;

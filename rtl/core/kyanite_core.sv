@@ -70,7 +70,7 @@ module kyanite_core
   output logic [8*SecretBytes-1:0] sideload_out_data_o
 );
 
-  localparam int unsigned Units = unit_count(Cfg.sponges, Cfg.curve);
+  localparam int unsigned Units = 3 + Cfg.sponges;
 
   errors_t errors, faults, program_errors, key_errors;
   logic [1:0] pin_q;
@@ -163,7 +163,7 @@ module kyanite_core
   end
 
   if (Cfg.key_slots > 0) begin : gen_keys
-    kyanite_keys #(.Bytes(Bytes)) u_keys (
+    kyanite_keys #(.Bytes(Bytes), .SlotRam(Cfg.slot_ram)) u_keys (
       .zeroize_i     (zeroize),
       .clear_i       (clear),
       .sweep_i       (sweep),

@@ -7,13 +7,14 @@ module kyanite_key_slots
   import kyanite_keys_pkg::*;
 #(
   parameter int unsigned Bytes = 8,
+  parameter bit InRam = 1'b0,
   localparam int unsigned BeatBits = $clog2(SlotBytes / Bytes),
   localparam int unsigned RowBits = $clog2(KeySlots) + BeatBits
 ) (
   input  logic                  clk_i,
   input  logic                  erase_all_i,
   input  logic                  sweep_i,
-  input  logic [RowBits-1:0]    sweep_row_i,
+  input  logic [RowBits:0]      sweep_row_i,
 
   input  slot_index_t           source_i,
   input  slot_index_t           target_i,
@@ -23,6 +24,7 @@ module kyanite_key_slots
   input  slot_state_t           state_i,
 
   input  slot_masks_t           masks_i,
+  input  logic                  read_wanted_i,
   input  logic                  read_i,       // only while read_ready_o is set
   output logic                  read_ready_o,
   input  logic                  read_target_i,  // and not the source
@@ -48,11 +50,20 @@ module kyanite_key_slots
     source_o <= states_q[source_i];
     target_o <= states_q[target_i];
     write_q  <= sweep_i ? states_q[sweep_row_i[RowBits-1:BeatBits]].kind == SLOT_KIND_EMPTY : write_i;
-    row_q    <= sweep_i ? sweep_row_i : {target_i, write_beat_i};
+    row_q    <= sweep_i ? sweep_row_i[RowBits-1:0] : {target_i, write_beat_i};
   end
 
   if (Shares > 1) begin : gen_masked
     kyanite_masked_slot_memory #(.Rows(2 ** RowBits)) u_memory (
+      .read_row_i ({read_slot, read_beat_i}),
+      .write_i    (write_q),
+      .write_row_i(row_q),
+      .*
+    );
+  end else if (InRam) begin : gen_ram
+    kyanite_slot_ram #(.Bytes(Bytes), .Rows(2 ** RowBits)) u_memory (
+      .beyond_i   (sweep_row_i[RowBits]),
+      .wanted_i   (read_wanted_i),
       .read_row_i ({read_slot, read_beat_i}),
       .write_i    (write_q),
       .write_row_i(row_q),
@@ -66,5 +77,8 @@ module kyanite_key_slots
       .*
     );
   end
+
+  logic unused;
+  assign unused = ^{masks_i, read_wanted_i, sweep_row_i[RowBits]};
 
 endmodule

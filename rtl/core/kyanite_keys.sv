@@ -6,7 +6,8 @@ module kyanite_keys
   import kyanite_command_pkg::*;
   import kyanite_keys_pkg::*;
 #(
-  parameter int unsigned Bytes = 8
+  parameter int unsigned Bytes = 8,
+  parameter bit SlotRam = 1'b0
 ) (
   input  logic                     clk_i,
   input  logic                     rst_ni,
@@ -72,11 +73,11 @@ module kyanite_keys
   logic slot_ready, entropy_full, entropy_stuck, starved_q, sideload_write_q;
   logic [19:0] patience_q;
 
-  kyanite_key_slots #(.Bytes(Bytes)) u_slots (
+  kyanite_key_slots #(.Bytes(Bytes), .InRam(SlotRam)) u_slots (
     .clk_i,
     .erase_all_i  (erase_all),
     .sweep_i,
-    .sweep_row_i  (sweep_addr_i[$clog2(KeySlots)+BeatBits-1:0]),
+    .sweep_row_i  (sweep_addr_i[$clog2(KeySlots)+BeatBits:0]),
     .source_i     (command_i.source),
     .target_i     (command_i.target),
     .source_o     (source_state_o),
@@ -84,6 +85,7 @@ module kyanite_keys
     .update_i     (updating_i),
     .state_i      (update_i),
     .masks_i      (slot_masks_i),
+    .read_wanted_i(read_waits_i && read_i.space inside {SPACE_SLOT, SPACE_TARGET}),
     .read_i       (read_i.valid && read_i.space inside {SPACE_SLOT, SPACE_TARGET}),
     .read_target_i(read_i.space == SPACE_TARGET),
     .read_ready_o (slot_ready),

@@ -16,6 +16,9 @@ module kyanite_profile_check
       && one_of(Cfg.keccak_rounds, 1, 2) && one_of(Cfg.codec_words, 1, Cfg.bus_bytes / 2)
       && Cfg.codec_words <= Cfg.lanes;
 
+  localparam bit FoldFits = Cfg.sponge_0 == SPONGE_FOLDED ? one_of(Cfg.keccak_fold, 2, 32) && Cfg.keccak_rounds == 1
+      : Cfg.keccak_fold == 1;
+
   localparam bit LanesFit = one_of(Cfg.lanes, 1, 8) && (Cfg.kem || Cfg.dsa) && Cfg.hints == Cfg.dsa
       && Cfg.memory_banks == 2 && Cfg.memory_ports == 2
       && Cfg.sampler_0 != SAMPLER_SABER && Cfg.sampler_1 != SAMPLER_SABER && Cfg.packer != PACKER_SABER;
@@ -37,14 +40,14 @@ module kyanite_profile_check
   if (!StreamsFit) begin : gen_streams
     $error("illegal profile: the bus, the sponges or the words a cycle are out of range");
   end
+  if (!FoldFits) begin : gen_fold
+    $error("illegal profile: only the folded sponge has a fold, of 2 to 32, and it does one round at a time");
+  end
   if (Multiplier ? !MultiplierFits : !LanesFit) begin : gen_arithmetic
     $error("illegal profile: the arithmetic does not take these rings, sizes, samplers or packer");
   end
   if (!WordsFit) begin : gen_words
     $error("illegal profile: the word sampler and packer need ML-KEM's ring, one lane and a 32-bit bus");
-  end
-  if (Masked && Cfg.curve != CURVE_NONE) begin : gen_curve
-    $error("illegal profile: the X25519 unit is not masked");
   end
   if (!MaskingFits) begin : gen_masking
     $error("illegal profile: two shares need every masked unit, ML-KEM alone, at most two lanes and a 32-bit bus");

@@ -29,8 +29,7 @@ package kyanite_isa_pkg;
     OP_BRANCH = 6'd13,
     OP_CALL = 6'd14,
     OP_CONTROL = 6'd15,
-    OP_LOAD_CHOICES = 6'd16,
-    OP_LADDER = 6'd24
+    OP_LOAD_CHOICES = 6'd16
   } opcode_e;
 
   typedef enum logic [3:0] {
@@ -39,7 +38,6 @@ package kyanite_isa_pkg;
     UNIT_STORE = 4'd2,
     UNIT_SAMPLER0 = 4'd3,
     UNIT_SAMPLER1 = 4'd4,
-    UNIT_CURVE = 4'd5,
     UNIT_ALL = 4'd14,
     UNIT_NONE = 4'd15
   } unit_e;
@@ -53,7 +51,6 @@ package kyanite_isa_pkg;
     BUFFER_MESSAGE = 4'd5,
     BUFFER_CONTEXT = 4'd6,
     BUFFER_STASH = 4'd7,
-    BUFFER_CURVE = 4'd14,
     BUFFER_MASK_SEED = 4'd15
   } buffer_e;
 
@@ -218,9 +215,7 @@ package kyanite_isa_pkg;
     SLOT_KIND_DSA_SEED = 4'd2,
     SLOT_KIND_SECRET = 4'd3,
     SLOT_KIND_WRAPPING_KEY = 4'd4,
-    SLOT_KIND_ROOT = 4'd5,
-    SLOT_KIND_X25519_KEY = 4'd6,
-    SLOT_KIND_XWING_SEED = 4'd7
+    SLOT_KIND_ROOT = 4'd5
   } slot_kind_e;
 
   typedef struct packed {
@@ -372,12 +367,6 @@ package kyanite_isa_pkg;
     logic [12:0] value;
   } control_t;
 
-  typedef struct packed {
-    logic [33:0] padding;
-    logic checks;
-    logic base;
-  } ladder_t;
-
   function automatic logic is_for_lanes(opcode_e opcode);
     return opcode inside {OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE};
   endfunction
@@ -398,12 +387,7 @@ package kyanite_isa_pkg;
     return opcode inside {OP_BRANCH, OP_CALL, OP_CONTROL};
   endfunction
 
-  function automatic logic is_for_curve(opcode_e opcode);
-    return opcode inside {OP_LADDER};
-  endfunction
-
   typedef struct packed {
-    logic low_order;
     logic alert;
     logic entropy;
     logic starved;
@@ -562,6 +546,18 @@ package kyanite_isa_pkg;
 
   function automatic logic decomposes(encode_kind_e kind);
     return (kind >> 3) != '0;  // from ENCODE_DSA_HIGH on
+  endfunction
+
+  function automatic logic is_bounded(decode_kind_e kind);
+    return 1'b1 && kind == DECODE_DSA_BOUNDED;
+  endfunction
+
+  function automatic logic makes_hint(encode_kind_e kind);
+    return 1'b1 && kind == ENCODE_DSA_HINT_MAKE;
+  endfunction
+
+  function automatic bit has_odd(logic [24:0] widths);
+    return (widths & 25'hAAAAAA) != '0;
   endfunction
 
 endpackage

@@ -5,10 +5,9 @@ package kyanite_pkg;
   typedef enum logic [1:0] {
     ARITHMETIC_LANES, ARITHMETIC_SHUFFLED_LANES, ARITHMETIC_SCHOOLBOOK, ARITHMETIC_KARATSUBA
   } arithmetic_e;
-  typedef enum logic [1:0] {SPONGE_NONE, SPONGE_PLAIN, SPONGE_MASKED} sponge_e;
+  typedef enum logic [1:0] {SPONGE_NONE, SPONGE_PLAIN, SPONGE_MASKED, SPONGE_FOLDED} sponge_e;
   typedef enum logic [1:0] {SAMPLER_MODULAR, SAMPLER_SABER, SAMPLER_WORDS, SAMPLER_MASKED} sampler_e;
   typedef enum logic [1:0] {PACKER_MODULAR, PACKER_SABER, PACKER_WORDS, PACKER_MASKED} packer_e;
-  typedef enum logic {CURVE_NONE, CURVE_X25519} curve_e;
 
   // A profile. The microcode is scheduled for these values, so both are generated together.
   typedef struct packed {
@@ -20,10 +19,10 @@ package kyanite_pkg;
     sponge_e     sponge_1;
     sampler_e    sampler_1;
     packer_e     packer;
-    curve_e      curve;
     bit          hints;             // ML-DSA's hint encoder and decoder
     bit          stash;
     int unsigned key_slots;         // 0 or 8
+    bit          slot_ram;          // their contents lie in a RAM
     bit          program_ram;
     int unsigned shares;            // of every secret: 1 or 2
     bit          evaluation;        // the host can switch masks and shuffling off
@@ -39,15 +38,10 @@ package kyanite_pkg;
     int unsigned memory_banks;      // of each of those two kinds
     int unsigned memory_ports;      // 1 or 2
     int unsigned keccak_rounds;     // in a cycle: 1 or 2
+    int unsigned keccak_fold;       // of a folded sponge, the cycles for a round: 2 to 32
     int unsigned multiplier_width;  // products a cycle, in each base multiplier: 16 to 256
     int unsigned pipeline_stages;   // a multiplier's extra ones: after the memory, then inside it
   } config_t;
-
-  // Up to the last unit that a profile has, in the order of unit_e: the arithmetic, the load unit, the
-  // store unit, two samplers and the curve's.
-  function automatic int unsigned unit_count(int unsigned sponges, curve_e curve);
-    return curve == CURVE_NONE ? 3 + sponges : 6;
-  endfunction
 
   localparam int unsigned KemQ = 3329;
   localparam int unsigned DsaQ = 8380417;

@@ -10,10 +10,10 @@ package kyanite_profile_pkg;
     sponge_1: kyanite_pkg::SPONGE_PLAIN,
     sampler_1: kyanite_pkg::SAMPLER_MODULAR,
     packer: kyanite_pkg::PACKER_MODULAR,
-    curve: kyanite_pkg::CURVE_NONE,
     hints: 1,
     stash: 1,
     key_slots: 8,
+    slot_ram: 0,
     program_ram: 1,
     shares: 1,
     evaluation: 0,
@@ -27,6 +27,7 @@ package kyanite_profile_pkg;
     memory_banks: 2,
     memory_ports: 2,
     keccak_rounds: 1,
+    keccak_fold: 1,
     multiplier_width: 256,
     pipeline_stages: 0
   };

@@ -1,9 +1,5 @@
-// Collects one block of a sponge's input while the permutation works on the one before. It adds
-// the first byte of the padding, and the sponge the last bit.
-//
-// A beat carries bytes phase_o to fill_i - 1 of a word, so strings of any length can follow each
-// other. A string that ends with ABSORB_SEED stays in the block, and each launch then hashes it
-// with a nonce appended. A seed fills whole words and is shorter than a block.
+// Collects one block of a sponge's input in registers, while the permutation works on the one
+// before. kyanite_sponge_padder describes the beats and the launches.
 module kyanite_sponge_input
   import kyanite_isa_pkg::*;
   import kyanite_keccak_pkg::*;
@@ -43,34 +39,20 @@ module kyanite_sponge_input
 
   logic [Lanes-1:0][63:0] block_q;
   logic [LaneWords-1:0][WordBytes-1:0][7:0] stage_q;
-  logic [WordBytes-1:0][7:0] padding;
-  logic [5:0] word_q, seed_end_q, target;
-  logic stage_valid_q, wiping_q, pad_due_q, full_q;
-  logic beat, launch, pad, stages, word_done, block_done;
-  logic [PhaseBits-1:0] suffix_at;
-  absorb_e ending_q;
+  logic [WordBytes-1:0][7:0] bytes;
+  logic [5:0] target, last_word;
+  logic stages, stage_valid_q, wiping_q;
 
-  assign ready_o       = !full_q && !pad_due_q;
-  assign beat          = valid_i && ready_o;
-  assign launch        = launch_i && ready_o;
-  assign pad           = pad_due_q && !full_q;
-  assign stages        = beat || launch || pad;
-  assign word_done     = beat && fill_i[PhaseBits];
-  assign block_done    = word_done && ends_block(hash_i, WordBytes, word_q, 0);
-  assign target        = launch_i && !pad_due_q ? seed_end_q : word_q;
-  assign block_valid_o = full_q;
-  assign block_o       = block_q;
-  assign word_o        = word_q;
+  kyanite_sponge_padder #(.WordBytes(WordBytes)) u_padder (
+    .write_o          (stages),
+    .target_o         (target),
+    .bytes_o          (bytes),
+    .block_last_word_o(last_word),
+    .*
+  );
 
-  // A launch finds the phase at zero, and padding starts at the phase.
-  assign suffix_at = pad_due_q ? phase_o : PhaseBits'(nonce_bytes_i);
-  always_comb begin
-    padding = '0;
-    for (int b = 0; b < 2; b++) if (!pad_due_q && nonce_bytes_i > 2'(b)) padding[b] = nonce_i[8*b+:8];
-    for (int b = 0; b < WordBytes; b++) begin
-      if (suffix_at == PhaseBits'(b)) padding[b] = suffix(block_hash_o, ending_q);
-    end
-  end
+  assign block_o           = block_q;
+  assign block_last_lane_o = 5'(last_word / LaneWords);
 
   // The stage holds the lane being filled, and is copied whole into the block after every beat.
   always_ff @(posedge clk_i) begin
@@ -79,44 +61,14 @@ module kyanite_sponge_input
         if (clear_i || (stages && w > 32'(target) % LaneWords)) begin
           stage_q[w][b] <= '0;
         end else if (stages && w == 32'(target) % LaneWords && PhaseBits'(b) >= phase_o) begin
-          stage_q[w][b] <= pad_due_q || launch_i ? padding[b] : data_i[b];
+          stage_q[w][b] <= bytes[b];
         end
       end
     end
-    wiping_q <= clear_i;
+    stage_valid_q <= stages && !clear_i;
+    wiping_q      <= clear_i;
     for (int l = 0; l < Lanes; l++) begin
       if (wiping_q || (stage_valid_q && block_last_lane_o == 5'(l))) block_q[l] <= stage_q;
-    end
-  end
-
-  always_ff @(posedge clk_i) begin
-    stage_valid_q <= stages;
-    if (!full_q) block_last_lane_o <= 5'(target / LaneWords);
-    if (block_taken_i) full_q <= 1'b0;
-    if (beat) begin
-      phase_o       <= fill_i[PhaseBits-1:0];
-      block_hash_o  <= hash_i;
-      block_final_o <= 1'b0;
-      ending_q      <= absorb_i;
-      pad_due_q     <= absorb_i inside {ABSORB_LAST, ABSORB_BLOCK, ABSORB_CSHAKE};
-      full_q        <= block_done;
-      seed_end_q    <= word_q + 1'b1;
-      if (block_done || absorb_i == ABSORB_SEED) word_q <= '0;
-      else if (word_done) word_q <= word_q + 1'b1;
-    end
-    if (pad || launch) begin
-      {word_q, phase_o, pad_due_q} <= '0;
-      {full_q, block_final_o}      <= '1;
-      block_outputs_o              <= pad ? '0 : blocks_i;
-    end
-    // Zeros fill up a block that has been begun, and the message goes on.
-    if (pad && ending_q == ABSORB_BLOCK) {full_q, block_final_o} <= {word_q != '0 || phase_o != '0, 1'b0};
-    if (flush_i) full_q <= 1'b0;
-    if (clear_i) begin
-      {word_q, block_last_lane_o, seed_end_q, phase_o, stage_valid_q, pad_due_q, full_q} <= '0;
-      {block_final_o, block_outputs_o} <= '0;
-      block_hash_o <= FUNCTION_SHA3_256;
-      ending_q     <= ABSORB_NONE;
     end
   end
 

@@ -46,9 +46,7 @@ typedef enum {
   KYANITE_PENDING,
   KYANITE_HUNGRY, /* The core waits for the message's next fragment. */
   /* Only from kyanite_hsm.h. */
-  KYANITE_ERR_WRAPPED,
-  /* Only from X25519. */
-  KYANITE_ERR_LOW_ORDER
+  KYANITE_ERR_WRAPPED
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;

@@ -39,7 +39,6 @@ static const struct {
     {KYANITE_ERROR_ATTEMPTS_MASK, KYANITE_ERR_ATTEMPTS},
     {KYANITE_ERROR_SIGNATURE_MASK, KYANITE_ERR_SIGNATURE},
     {KYANITE_ERROR_DIGEST_MASK, KYANITE_ERR_DIGEST},
-    {KYANITE_ERROR_LOW_ORDER_MASK, KYANITE_ERR_LOW_ORDER},
 };
 
 /* A register read takes at least a cycle, so counting reads bounds the time from below. */
@@ -75,6 +74,10 @@ kyanite_status kyanite_init(kyanite_device *device, const kyanite_transport *tra
     device->operations[i] = lists ? kyanite_get(device, KYANITE_REG_OPERATIONS(i)) : 0;
   }
   if (!lists) device->operations[0] = OPERATIONS_BEFORE_THE_LIST;
+  /* A newer core may verify without the rest of ML-DSA, so its row in the table asks for no bit. */
+  if (!lists && !(device->caps & KYANITE_CAPS_DSA_MASK)) {
+    device->operations[0] &= ~(1u << KYANITE_OPERATION_DSA_VERIFY);
+  }
   return KYANITE_OK;
 }
 
@@ -255,8 +258,7 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
     return KYANITE_ERR_MICROCODE;
   }
   const kyanite_status status = ERRORS[i].status;
-  if ((status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) ||
-      status == KYANITE_ERR_LOW_ORDER) {
+  if (status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) {
     job->report.field = operation->checked;
   }
   return status;

@@ -26,6 +26,9 @@ module kyanite_packer
 );
 
   localparam int unsigned Words = Cfg.codec_words;
+  // With no odd size, the gearbox needs one step less.
+  localparam int unsigned Even = 32'(Words == 1 && !(Cfg.dsa && has_odd(DsaEncodeWidths)));
+  localparam bit Encoder = Cfg.hints && makes_hint(ENCODE_DSA_HINT_MAKE);
 
   encoding_t format;
   logic dsa, uses_hints, makes_hints, advance, words_valid, words_last, gearbox_ready;
@@ -38,7 +41,7 @@ module kyanite_packer
   assign format      = job_i.format;
   assign dsa         = scheme_is_dsa(Cfg.kem, Cfg.dsa, encodes_dsa(format.kind));
   assign uses_hints  = Cfg.hints && format.kind == ENCODE_DSA_USE_HINT;
-  assign makes_hints = Cfg.hints && format.kind inside {ENCODE_DSA_HINT_BASE, ENCODE_DSA_HINT_MAKE};
+  assign makes_hints = Encoder && (format.kind == ENCODE_DSA_HINT_BASE || makes_hint(format.kind));
   assign advance     = gearbox_ready && encoder_ready;
 
   kyanite_row_reader #(.Cfg(Cfg)) u_reader (
@@ -119,10 +122,10 @@ module kyanite_packer
   logic [StreamBits-1:0] word;
   logic word_valid, word_ready;
 
-  kyanite_gearbox_out #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
+  kyanite_gearbox_out #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words << Even)) u_gearbox (
     .clk_i,
     .clear_i      (clear_i || job_i.stop),
-    .size_i       (size_q),
+    .size_i       (size_q[4:Even]),
     .chunk_valid_i(valid_q[3]),
     .chunk_ready_o(gearbox_ready),
     .chunk_i      (chunk_q),
@@ -142,13 +145,13 @@ module kyanite_packer
     .data_o
   );
 
-  if (Cfg.hints) begin : gen_hints
+  if (Encoder) begin : gen_encoder
     kyanite_hint_encoder #(.Words(Words)) u_encoder (
       .clk_i,
       .clear_i,
       .sweep_i,
       .start_i     (job_i.start),
-      .second_i    (format.kind == ENCODE_DSA_HINT_MAKE),
+      .second_i    (makes_hint(format.kind)),
       .reading_i   (job_i.read_hints),
       .index_i     (job_i.index),
       .limit_i     (hint_i.limit),
@@ -160,7 +163,14 @@ module kyanite_packer
       .byte_taken_i(advance),
       .byte_o      (hint_byte)
     );
+  end else begin : gen_no_encoder
+    logic unused_encoder;
+    assign {encoder_done, encoder_reject, hint_byte} = '0;
+    assign encoder_ready  = 1'b1;
+    assign unused_encoder = ^{sweep_i, parities_q};
+  end
 
+  if (Cfg.hints) begin : gen_hints
     kyanite_hint_decoder #(.Words(Words)) u_decoder (
       .clk_i,
       .clear_i,
@@ -177,12 +187,11 @@ module kyanite_packer
     );
   end else begin : gen_no_hints
     logic unused_hints;
-    assign {encoder_done, encoder_reject, decoder_reject, hints_valid, hints, hint_byte} = '0;
-    assign encoder_ready = 1'b1;
-    assign unused_hints  = ^{sweep_i, job_i.index, hint_i, parities_q};
+    assign {decoder_reject, hints_valid, hints} = '0;
+    assign unused_hints = ^{job_i.index, hint_i};
   end
 
   logic unused;
-  assign unused = last_q[3];
+  assign unused = ^{last_q[3], size_q[0]};
 
 endmodule

@@ -62,7 +62,7 @@ module kyanite_sample_map
     if (Dsa && format_i.kind == DECODE_DSA_SHIFTED) value = word_t'({items_i[9:0], 13'b0});
     if (Dsa && format_i.kind == DECODE_DSA_BALL) value = word_t'(ball_i);
     // FIPS 204, algorithm 15.
-    if (Dsa && format_i.kind == DECODE_DSA_BOUNDED) begin
+    if (Dsa && is_bounded(format_i.kind)) begin
       value = format_i.value[1] ? word_t'(modulo_5(nibble_i)) : word_t'(nibble_i);
     end
   end

@@ -20,7 +20,7 @@ module kyanite_sample_split
   output logic                     unreduced_o  // a coefficient is beyond what a checked format allows
 );
 
-  localparam logic [24:0] ItemWidths = (Kem ? KemDecodeWidths : '0) | (Dsa ? 25'(1 << 4) : '0);
+  localparam logic [24:0] ItemWidths = (Kem ? KemDecodeWidths : '0) | (Dsa && is_bounded(DECODE_DSA_BOUNDED) ? 25'(1 << 4) : '0);
 
   always_comb begin
     word_t [Words-1:0] words;
@@ -51,7 +51,7 @@ module kyanite_sample_split
       if (Dsa && format_i.kind == DECODE_DSA_UNIFORM) begin
         accept[i] = kyanite_arith_pkg::below(24'(chunk_i[24*(i/2)+:23]), DsaQ);
       end
-      if (Dsa && format_i.kind == DECODE_DSA_BOUNDED) begin
+      if (Dsa && is_bounded(format_i.kind)) begin
         accept[i] = format_i.value[1] ? chunk_i[4*i+:4] != 4'd15
                                         : kyanite_arith_pkg::below(24'(chunk_i[4*i+:4]), 9);
       end

@@ -40,7 +40,7 @@ module kyanite_sample_writer
   logic [Items-1:0][11:0] group;
   word_t [Words-1:0] words;
 
-  assign bounded      = Cfg.dsa && format_q.kind == DECODE_DSA_BOUNDED;
+  assign bounded      = Cfg.dsa && is_bounded(format_q.kind);
   assign idle_o       = !active_q;
   assign ball_ready_o = advance;
 

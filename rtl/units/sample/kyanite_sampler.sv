@@ -32,6 +32,8 @@ module kyanite_sampler
 
   localparam int unsigned Words = Cfg.codec_words;
   localparam int unsigned Items = 2 * Words;
+  // With no odd size, the gearbox needs one step less.
+  localparam int unsigned Even = 32'(Words == 1 && !(Cfg.dsa && has_odd(DsaDecodeWidths)));
 
   queue_pos_t tail, next_q, launch_position;
   job_t next_job, launch_job;
@@ -70,7 +72,7 @@ module kyanite_sampler
   assign next_fields      = next_job.payload;
   assign next_format      = decoding(next_fields.format);
   assign next_whole_words = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind))
-      && next_format.kind != DECODE_DSA_BOUNDED;
+      && !is_bounded(next_format.kind);
 
   logic active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q;
   logic [4:0] tile_q, size_q;
@@ -108,10 +110,10 @@ module kyanite_sampler
     .data_o (word)
   );
 
-  kyanite_gearbox_in #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words)) u_gearbox (
+  kyanite_gearbox_in #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words << Even)) u_gearbox (
     .clk_i,
     .clear_i      (restart),
-    .size_i       (size_q),
+    .size_i       (size_q[4:Even]),
     .word_valid_i (word_valid),
     .word_ready_o (word_ready),
     .word_i       (word),
@@ -205,6 +207,6 @@ module kyanite_sampler
   );
 
   logic unused;
-  assign unused = ^next_fields;
+  assign unused = ^{next_fields, size_q[0]};
 
 endmodule

@@ -107,7 +107,9 @@ class Codec(Strings):
 
     def _require_format(self, format: DecodeFormat | EncodeFormat, dsa: bool) -> None:
         profile = self.profile
-        if (format.name == "WORDS16") != (profile.packer is Packer.WORDS):
+        if (format.name == "WORDS16") != (profile.packer is Packer.WORDS) or not profile.has_format(
+            format
+        ):
             raise refuse(f"profile {profile.name} has no format {format.name}")
         if (Ring.DSA if dsa else Ring.KEM) not in profile.rings:
             scheme = scheme_name(dsa)

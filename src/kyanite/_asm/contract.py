@@ -56,6 +56,7 @@ class Contract(Recorder):
             key = key_maker(*source.slot_kinds).in_buffer(Buffer.PRIVATE_KEY)
             assert key
             length = len(self._lay_out(key.buffer, key.layout_for(member)))
+            self.listing.key_bytes = length
             self._stash_limit = min(self._stash_limit, isa.STASH_BYTES - length)
 
     def _finish(self) -> None:
@@ -78,7 +79,7 @@ class Contract(Recorder):
                 raise AssemblyError(f"{self._row.program}: nothing writes byte {gap} of {name}")
 
     def _require_argument(self, row: Row, op: Op, data: Bytes, output: bool) -> None:
-        if data.buffer in isa.SCRATCH_BUFFERS:
+        if data.buffer == Buffer.STASH:
             return
         verb, role = ("writes", "output") if output else ("reads", "input")
         argument = row.in_buffer(data.buffer)

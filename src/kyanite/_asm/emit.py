@@ -112,7 +112,7 @@ class _Block:
 def _wipe_rows(schedule: Schedule) -> int:
     stash_rows = -(-schedule.listing.stash_bytes // schedule.profile.bus_bytes)
     dsa = any(poly.dsa for op in schedule.placed for word in op.words for poly in word.writes)
-    small_memories = _SMALL_MEMORY_ROWS if dsa and schedule.profile.dsa else _FLUSH_ROWS
+    small_memories = _SMALL_MEMORY_ROWS if dsa and schedule.profile.hints else _FLUSH_ROWS
     return max(schedule.profile.wipe_cycles(schedule.tiles.rows_used), stash_rows, small_memories)
 
 

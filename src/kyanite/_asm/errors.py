@@ -22,6 +22,10 @@ class AssemblyError(InputError):
         super().__init__(message, reason)
 
 
+class OutOfTiles(AssemblyError):
+    """The polynomial memory has no place for a result."""
+
+
 def _name(file: str, line: int | None) -> str:
     return f"{file.rpartition(os.sep)[2]}:{line}"
 

@@ -117,6 +117,7 @@ class Op:
     source: str  # file:line in the program
     loads: list[Bytes] = field(default_factory=list)
     stores: list[Bytes] = field(default_factory=list)
+    vacates: list[Bytes] = field(default_factory=list)  # where its load finds a slot's key
     role: Role = Role.PLAIN
     rejects: bool = False  # may set the reject flag
     shared: bool = False  # it needs the masked sponge or sampler
@@ -181,6 +182,7 @@ class Listing:
     counter_step: int = 0
     prefetches: bool = False  # an attempt may make the first samples of the next
     stash_bytes: int = 0
+    key_bytes: int = 0  # at the top of the stash, for a slot's key
     buffers: list[tuple[Bytes, str]] = field(default_factory=list)  # the host's, and source lines
     declassified: list[tuple[str, str]] = field(default_factory=list)  # source line, reason
 

@@ -13,7 +13,9 @@ from typing import Any
 
 from kyanite._asm.builder import Program
 from kyanite._asm.emit import Line, control, emit
+from kyanite._asm.errors import OutOfTiles
 from kyanite._asm.ir import Listing
+from kyanite._asm.recompute import Recomputation
 from kyanite._asm.refreshing import RefreshingProgram
 from kyanite._asm.saber import SaberProgram
 from kyanite._asm.schedule import Schedule
@@ -56,7 +58,24 @@ def record(profile: Profile, source: Source, dialect: type[Program] | None = Non
 
 def assemble(profile: Profile, source: Source, dialect: type[Program] | None = None) -> list[Line]:
     """One program's instructions, for address 0."""
-    return emit(Schedule(profile, record(profile, source, dialect)))
+    return emit(_schedule(profile, source, dialect))
+
+
+def _schedule(profile: Profile, source: Source, dialect: type[Program] | None) -> Schedule:
+    """With as few lines recomputed as let the program fit. Shares are never copied for that."""
+    lines = 0
+    while True:
+        listing = record(profile, source, dialect)
+        recomputation = Recomputation(profile, listing)
+        candidates = recomputation.by_line() if profile.shares == 1 else []
+        if lines:
+            recomputation.apply([poly for line in candidates[:lines] for poly in line])
+        try:
+            return Schedule(profile, listing)
+        except OutOfTiles:
+            if lines == len(candidates):
+                raise
+            lines += 1
 
 
 class _Linker:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from kyanite._asm.errors import AssemblyError
+from kyanite._asm.errors import AssemblyError, OutOfTiles
 from kyanite._asm.ir import Listing, Op, Poly, Role, Word
 from kyanite._spec import instructions as isa
 from kyanite._spec.profiles import Profile
@@ -142,7 +142,7 @@ class Tiles:
                 # ML-DSA keeps to the tiles that ML-KEM cannot reach for as long as there are any.
                 return [tile for tile in tiles if not tile.aliases] or tiles
         if any(choices):
-            raise AssemblyError(f"{op.source}: no free tile that this result may take")
+            raise OutOfTiles(f"{op.source}: no free tile that this result may take")
         cause = "no tile lets this result be read together with all that it is combined with"
         raise AssemblyError(f"{op.source}: {cause}; make a second one for some of its uses")
 

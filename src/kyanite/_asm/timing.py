@@ -22,7 +22,6 @@ _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
-_LADDER = 31_900
 
 
 @dataclass(frozen=True)
@@ -92,6 +91,9 @@ def _channel(profile: Profile, op: Op) -> Channel:
 
 
 def _permutation(profile: Profile, sponge: Sponge) -> int:
+    if sponge is Sponge.FOLDED:
+        # Nothing overlaps it, so a block's way in or out counts too: about 20 lanes.
+        return (25 + 20) * profile.keccak_fold
     return _MASKED_PERMUTATION if sponge is Sponge.MASKED else 24 // profile.keccak_rounds + 1
 
 
@@ -121,7 +123,7 @@ def _modular_sampler(profile: Profile, word: Word) -> int:
     beats = _beats(profile, row.dsa, row.width)
     if row.kind == DecodeKind.KEM_UNIFORM:
         beats = beats * 5 // 4
-    squeezing = row.blocks * (_permutation(profile, Sponge.PLAIN) + 1)
+    squeezing = row.blocks * (_permutation(profile, profile.channels[0].sponge) + 1)
     return max(beats + 8, squeezing) if word.instruction is isa.SAMPLE else beats + 13
 
 
@@ -187,8 +189,6 @@ def _cycles(profile: Profile, op: Op, word: Word) -> int:
         return _CODECS[_channel(profile, op).sampler](profile, word)
     if word.instruction is isa.PACK:
         return _CODECS[profile.packer](profile, word)
-    if word.instruction is isa.LADDER:
-        return _LADDER
     if word.instruction is isa.STORE:
         return _store(profile, word)
     return _load(profile, op, word) if word.instruction.unit == "load" else 1

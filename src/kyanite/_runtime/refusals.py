@@ -24,7 +24,6 @@ _REASONS = {
     "KEY_MISMATCH": "key_mismatch",
     "ARGUMENT": "argument",
     "WRAPPED": "wrapped",
-    "LOW_ORDER": "low_order",
 }
 
 _DEVICE_ERRORS = {

@@ -13,6 +13,13 @@ WIPE_SHARE = 1 / 4
 Cycles = Mapping[tuple[str, str], int]
 
 
+class Chip(NamedTuple):
+    """Ceilings on what `kyanite synth` reports for SkyWater's 130 nm cells."""
+
+    area: float
+    memory_bits: int
+
+
 class Area(NamedTuple):
     """Ceilings on what `kyanite synth` reports for Xilinx 7-series cells."""
 
@@ -28,6 +35,8 @@ class Budget:
 
     area: Area | None = None
     cycles: Cycles = field(default_factory=dict)
+    chip: Chip | None = field(default=None, kw_only=True)
+    least_mhz: float = field(default=0, kw_only=True)  # routed on the ECP5
 
     @property
     def area_by_figure(self) -> dict[str, float]:
@@ -52,6 +61,14 @@ def _dsa(name: str, keygen: int, sign: int, verify: int) -> Cycles:
     return {(name, "keygen"): keygen, (name, "sign"): sign, (name, "verify"): verify}
 
 
+_TINY = {
+    **_kem("ML-KEM-512", 9_000, 12_800, 18_000),
+    **_kem("ML-KEM-768", 14_800, 19_700, 26_500),
+    **_kem("ML-KEM-1024", 21_800, 28_000, 36_300),
+    **_dsa("ML-DSA-44", 35_400, 290_000, 49_800),
+    **_dsa("ML-DSA-65", 53_500, 461_000, 74_100),
+    **_dsa("ML-DSA-87", 81_500, 542_000, 109_000),
+}
 _LIGHT = {
     **_kem("ML-KEM-512", 3_800, 5_100, 7_200),
     **_kem("ML-KEM-768", 6_300, 7_900, 11_000),
@@ -76,7 +93,6 @@ _FAST = {
     **_dsa("ML-DSA-65", 4_000, 31_000, 5_000),
     **_dsa("ML-DSA-87", 6_200, 37_000, 7_400),
 }
-_HYBRID = {**_MID, ("X25519", "shared"): 45_000, **_kem("X-Wing", 47_000, 92_000, 94_000)}
 _MASKED = {
     **_kem("ML-KEM-512", 3_300, 4_500, 6_400),
     **_kem("ML-KEM-768", 4_900, 6_500, 8_750),
@@ -94,8 +110,12 @@ BUDGETS = {
     "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST),
     "fast-kem": Budget(None, _FAST),
     "fast-dsa": Budget(None, _FAST),
-    "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID),
     "masked": Budget(Area(28_000, 8, 14, 4.5), _MASKED),
+    # On a chip, 65% of the cells of `light` in release 0.1.0, and no more RAM.
+    "tiny": Budget(Area(7_500, 2, 16, 4.5), _TINY, chip=Chip(529_666, 378_880), least_mhz=95),
+    "tiny-kem": Budget(Area(6_000, 2, 8, 4.5), _TINY),
+    "tiny-dsa": Budget(None, _TINY),
+    "tiny-verify": Budget(Area(5_000, 2, 8, 4.5), _TINY),
     # A fifth of the cycles that Policarpo et al. report.
     "poly": Budget(Area(5_000, 2, 5, 4.5), {("ML-KEM-768", "dot"): 1_400}),
     # From here on, the cycles are below those of the published design that each one follows.

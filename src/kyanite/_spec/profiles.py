@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from kyanite._spec.algorithms import DSA_SETS
+from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Channel, Curve, Packer, Ring, Sampler, Sponge, Tiles
+from kyanite._spec.units import Arithmetic, Channel, Packer, Ring, Sampler, Sponge, Tiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,9 +21,10 @@ class Profile:
     arithmetic: Arithmetic
     channels: tuple[Channel, ...]
     packer: Packer
-    curve: Curve = Curve.NONE
     hints: bool = False  # ML-DSA's hint encoder and decoder, beside the packer
     key_slots: int = 8  # 0 leaves out the key unit
+    slot_ram: bool = False  # the slots' contents lie in a RAM, and not in registers
+    formats: tuple[DecodeFormat | EncodeFormat, ...] = ()  # if it has only some of its rings'
     program_ram: bool = False
     shares: int = 1  # of every secret
     evaluation: bool = False  # the host can switch masks and shuffling off
@@ -34,7 +37,9 @@ class Profile:
     memory_ports: int = 2
     stash_bytes: int = 8192  # 0 leaves out the stash
     block_rom_words: int = 8192  # of microcode in block RAM; the rest is left to synthesis
+    block_rom_twiddles: bool = False  # the twiddles are meant for block RAM too
     keccak_rounds: int = 1  # in a cycle
+    keccak_fold: int = 1  # the cycles that Sponge.FOLDED takes for a round
 
     # Of Arithmetic.SCHOOLBOOK and Arithmetic.KARATSUBA.
     multiplier_width: int = 256  # products a cycle, in each base multiplier
@@ -49,6 +54,11 @@ class Profile:
         return Family.DSA in self.families
 
     @property
+    def verifies(self) -> bool:
+        """Whether it verifies ML-DSA signatures, with or without the rest of the scheme."""
+        return self.dsa or Family.VERIFY in self.families
+
+    @property
     def sponges(self) -> int:
         """The number of channels, counting one whose sponge is left out."""
         return len(self.channels)
@@ -56,12 +66,14 @@ class Profile:
     @property
     def units(self) -> tuple[Enum, ...]:
         """Those that it chooses among several of their kind."""
-        in_channels = (unit for each in self.channels for unit in each)
-        return (self.arithmetic, *in_channels, self.packer, self.curve)
+        return (self.arithmetic, *(unit for each in self.channels for unit in each), self.packer)
 
     @property
     def rings(self) -> tuple[Ring, ...]:
         return tuple(tiles.ring for tiles in self.tiles)
+
+    def has_format(self, format: DecodeFormat | EncodeFormat) -> bool:
+        return not self.formats or any(format is each for each in self.formats)
 
     def tiles_for(self, whole_words: bool) -> Tiles:
         """Those of the ring with one coefficient in a word, or of the ring with two."""
@@ -128,9 +140,37 @@ _SIZES = (
     *(_FAST, _kem_only(_FAST), _dsa_only(_FAST)),
 )
 
-_HYBRID = replace(
-    _MID, name="hybrid", families=_MID.families | {Family.X25519, Family.XWING}, curve=Curve.X25519
+# Too few tiles to keep a signing key's polynomials: the assembler makes them again when needed.
+_TINY = replace(
+    _LIGHT,
+    name="tiny",
+    families=_COMMON | {Family.KEM, Family.DSA},
+    channels=(Channel(Sponge.FOLDED, Sampler.MODULAR),),
+    keccak_fold=4,
+    slot_ram=True,
+    program_ram=False,
+    tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 16, 16)),
+    block_rom_words=8192,
+    block_rom_twiddles=True,
 )
+_TINY_KEM = replace(_kem_only(_TINY), families=_COMMON | {Family.KEM})
+_TINY_DSA = replace(_dsa_only(_TINY), families=_COMMON | {Family.DSA})
+_TINY_VERIFY = replace(
+    _TINY_DSA,
+    name="tiny-verify",
+    families=frozenset({Family.HASH, Family.VERIFY}),
+    key_slots=0,
+    slot_ram=False,
+    formats=(
+        *(DecodeFormat[name] for name in ("DSA_UNIFORM", "T1", "GAMMA17", "GAMMA19")),
+        *(DecodeFormat[f"BALL{s.tau}"] for s in DSA_SETS),
+        *(EncodeFormat[f"NORM_Z{s.k}{s.ell}"] for s in DSA_SETS),
+        *(EncodeFormat.USE_HINT88, EncodeFormat.USE_HINT32),
+    ),
+    tiles=(Tiles(Ring.DSA, 8, 4),),
+    stash_bytes=4096,
+)
+_TINIES = (_TINY, _TINY_KEM, _TINY_DSA, _TINY_VERIFY)
 
 _POLY = Profile(
     name="poly",
@@ -181,11 +221,14 @@ _SABER_KARATSUBA = replace(
 
 PROFILES: dict[str, Profile] = {
     profile.name: profile
-    for profile in (*_SIZES, _HYBRID, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
+    for profile in (*_SIZES, *_TINIES, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
 }
 
 #: The nine builds of the three sizes.
 SCHEME_PROFILES = tuple(profile.name for profile in _SIZES)
+
+#: The four smallest, which load no programs.
+TINY_PROFILES = tuple(profile.name for profile in _TINIES)
 
 #: `masked`, with the switches that the leakage lab needs. It is not for use.
 EVALUATION = replace(_MASKED, name="masked-evaluation", evaluation=True)

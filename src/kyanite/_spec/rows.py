@@ -22,14 +22,13 @@ class Family(Enum):
     KEYS = auto()
     KEM = auto()
     DSA = auto()
+    VERIFY = auto()  # of DSA's, only verification
     MASKS = auto()
     POLY = auto()
     SABER = auto()
     PROGRAMS = auto()
     HSM = auto()
     KMAC = auto()
-    X25519 = auto()
-    XWING = auto()
 
 
 class SlotKind(IntEnum):
@@ -41,8 +40,6 @@ class SlotKind(IntEnum):
     SECRET = 3
     WRAPPING_KEY = 4
     ROOT = 5
-    X25519_KEY = 6
-    XWING_SEED = 7
 
 
 SLOT_CONTENTS = {
@@ -52,14 +49,10 @@ SLOT_CONTENTS = {
     SlotKind.SECRET: "A shared or derived secret",
     SlotKind.WRAPPING_KEY: "A key that only wraps and unwraps",
     SlotKind.ROOT: "The device's root key, which only the KDF takes",
-    SlotKind.X25519_KEY: "An X25519 private key",
-    SlotKind.XWING_SEED: "An X-Wing key's seed",
 }
 
 #: What the KDF and an unwrap may make, as SLOT.kind chooses. A root comes only from its port.
-CHOSEN_KINDS = tuple(kind for kind in SlotKind if kind not in (SlotKind.EMPTY, SlotKind.ROOT))
-#: The kinds that a build can hold only if it has that family.
-OPTIONAL_KINDS = {SlotKind.X25519_KEY: Family.X25519, SlotKind.XWING_SEED: Family.XWING}
+CHOSEN_KINDS = (SlotKind.KEM_SEED, SlotKind.DSA_SEED, SlotKind.SECRET, SlotKind.WRAPPING_KEY)
 
 
 class Secrecy(Enum):
@@ -174,6 +167,7 @@ class Row:
     exports: bool = False  # its public output could serve as a key, so a slot needs may_export
     makes_key: bool = False  # from a slot's seed it gives the public key alone, and needs no right
     repeats: bool = False  # it tries again until it succeeds, so it gets the long time-out
+    also_in: Family | None = None  # a smaller family, for a profile that lacks the first
 
     def __post_init__(self) -> None:
         if flaw := self._flaw():
@@ -198,6 +192,10 @@ class Row:
             if self.source and each.output and self.is_secret(each) and each.buffer != guarded:
                 return f"{each.name} would take a secret out of a slot past its rights"
         return None
+
+    @property
+    def families(self) -> set[Family]:
+        return {self.family, self.also_in or self.family}
 
     def argument(self, name: str) -> Argument:
         return {each.name: each for each in self.arguments}[name]

@@ -38,6 +38,7 @@ class Sponge(Enum):
 
     NONE = auto()
     PLAIN = auto()
+    FOLDED = auto()  # a few slices of the state at a time
     MASKED = auto()
 
 
@@ -57,13 +58,6 @@ class Packer(Enum):
     SABER = auto()
     WORDS = auto()
     MASKED = auto()
-
-
-class Curve(Enum):
-    """What multiplies a point of an elliptic curve by a scalar."""
-
-    NONE = auto()
-    X25519 = auto()
 
 
 class Channel(NamedTuple):

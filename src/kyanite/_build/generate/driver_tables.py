@@ -41,6 +41,13 @@ def outputs(rows: Sequence[Row] = OPERATIONS) -> dict[Path, str]:
     }
 
 
+def _caps(row: Row) -> str:
+    """The bits of CAPS of which a core with the operation has at least one."""
+    if not row.families <= _CAPS.keys():
+        return "UINT32_MAX"
+    return f"KYANITE_CAPS_{_CAPS[row.family]}_MASK"
+
+
 def _layouts(row: Row, argument: Argument) -> list[Layout]:
     return [argument.layout_for(each) for each in row.sets]
 
@@ -139,7 +146,7 @@ def _operation(row: Row) -> str:
     members = {
         "code": row.code,
         "sets": len(row.sets),
-        "caps": f"KYANITE_CAPS_{_CAPS[row.family]}_MASK" if row.family in _CAPS else "UINT32_MAX",
+        "caps": _caps(row),
         "formatted": _bool(row.in_buffer(Buffer.CONTEXT) is not None),
         "makes_key": _bool(row.makes_key),
         "repeats": _bool(row.repeats),

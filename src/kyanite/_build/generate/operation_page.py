@@ -76,4 +76,6 @@ def page() -> str:
         profiles = (f"`{name}`" for name, each in PROFILES.items() if family in each.families)
         lines += ["", f"## The {family.name.lower()} family", "", f"On {', '.join(profiles)}."]
         lines += [line for row in OPERATIONS if row.family is family for line in _section(row)]
+        if borrowed := [f"`{row.name}`" for row in OPERATIONS if row.also_in is family]:
+            lines += ["", f"It has only {', '.join(borrowed)}, which another family describes."]
     return "\n".join([*lines, ""])

@@ -27,10 +27,10 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "sponge_1": _unit(last.sponge),
         "sampler_1": _unit(last.sampler),
         "packer": _unit(profile.packer),
-        "curve": _unit(profile.curve),
         "hints": int(profile.hints),
         "stash": int(profile.stash_bytes > 0),
         "key_slots": profile.key_slots,
+        "slot_ram": int(profile.slot_ram),
         "program_ram": int(profile.program_ram),
         "shares": profile.shares,
         "evaluation": int(profile.evaluation),
@@ -44,6 +44,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "memory_banks": profile.memory_banks,
         "memory_ports": profile.memory_ports,
         "keccak_rounds": profile.keccak_rounds,
+        "keccak_fold": profile.keccak_fold,
         "multiplier_width": profile.multiplier_width,
         "pipeline_stages": profile.pipeline_stages,
     }
@@ -78,7 +79,7 @@ def _window() -> list[str]:
 def package(profile: Profile) -> str:
     """The profile's parameters, and where its constants start."""
     all_rows = max(
-        profile.wipe_cycles(profile.bank_rows[1]), profile.stash_bytes // profile.bus_bytes
+        profile.wipe_cycles(max(profile.bank_rows)), profile.stash_bytes // profile.bus_bytes
     )
     return generated_file(
         f"// The `{profile.name}` profile. The microcode ROM is scheduled for these parameters.",

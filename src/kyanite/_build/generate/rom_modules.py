@@ -71,6 +71,7 @@ def microcode(profile: Profile, rom: Rom) -> str:
 def twiddle_factors(profile: Profile) -> str:
     """Each scheme's constants, a row for each step of the lanes."""
     lanes = profile.lanes
+    write = constant_table.whole if profile.block_rom_twiddles else constant_table.in_columns
     body = []
     for ring, constants, bits in ((Ring.KEM, twiddles.KEM, 12), (Ring.DSA, twiddles.DSA, 23)):
         name = ring.name.lower()
@@ -85,7 +86,7 @@ def twiddle_factors(profile: Profile) -> str:
             f"  logic [{bits * lanes - 1}:0] {name}_q;",
             f"  assign {name}_o = {name}_q;",
             "",
-            *constant_table.in_columns(f"{name}_q", bits * lanes, rows),
+            *write(f"{name}_q", bits * lanes, rows),
         ]
     return generated_file(
         "module kyanite_twiddle_rom (",

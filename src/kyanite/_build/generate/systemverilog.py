@@ -142,9 +142,11 @@ def _widths(name: str, widths: Iterable[int]) -> str:
 
 
 def _formats(profile: Profile) -> list[str]:
-    decodings = SABER_DECODINGS if Ring.SABER in profile.rings else DECODINGS
-    encodings = SABER_ENCODINGS if Ring.SABER in profile.rings else ENCODINGS
-    whole_words = [r for r in DECODINGS.values() if r.dsa and r.kind != DecodeKind.DSA_BOUNDED]
+    decoded = {key: row for key, row in DECODINGS.items() if profile.has_format(key)}
+    encoded = {key: row for key, row in ENCODINGS.items() if profile.has_format(key)}
+    decodings = SABER_DECODINGS if Ring.SABER in profile.rings else decoded
+    encodings = SABER_ENCODINGS if Ring.SABER in profile.rings else encoded
+    whole_words = [r for r in decoded.values() if r.dsa and r.kind != DecodeKind.DSA_BOUNDED]
     return [
         *_python_enum(DecodeKind, 4),
         *_python_enum(EncodeKind, 4),
@@ -173,7 +175,7 @@ def _formats(profile: Profile) -> list[str]:
             "KemEncodeWidths",
             (r.width for r in ENCODINGS.values() if r.kind < EncodeKind.KEM_WORDS),
         ),
-        _widths("DsaEncodeWidths", (row.width for row in ENCODINGS.values() if row.dsa)),
+        _widths("DsaEncodeWidths", (row.width for row in encoded.values() if row.dsa)),
         _widths("SaberDecodeWidths", (row.width for row in SABER_DECODINGS.values())),
         _widths("SaberEncodeWidths", (row.width for row in SABER_ENCODINGS.values())),
         f"  localparam int unsigned Gamma2[2] = '{{{GAMMA2[0]}, {GAMMA2[1]}}};",
@@ -181,6 +183,22 @@ def _formats(profile: Profile) -> list[str]:
         *_at_least("decodes_dsa", DecodeKind.DSA_UNIFORM),
         *_at_least("encodes_dsa", EncodeKind.DSA_OFFSET),
         *_at_least("decomposes", EncodeKind.DSA_HIGH),
+        *_is_kind("is_bounded", DecodeKind.DSA_BOUNDED, [row.kind for row in decoded.values()]),
+        *_is_kind("makes_hint", EncodeKind.DSA_HINT_MAKE, [row.kind for row in encoded.values()]),
+        "  function automatic bit has_odd(logic [24:0] widths);",
+        f"    return (widths & 25'h{sum(1 << width for width in range(1, 25, 2)):X}) != '0;",
+        "  endfunction",
+        "",
+    ]
+
+
+def _is_kind(name: str, kind: IntEnum, present: list[IntEnum]) -> list[str]:
+    """Never true in a build with no such format, so that synthesis leaves its logic out."""
+    return [
+        f"  function automatic logic {name}({_name(type(kind))}_e kind);",
+        f"    return 1'b{kind in present:d} && kind == {_member(kind)};",
+        "  endfunction",
+        "",
     ]
 
 

@@ -66,7 +66,7 @@ def _verify(level: int, case: Case, device: str) -> Answer:
 _OPERATIONS = {"keygen": _keygen, "sign": _sign, "verify": _verify}
 
 FAMILY = Family(
-    profiles=[name for name, profile in PROFILES.items() if profile.dsa],
+    profiles=[name for name, profile in PROFILES.items() if profile.verifies],
     handlers={
         parameters.name: {op: partial(run, parameters.level) for op, run in _OPERATIONS.items()}
         for parameters in DSA_SETS

@@ -53,5 +53,5 @@ def _family(algorithms: Iterable[str], ops: Mapping[str, _Fields], profiles: lis
 
 KYBER = _family(kyber.SETS, _KYBER, [name for name in SCHEME_PROFILES if PROFILES[name].kem])
 DILITHIUM = _family(
-    dilithium.SETS, _DILITHIUM, [name for name, profile in PROFILES.items() if profile.dsa]
+    dilithium.SETS, _DILITHIUM, [name for name in SCHEME_PROFILES if PROFILES[name].dsa]
 )

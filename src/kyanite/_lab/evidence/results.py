@@ -21,7 +21,7 @@ from kyanite._lab.probing.gadgets import GADGETS
 from kyanite._lab.synth.ecp5 import router_version
 from kyanite._lab.synth.liberty import read_library
 from kyanite._spec.budgets import budget_of, fits
-from kyanite._spec.profiles import EVALUATION, PROFILES, SCHEME_PROFILES
+from kyanite._spec.profiles import EVALUATION, PROFILES, SCHEME_PROFILES, TINY_PROFILES
 
 SIZES = ("light", "mid", "fast")
 CAMPAIGNS = {row.name: row for row in (*CONTROLS, *ASSESSMENTS)}
@@ -77,6 +77,16 @@ def _large(profile: str, data: Data) -> list[str]:
     return [f"{figure} is over its budget" for figure in budget_of(profile).exceeded(data)]
 
 
+def _large_on_a_chip(profile: str, data: Data) -> list[str]:
+    chip = budget_of(profile).chip
+    ceilings = chip._asdict() if chip else {}
+    return [f"{name} is over its budget" for name, most in ceilings.items() if data[name] > most]
+
+
+def _low_clock(profile: str, data: Data) -> list[str]:
+    return ["its clock is below its budget"] if data["mhz"] < budget_of(profile).least_mhz else []
+
+
 def _wrong_verdict(campaign: str, data: Data) -> list[str]:
     if CAMPAIGNS[campaign] in CONTROLS:
         return [] if data["leaks"] else ["it shows no leakage, but must"]
@@ -112,7 +122,7 @@ KINDS = {
     ),
     "cycles": Kind(
         "The mean cycles of each operation",
-        (*_TIMED, "poly", *_K163, "rlwe"),
+        (*TINY_PROFILES, *_TIMED, "poly", *_K163, "rlwe"),
         _SIMULATED,
         _plain(cycles.means),
         on_request=PROFILE_NAMES,
@@ -156,18 +166,20 @@ KINDS = {
     ),
     "cells": Kind(
         "Area and logic delay on standard cells",
-        SIZES,
+        ("tiny", *SIZES),
         _synthesis("liberty"),
         lambda profile, setup: area.cells(profile, read_library(setup.cell_library)),
         on_request=PROFILE_NAMES,
+        faults=_large_on_a_chip,
         needs=lambda setup: read_library(setup.cell_library),
     ),
     "ecp5": Kind(
         "The clock after routing",
-        (*SIZES, *_K163),
+        ("tiny", *SIZES, *_K163),
         _synthesis("ecp5"),
         _plain(area.ecp5),
         on_request=PROFILE_NAMES,
+        faults=_low_clock,
         needs=lambda _setup: router_version(),
     ),
     "ulx3s": Kind(

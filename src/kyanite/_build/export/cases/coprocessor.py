@@ -31,7 +31,7 @@ def cases(profile: Profile, attachment: Attachment) -> list[Script]:
     """Those that the profile has the operations for."""
     scripts: list[Script] = [_identity(profile, attachment)]
     for name, (family, fill) in _CASES.items():
-        if family in profile.families:
+        if family in profile.families or (family is Family.VERIFY and profile.verifies):
             scripts.append(script := Commands(name, attachment, profile.shares))
             fill(script)
     return scripts
@@ -139,7 +139,7 @@ _CASES: dict[str, tuple[Family, Callable[[Commands], None]]] = {
     "kem_sideload": (Family.KEM, partial(_sideloaded_key, "kem", "ek")),
     "dsa_keygen": (Family.DSA, _dsa_keygen),
     "dsa_sign": (Family.DSA, _dsa_sign),
-    "dsa_verify": (Family.DSA, _dsa_verify),
+    "dsa_verify": (Family.VERIFY, _dsa_verify),
     "dsa_sideload": (Family.DSA, partial(_sideloaded_key, "dsa", "pk")),
     "saber_keygen": (Family.SABER, partial(_keygen, "saber")),
     "saber_encaps": (Family.SABER, partial(_encaps, "saber")),
