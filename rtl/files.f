@@ -14,6 +14,8 @@ rtl/units/poly/kyanite_poly_pkg.sv
 rtl/units/masking/kyanite_masking_pkg.sv
 rtl/units/saber/kyanite_saber_pkg.sv
 rtl/generated/kyanite_karatsuba_pkg.sv
+rtl/units/x25519/kyanite_x25519_pkg.sv
+rtl/units/x25519/kyanite_x25519_program_pkg.sv
 rtl/prim/kyanite_ram.sv
 rtl/prim/kyanite_delay.sv
 rtl/prim/kyanite_fifo.sv
@@ -92,6 +94,12 @@ rtl/units/saber/kyanite_saber_collector.sv
 rtl/units/saber/kyanite_saber_feeder.sv
 rtl/units/saber/kyanite_saber_unit.sv
 rtl/units/saber/kyanite_saber_memory.sv
+rtl/units/x25519/kyanite_x25519_digits.sv
+rtl/units/x25519/kyanite_x25519_multiplicand.sv
+rtl/units/x25519/kyanite_x25519_multiplier.sv
+rtl/units/x25519/kyanite_x25519_field.sv
+rtl/units/x25519/kyanite_x25519_control.sv
+rtl/units/x25519/kyanite_x25519.sv
 rtl/core/kyanite_poly_memory.sv
 rtl/units/transfer/kyanite_literal.sv
 rtl/units/transfer/kyanite_load.sv

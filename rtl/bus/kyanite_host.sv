@@ -262,6 +262,7 @@ module kyanite_host
     regs_o.error.bus_write.hwset    = errors.bus_write;
     regs_o.error.aborted.hwset      = errors.aborted;
     regs_o.error.microcode.hwset    = errors.microcode;
+    regs_o.error.low_order.hwset    = errors.low_order;
     regs_o.error.digest.hwset       = errors.digest;
     regs_o.error.starved.hwset      = errors.starved;
     regs_o.error.entropy.hwset      = errors.entropy;

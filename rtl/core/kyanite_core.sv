@@ -70,7 +70,7 @@ module kyanite_core
   output logic [8*SecretBytes-1:0] sideload_out_data_o
 );
 
-  localparam int unsigned Units = 3 + Cfg.sponges;
+  localparam int unsigned Units = unit_count(Cfg.sponges, Cfg.curve);
 
   errors_t errors, faults, program_errors, key_errors;
   logic [1:0] pin_q;

@@ -3,9 +3,10 @@
 //            ┌─> sponge ──> sampler ──> polynomial memory <──> arithmetic
 //   load ────┼────────────────^              │
 //    ^       └─> store <── packer <──────────┘
-//    └── stash <───┘  ^── sponge
+//    ├── stash <───┤  ^── sponge
+//    └── curve <───┘
 //
-// push_i and retire_o have a bit for the arithmetic, the load unit, the store unit and each sampler.
+// push_i and retire_o have a bit for each unit, as unit_e numbers them.
 module kyanite_datapath
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -14,6 +15,7 @@ module kyanite_datapath
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   localparam int unsigned Sponges = Cfg.sponges,
+  localparam int unsigned Units = unit_count(Cfg.sponges, Cfg.curve),
   localparam int unsigned Bytes = Cfg.bus_bytes,
   localparam int unsigned LaneBits = $clog2(Bytes)
 ) (
@@ -24,9 +26,9 @@ module kyanite_datapath
   input  logic               masks_off_i,
   input  logic               shuffling_off_i,
 
-  input  logic [Sponges+2:0] push_i,
+  input  logic [Units-1:0]   push_i,
   input  job_t               job_i,
-  output logic [Sponges+2:0] retire_o,
+  output logic [Units-1:0]   retire_o,
   output logic               reject_o,
   output logic               secret_reject_o,
   output logic               length_error_o,
@@ -94,7 +96,7 @@ module kyanite_datapath
     .*
   );
 
-  stream_t load_data, stash_data;
+  stream_t load_data, stash_data, curve_data;
   logic [LaneBits:0] load_fill;
   logic load_last, load_valid, load_taken, load_selects, load_fault, store_fault;
   absorb_e load_absorb;
@@ -127,7 +129,7 @@ module kyanite_datapath
     .inner_waits_o,
     .inner_ready_i,
     .stash_data_i   (stash_data),
-    .secret_data_i,
+    .secret_data_i  (secret_data_i | curve_data),
     .data_o         (load_data),
     .fill_o         (load_fill),
     .last_o         (load_last),
@@ -251,6 +253,32 @@ module kyanite_datapath
     assign stash_data = '0;
   end
 
+  logic low_order;
+
+  if (Cfg.curve == CURVE_X25519) begin : gen_x25519
+    kyanite_x25519 #(.Bytes(Bytes)) u_x25519 (
+      .clk_i,
+      .clear_i,
+      .sweep_i,
+      .sweep_addr_i(sweep_addr_i[4:0]),
+      .push_i      (push_i[int'(UNIT_CURVE)]),
+      .job_i,
+      .retire_o    (retire_o[int'(UNIT_CURVE)]),
+      .reject_o    (low_order),
+      .write_i     (inner_write_o),
+      .write_data_i(inner_data_o),
+      .read_i      (inner_read_o),
+      .read_data_o (curve_data)
+    );
+
+    if (Sponges == 1) begin : gen_one_sampler
+      logic unused;
+      assign {retire_o[int'(UNIT_SAMPLER1)], unused} = {1'b0, push_i[int'(UNIT_SAMPLER1)]};
+    end
+  end else begin : gen_no_curve
+    assign {curve_data, low_order} = '0;
+  end
+
   if (Cfg.packer == PACKER_MASKED) begin : gen_masked
     logic [7:0] random;
     logic unused;
@@ -331,7 +359,7 @@ module kyanite_datapath
     assign unused = ^{masks_off_i, shuffling_off_i, load_selects, reveals, reveals_all, sharing, expected};
   end
 
-  assign reject_o       = mismatch || out_of_bounds || unreduced != '0;
+  assign reject_o       = mismatch || out_of_bounds || low_order || unreduced != '0;
   assign length_error_o = load_fault || store_fault;
 
 endmodule

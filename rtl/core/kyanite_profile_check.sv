@@ -49,6 +49,9 @@ module kyanite_profile_check
   if (!WordsFit) begin : gen_words
     $error("illegal profile: the word sampler and packer need ML-KEM's ring, one lane and a 32-bit bus");
   end
+  if (Masked && Cfg.curve != CURVE_NONE) begin : gen_curve
+    $error("illegal profile: the X25519 unit is not masked");
+  end
   if (!MaskingFits) begin : gen_masking
     $error("illegal profile: two shares need every masked unit, ML-KEM alone, at most two lanes and a 32-bit bus");
   end

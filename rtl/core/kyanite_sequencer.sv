@@ -7,7 +7,7 @@ module kyanite_sequencer
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
   parameter bit Loadable = 1'b1,
-  localparam int unsigned Units = 3 + Cfg.sponges
+  localparam int unsigned Units = unit_count(Cfg.sponges, Cfg.curve)
 ) (
   input  logic             clk_i,
   input  logic             clear_i,
@@ -54,6 +54,7 @@ module kyanite_sequencer
   pc_t target_q;
 
   always_comb begin
+    upcoming_target                   = Units'(32'(is_for_curve(upcoming.opcode)) << UNIT_CURVE);
     upcoming_target[int'(UNIT_LANES)] = is_for_lanes(upcoming.opcode);
     upcoming_target[int'(UNIT_LOAD)]  = is_for_load(upcoming.opcode);
     upcoming_target[int'(UNIT_STORE)] = is_for_store(upcoming.opcode);

@@ -462,6 +462,10 @@ module kyanite_regs (
                 logic next;
                 logic load_next;
             } alert;
+            struct {
+                logic next;
+                logic load_next;
+            } low_order;
         } error;
         struct {
             struct {
@@ -712,6 +716,9 @@ module kyanite_regs (
             struct {
                 logic value;
             } alert;
+            struct {
+                logic value;
+            } low_order;
         } error;
         struct {
             struct {
@@ -1524,6 +1531,31 @@ module kyanite_regs (
         end else begin
             if(field_combo.error.alert.load_next) begin
                 field_storage.error.alert.value <= field_combo.error.alert.next;
+            end
+        end
+    end
+    // Field: kyanite_regs.error.low_order
+    always_comb begin
+        automatic logic [0:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.error.low_order.value;
+        load_next_c = '0;
+        if(hwif_in.error.low_order.hwset) begin // HW Set
+            next_c = '1;
+            load_next_c = '1;
+        end else if(decoded_reg_strb.error && decoded_req_is_wr) begin // SW write 1 clear
+            next_c = field_storage.error.low_order.value & ~(decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+            load_next_c = '1;
+        end
+        field_combo.error.low_order.next = next_c;
+        field_combo.error.low_order.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.error.low_order.value <= 1'h0;
+        end else begin
+            if(field_combo.error.low_order.load_next) begin
+                field_storage.error.low_order.value <= field_combo.error.low_order.next;
             end
         end
     end
@@ -2414,6 +2446,7 @@ module kyanite_regs (
             readback_data_var[15] = field_storage.error.starved.value;
             readback_data_var[16] = field_storage.error.entropy.value;
             readback_data_var[17] = field_storage.error.alert.value;
+            readback_data_var[18] = field_storage.error.low_order.value;
         end
         if(rd_mux_addr == 12'h1c) begin
             readback_data_var[0] = field_storage.irq.enable.value;

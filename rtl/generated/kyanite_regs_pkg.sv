@@ -255,6 +255,10 @@ package kyanite_regs_pkg;
     } kyanite_regs__error__alert__in_t;
 
     typedef struct {
+        logic hwset;
+    } kyanite_regs__error__low_order__in_t;
+
+    typedef struct {
         kyanite_regs__error__unsupported__in_t unsupported;
         kyanite_regs__error__length__in_t length;
         kyanite_regs__error__modulus__in_t modulus;
@@ -273,6 +277,7 @@ package kyanite_regs_pkg;
         kyanite_regs__error__starved__in_t starved;
         kyanite_regs__error__entropy__in_t entropy;
         kyanite_regs__error__alert__in_t alert;
+        kyanite_regs__error__low_order__in_t low_order;
     } kyanite_regs__error__in_t;
 
     typedef struct {

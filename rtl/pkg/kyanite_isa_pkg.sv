@@ -29,7 +29,8 @@ package kyanite_isa_pkg;
     OP_BRANCH = 6'd13,
     OP_CALL = 6'd14,
     OP_CONTROL = 6'd15,
-    OP_LOAD_CHOICES = 6'd16
+    OP_LOAD_CHOICES = 6'd16,
+    OP_LADDER = 6'd24
   } opcode_e;
 
   typedef enum logic [3:0] {
@@ -38,6 +39,7 @@ package kyanite_isa_pkg;
     UNIT_STORE = 4'd2,
     UNIT_SAMPLER0 = 4'd3,
     UNIT_SAMPLER1 = 4'd4,
+    UNIT_CURVE = 4'd5,
     UNIT_ALL = 4'd14,
     UNIT_NONE = 4'd15
   } unit_e;
@@ -51,6 +53,7 @@ package kyanite_isa_pkg;
     BUFFER_MESSAGE = 4'd5,
     BUFFER_CONTEXT = 4'd6,
     BUFFER_STASH = 4'd7,
+    BUFFER_CURVE = 4'd14,
     BUFFER_MASK_SEED = 4'd15
   } buffer_e;
 
@@ -215,7 +218,9 @@ package kyanite_isa_pkg;
     SLOT_KIND_DSA_SEED = 4'd2,
     SLOT_KIND_SECRET = 4'd3,
     SLOT_KIND_WRAPPING_KEY = 4'd4,
-    SLOT_KIND_ROOT = 4'd5
+    SLOT_KIND_ROOT = 4'd5,
+    SLOT_KIND_X25519_KEY = 4'd6,
+    SLOT_KIND_XWING_SEED = 4'd7
   } slot_kind_e;
 
   typedef struct packed {
@@ -367,6 +372,12 @@ package kyanite_isa_pkg;
     logic [12:0] value;
   } control_t;
 
+  typedef struct packed {
+    logic [33:0] padding;
+    logic checks;
+    logic base;
+  } ladder_t;
+
   function automatic logic is_for_lanes(opcode_e opcode);
     return opcode inside {OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE};
   endfunction
@@ -387,7 +398,12 @@ package kyanite_isa_pkg;
     return opcode inside {OP_BRANCH, OP_CALL, OP_CONTROL};
   endfunction
 
+  function automatic logic is_for_curve(opcode_e opcode);
+    return opcode inside {OP_LADDER};
+  endfunction
+
   typedef struct packed {
+    logic low_order;
     logic alert;
     logic entropy;
     logic starved;

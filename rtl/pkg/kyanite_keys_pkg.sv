@@ -3,6 +3,7 @@ package kyanite_keys_pkg;
   import kyanite_isa_pkg::*;
 
   localparam int unsigned Shares = kyanite_profile_pkg::ProfileShares;
+  localparam bit HasCurve = kyanite_profile_pkg::Profile.curve != kyanite_pkg::CURVE_NONE;
   localparam int unsigned KeySlots = 8;
   localparam int unsigned SlotBytes = 64 * Shares;
   localparam int unsigned SecretBytes = 32 * Shares;
@@ -63,7 +64,8 @@ package kyanite_keys_pkg;
     SPACE_ENTROPY,
     SPACE_SIDELOAD,
     SPACE_DENIED,   // asking for it ends the command
-    SPACE_TARGET    // the target slot, where SPACE_SLOT reads the source
+    SPACE_TARGET,   // the target slot, where SPACE_SLOT reads the source
+    SPACE_CURVE     // the X25519 unit's operands and result
   } space_e;
 
   // Microcode names only buffers. The routes are set from the command, where it cannot reach them.
@@ -87,6 +89,7 @@ package kyanite_keys_pkg;
     space_e space;
     case (buffer)
       BUFFER_STASH:       space = SPACE_STASH;
+      BUFFER_CURVE:       space = HasCurve ? SPACE_CURVE : SPACE_DENIED;
       BUFFER_MASK_SEED:   space = Shares > 1 && !writing ? SPACE_ENTROPY : SPACE_DENIED;
       BUFFER_PRIVATE_KEY: space = routes.key;
       BUFFER_PUBLIC_KEY:  space = writing && routes.drops_public_key ? SPACE_NOWHERE : SPACE_HOST;

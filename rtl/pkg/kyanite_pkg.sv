@@ -8,6 +8,7 @@ package kyanite_pkg;
   typedef enum logic [1:0] {SPONGE_NONE, SPONGE_PLAIN, SPONGE_MASKED, SPONGE_FOLDED} sponge_e;
   typedef enum logic [1:0] {SAMPLER_MODULAR, SAMPLER_SABER, SAMPLER_WORDS, SAMPLER_MASKED} sampler_e;
   typedef enum logic [1:0] {PACKER_MODULAR, PACKER_SABER, PACKER_WORDS, PACKER_MASKED} packer_e;
+  typedef enum logic {CURVE_NONE, CURVE_X25519} curve_e;
 
   // A profile. The microcode is scheduled for these values, so both are generated together.
   typedef struct packed {
@@ -19,6 +20,7 @@ package kyanite_pkg;
     sponge_e     sponge_1;
     sampler_e    sampler_1;
     packer_e     packer;
+    curve_e      curve;
     bit          hints;             // ML-DSA's hint encoder and decoder
     bit          stash;
     int unsigned key_slots;         // 0 or 8
@@ -42,6 +44,12 @@ package kyanite_pkg;
     int unsigned multiplier_width;  // products a cycle, in each base multiplier: 16 to 256
     int unsigned pipeline_stages;   // a multiplier's extra ones: after the memory, then inside it
   } config_t;
+
+  // Up to the last unit that a profile has, in the order of unit_e: the arithmetic, the load unit, the
+  // store unit, two samplers and the curve's.
+  function automatic int unsigned unit_count(int unsigned sponges, curve_e curve);
+    return curve == CURVE_NONE ? 3 + sponges : 6;
+  endfunction
 
   localparam int unsigned KemQ = 3329;
   localparam int unsigned DsaQ = 8380417;

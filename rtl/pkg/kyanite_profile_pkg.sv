@@ -10,6 +10,7 @@ package kyanite_profile_pkg;
     sponge_1: kyanite_pkg::SPONGE_PLAIN,
     sampler_1: kyanite_pkg::SAMPLER_MODULAR,
     packer: kyanite_pkg::PACKER_MODULAR,
+    curve: kyanite_pkg::CURVE_NONE,
     hints: 1,
     stash: 1,
     key_slots: 8,

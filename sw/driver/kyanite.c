@@ -226,6 +226,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_ENTROPY: return "the entropy port is stuck";
     case KYANITE_ERR_ALERT: return "a self-test has failed, and the core needs a reset";
     case KYANITE_ERR_ARGUMENT: return "an argument is out of range";
+    case KYANITE_ERR_LOW_ORDER: return "the point has a low order, so the secret would be zero";
     case KYANITE_ERR_WRAPPED: return "the wrapped key is damaged, or is not of this wrapping key";
     case KYANITE_ERR_NO_WORK: return "a masked core needs kyanite_lend_work for plain secrets";
     case KYANITE_PENDING: return "the command has not ended yet";

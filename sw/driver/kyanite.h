@@ -46,7 +46,9 @@ typedef enum {
   KYANITE_PENDING,
   KYANITE_HUNGRY, /* The core waits for the message's next fragment. */
   /* Only from kyanite_hsm.h. */
-  KYANITE_ERR_WRAPPED
+  KYANITE_ERR_WRAPPED,
+  /* Only from X25519. */
+  KYANITE_ERR_LOW_ORDER
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;

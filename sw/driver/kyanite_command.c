@@ -39,6 +39,7 @@ static const struct {
     {KYANITE_ERROR_ATTEMPTS_MASK, KYANITE_ERR_ATTEMPTS},
     {KYANITE_ERROR_SIGNATURE_MASK, KYANITE_ERR_SIGNATURE},
     {KYANITE_ERROR_DIGEST_MASK, KYANITE_ERR_DIGEST},
+    {KYANITE_ERROR_LOW_ORDER_MASK, KYANITE_ERR_LOW_ORDER},
 };
 
 /* A register read takes at least a cycle, so counting reads bounds the time from below. */
@@ -258,7 +259,8 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
     return KYANITE_ERR_MICROCODE;
   }
   const kyanite_status status = ERRORS[i].status;
-  if (status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) {
+  if ((status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) ||
+      status == KYANITE_ERR_LOW_ORDER) {
     job->report.field = operation->checked;
   }
   return status;

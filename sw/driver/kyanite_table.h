@@ -88,6 +88,7 @@ static const kyanite_layout LAYOUTS[] = {
     [44] = {96, 96, 0, 0, NULL},
     [45] = {0, 8191u, 0, 0, NULL},
     [46] = {0, 8191u, 0, 0, NULL},
+    [47] = {1120, 1120, 0, 0, NULL},
 };
 
 static const kyanite_argument HASH[] = {
@@ -486,6 +487,102 @@ static const kyanite_argument KMAC_ANY_KEY[] = {
      {&LAYOUTS[46], &LAYOUTS[46]}},
 };
 
+static const kyanite_argument X25519_KEYGEN[] = {
+    {"seed", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(ENTROPY),
+     {&LAYOUTS[3]}},
+    {"pk", KYANITE_BUFFER_PUBLIC_KEY, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[1]}},
+    {"sk", KYANITE_BUFFER_PRIVATE_KEY, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument X25519_SHARED[] = {
+    {"sk", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT),
+     {&LAYOUTS[3]}},
+    {"pk", KYANITE_BUFFER_PUBLIC_KEY, false,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[1]}},
+    {"k", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument X25519_EPHEMERAL[] = {
+    {"sk", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(ENTROPY),
+     {&LAYOUTS[3]}},
+    {"pk", KYANITE_BUFFER_PUBLIC_KEY, false,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[1]}},
+    {"own_pk", KYANITE_BUFFER_DATA, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[1]}},
+    {"k", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument X25519_STORE[] = {
+    {"seed", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(ENTROPY) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+    {"slot", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(SLOT),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument XWING_KEYGEN[] = {
+    {"seed", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(ENTROPY),
+     {&LAYOUTS[3]}},
+    {"ek", KYANITE_BUFFER_PUBLIC_KEY, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[25]}},
+    {"dk", KYANITE_BUFFER_PRIVATE_KEY, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument XWING_ENCAPS[] = {
+    {"ek", KYANITE_BUFFER_PUBLIC_KEY, false,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[25]}},
+    {"m", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(ENTROPY),
+     {&LAYOUTS[5]}},
+    {"c", KYANITE_BUFFER_DATA, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[47]}},
+    {"k", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument XWING_DECAPS[] = {
+    {"dk", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT),
+     {&LAYOUTS[3]}},
+    {"c", KYANITE_BUFFER_DATA, false,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[47]}},
+    {"k", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(MEMORY) | KYANITE_AT(SLOT) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+};
+
+static const kyanite_argument XWING_STORE[] = {
+    {"seed", KYANITE_BUFFER_SEED, false,
+     KYANITE_AT(MEMORY) | KYANITE_AT(ENTROPY) | KYANITE_AT(SIDELOAD),
+     {&LAYOUTS[3]}},
+    {"slot", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(SLOT),
+     {&LAYOUTS[3]}},
+};
+
 static const kyanite_operation OPERATIONS[] = {
     {.code = 12,
      .sets = 4,
@@ -713,6 +810,56 @@ static const kyanite_operation OPERATIONS[] = {
      .checked = "key or custom or msg",
      .argument_count = 4,
      .arguments = KMAC_ANY_KEY},
+    {.code = 40,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .makes_key = true,
+     .checked = "seed",
+     .argument_count = 3,
+     .arguments = X25519_KEYGEN},
+    {.code = 41,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "sk or pk",
+     .argument_count = 3,
+     .arguments = X25519_SHARED},
+    {.code = 42,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "sk or pk",
+     .argument_count = 4,
+     .arguments = X25519_EPHEMERAL},
+    {.code = 43,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "seed",
+     .argument_count = 2,
+     .arguments = X25519_STORE},
+    {.code = 44,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .makes_key = true,
+     .checked = "seed",
+     .argument_count = 3,
+     .arguments = XWING_KEYGEN},
+    {.code = 45,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "ek",
+     .argument_count = 4,
+     .arguments = XWING_ENCAPS},
+    {.code = 46,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "dk or c",
+     .argument_count = 3,
+     .arguments = XWING_DECAPS},
+    {.code = 47,
+     .sets = 1,
+     .caps = UINT32_MAX,
+     .checked = "seed",
+     .argument_count = 2,
+     .arguments = XWING_STORE},
 };
 
 static const uint8_t ROW_OF_CODE[] = {
@@ -752,6 +899,14 @@ static const uint8_t ROW_OF_CODE[] = {
     [33] = 34,
     [34] = 35,
     [35] = 36,
+    [40] = 37,
+    [41] = 38,
+    [42] = 39,
+    [43] = 40,
+    [44] = 41,
+    [45] = 42,
+    [46] = 43,
+    [47] = 44,
 };
 
 #endif

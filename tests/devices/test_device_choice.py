@@ -9,6 +9,7 @@ from kyanite import hashes, microcode, serialization
 from kyanite._build import models
 from kyanite._runtime.device import Device as Core
 from kyanite._spec.capabilities import capabilities, profile_with
+from kyanite._spec.operations import of_families
 from kyanite._spec.profiles import PROFILES
 from kyanite.device import Device
 from kyanite.errors import DeviceUnavailable, InputError, UnsupportedAlgorithm
@@ -87,7 +88,10 @@ def test_the_profile_is_what_the_core_says():
 
 
 def test_each_profile_can_be_told_by_its_register():
-    told = {name: profile_with(capabilities(row).get) for name, row in PROFILES.items()}
+    told = {
+        name: profile_with(capabilities(row).get, "", [r.name for r in of_families(row.families)])
+        for name, row in PROFILES.items()
+    }
     assert told == {name: name.removesuffix("-karatsuba") for name in PROFILES}
     assert profile_with((capabilities(PROFILES["mid"]) | {"programs": 0}).get) == "mid"
     assert profile_with((capabilities(PROFILES["mid"]) | {"lanes": 3}).get) == "unknown"

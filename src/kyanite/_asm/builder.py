@@ -15,6 +15,7 @@ from kyanite._asm.decisions import Decisions
 from kyanite._asm.errors import source_line
 from kyanite._asm.ir import Bytes, Check, Decoded, Keep, Message, Op, Part, Poly, Word
 from kyanite._asm.keyed import Keyed
+from kyanite._asm.ladders import Ladders
 from kyanite._asm.memory import span
 from kyanite._asm.recorder import word
 from kyanite._asm.strings import skip, skippable
@@ -32,7 +33,7 @@ class Builder(Decisions, Arithmetic):
     """The operations that any program may use. Each checks its arguments."""
 
 
-class Program(Builder, Keyed):
+class Program(Builder, Keyed, Ladders):
     """Adds private operations for the shipped programs, whose misuse nothing detects.
 
     Those that speak of shares do nothing more here than a core without shares needs.

@@ -79,7 +79,7 @@ class Contract(Recorder):
                 raise AssemblyError(f"{self._row.program}: nothing writes byte {gap} of {name}")
 
     def _require_argument(self, row: Row, op: Op, data: Bytes, output: bool) -> None:
-        if data.buffer == Buffer.STASH:
+        if data.buffer in isa.SCRATCH_BUFFERS:
             return
         verb, role = ("writes", "output") if output else ("reads", "input")
         argument = row.in_buffer(data.buffer)

@@ -76,7 +76,7 @@ class Memory:
         return data.buffer in _SECRET_BUFFERS or any(map(data.overlaps, self._secrets))
 
     def read(self, data: Bytes) -> None:
-        if data.buffer == Buffer.STASH:
+        if data.buffer in isa.SCRATCH_BUFFERS:
             if first_gap(data, self._written) is not None:
                 raise refuse("reads stash bytes that nothing has written")
         elif self.in_attempts:

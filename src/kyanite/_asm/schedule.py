@@ -21,7 +21,7 @@ from kyanite._spec.instructions import Unit
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Sampler
 
-_UNITS = {"lanes": Unit.LANES, "load": Unit.LOAD, "store": Unit.STORE, "sequencer": Unit.NONE}
+_UNITS = {unit.name.lower(): unit for unit in Unit} | {"sequencer": Unit.NONE}
 
 # Start, whether the seed must be loaded, sampler, the seed's start, and the run to join.
 _SampleOption = tuple[int, bool, int, int, Run | None]
@@ -60,7 +60,7 @@ def _word_on(op: Op, unit: str) -> Word:
 
 
 def _on_host(places: list[Bytes]) -> bool:
-    return any(data.buffer != isa.Buffer.STASH for data in places)
+    return any(data.buffer not in isa.SCRATCH_BUFFERS for data in places)
 
 
 def _sponge_words(op: Op) -> list[Word]:

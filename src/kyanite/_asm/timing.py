@@ -22,6 +22,7 @@ _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
+_LADDER = 31_900
 
 
 @dataclass(frozen=True)
@@ -189,6 +190,8 @@ def _cycles(profile: Profile, op: Op, word: Word) -> int:
         return _CODECS[_channel(profile, op).sampler](profile, word)
     if word.instruction is isa.PACK:
         return _CODECS[profile.packer](profile, word)
+    if word.instruction is isa.LADDER:
+        return _LADDER
     if word.instruction is isa.STORE:
         return _store(profile, word)
     return _load(profile, op, word) if word.instruction.unit == "load" else 1

@@ -11,7 +11,7 @@ from kyanite._build.paths import SOURCE_ROOT
 from kyanite._programs import rom
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import Profile
-from kyanite._spec.units import Arithmetic, Packer, Sampler, Sponge
+from kyanite._spec.units import Arithmetic, Curve, Packer, Sampler, Sponge
 
 MANIFEST = "rtl/files.f"
 
@@ -41,6 +41,8 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
     Packer.SABER: (_SABER,),
     Packer.WORDS: (_WORDS,),
     Packer.MASKED: (_MASKING,),
+    Curve.NONE: (),
+    Curve.X25519: ("rtl/units/x25519/",),
 }
 
 

@@ -122,18 +122,18 @@ def keygen(s: KemSet, p: Program, separated: bool = True) -> None:
 
 
 def generate(
-    s: KemSet, p: Program, seed: Bytes, public: Bytes, private: Bytes, stashed: Bytes,
+    s: KemSet, p: Program, seed: Bytes, public: Bytes | None, private: Bytes, stashed: Bytes,
     separated: bool = True,
 ) -> None:  # fmt: skip
     """ML-KEM.KeyGen_internal (algorithm 16), with K-PKE.KeyGen (algorithm 13).
 
     `stashed` mirrors the public key and then has room for σ, so that G's output lands in place.
-    Round 3 had no domain separation.
+    Without `public`, that is the key's only place. Round 3 had no domain separation.
     """
     k = s.k
     d, z = seed.pieces(2)
     dk_pke, dk_ek, dk_h, dk_z = split_dk(s, private)
-    ek_out = split_ek(s, public)
+    ek_out = split_ek(s, public or stashed[:-32])
     ek, sigma = split_ek(s, stashed[:-32]), stashed[-32:]
     rho, domain = ek[-1], bytes([k]) if separated else b""
 
@@ -143,37 +143,49 @@ def generate(
     s_hat = multiplicands(p, islice(noise_hat, k))
     for (s_i, _), encoded in zip(s_hat, dk_pke.pieces(k), strict=True):
         p.pack(EncodeFormat.PLAIN12, s_i, encoded)  # 20
-    p.copy(rho, ek_out[-1])
+    if public:
+        p.copy(rho, ek_out[-1])
     p.copy(z, dk_z)
     for i in range(k):
         row = (matrix(p, rho, i, j) for j in range(k))  # 3-7
         t_hat = dot(p, next(noise_hat), row, s_hat)  # 18
         why = "t̂, a part of the public key"
-        p.pack(EncodeFormat.PLAIN12, t_hat, p.reveal(ek_out[i], why), mirror=ek[i])  # 19
+        p.pack(EncodeFormat.PLAIN12, t_hat, p.reveal(ek_out[i], why), mirror=public and ek[i])  # 19
     p.hash(H, *map(Keep, ek, split_ek(s, dk_ek)), into=dk_h)  # 16: 3
 
 
 def encaps(s: KemSet, p: Program) -> None:
-    """ML-KEM.Encaps_internal (algorithm 17)."""
+    """ML-KEM.Encaps_internal on the host's buffers."""
+    key = encapsulate(s, p, p.argument("ek"), p.argument("m"), p.argument("c"))
+    p.copy(key, p.argument("k"))
+
+
+def encapsulate(s: KemSet, p: Program, public: Bytes, seed: Bytes, ciphertext: Bytes) -> Bytes:
+    """ML-KEM.Encaps_internal (algorithm 17). Gives the key, in the stash."""
     m, h = p.room(SECRET, PUBLIC).pieces(2)
-    ek = p.fetch(p.argument("ek"), DecodeFormat.CHECKED12, s.k)
+    ek = p.fetch(public, DecodeFormat.CHECKED12, s.k)
 
     p.hash(H, *ek.parts, into=h)
-    key, r = p.hash(G, Keep(p.used_once(p.argument("m")), m), h, into=64).pieces(2)  # 1
+    key, r = p.hash(G, Keep(p.used_once(seed), m), h, into=64).pieces(2)  # 1
     c = encrypt(s, p, check_modulus(p, ek.polys), ek.rest, m, r)  # 2
-    for result, part in zip(c, split_c(s, p.argument("c")), strict=True):
+    for result, part in zip(c, split_c(s, ciphertext), strict=True):
         p.pack(*result, p.reveal(part, "the ciphertext, once it is compressed"))
-    p.copy(key, p.argument("k"))  # 3
+    return key  # 3
 
 
 def decaps(s: KemSet, p: Program) -> None:
+    """ML-KEM.Decaps_internal on the host's buffers."""
+    decapsulate(s, p, p.argument("dk"), p.argument("c"), p.argument("k"))
+
+
+def decapsulate(s: KemSet, p: Program, private: Bytes, received: Bytes, key: Bytes) -> None:
     """ML-KEM.Decaps_internal (algorithm 18)."""
-    dk_pke, dk_ek, dk_h, z = split_dk(s, p.argument("dk"))  # 1-4
+    dk_pke, dk_ek, dk_h, z = split_dk(s, private)  # 1-4
     keys = p.room(SECRET, SECRET, SECRET, align=64)  # K̄, then K′ and r′
     m_h, c, rho = p.room(SECRET, PUBLIC), p.stash(s.c_bytes), p.stash(32)
     m, h = m_h.pieces(2)
 
-    ciphertext = decode_c(s, p, p.argument("c"), copy=c)
+    ciphertext = decode_c(s, p, received, copy=c)
     p.hash(J, z, *ciphertext, into=keys[:32])  # 7
     p.pack(EncodeFormat.COMPRESS1, decrypt(s, p, dk_pke, ciphertext), m)  # 5
     t_hat = list(decode_ek(s, p, DecodeFormat.PLAIN12, dk_ek))
@@ -184,7 +196,7 @@ def decaps(s: KemSet, p: Program) -> None:
     differs = [
         p.compare_secretly(part, *result) for result, part in zip(again, split_c(s, c), strict=True)
     ]
-    p.select(differs, keys[:64], p.argument("k"))  # 9-12
+    p.select(differs, keys[:64], key)  # 9-12
 
 
 def check_ek(s: KemSet, p: Program) -> None:

@@ -35,12 +35,13 @@ class Coprocessor(Core):
     def __init__(self, name: str = DEFAULT_PROFILE, **options: Any) -> None:
         self._job: Job | None = None
         super().__init__(name, **options)
-        self.profile = profile_with(_capabilities(self._state.caps), self.platform.profile)
         #: The numbers of its key slots.
         self.slots = range(self._driver.kyanite_slot_count(self._state))
         has = self._driver.kyanite_has_operation
         #: The names of the operations that the core says it has.
         self.operations = tuple(row.name for row in OPERATIONS if has(self._state, row.code))
+        caps = _capabilities(self._state.caps)
+        self.profile = profile_with(caps, self.platform.profile, self.operations)
         #: Whether the core takes secrets as shares. The driver then splits and joins plain ones.
         self.masked = bool(self._driver.kyanite_is_masked(self._state))
         self._work = Output(binding.constant("WORK_BYTES"))

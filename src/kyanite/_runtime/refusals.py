@@ -24,6 +24,7 @@ _REASONS = {
     "KEY_MISMATCH": "key_mismatch",
     "ARGUMENT": "argument",
     "WRAPPED": "wrapped",
+    "LOW_ORDER": "low_order",
 }
 
 _DEVICE_ERRORS = {

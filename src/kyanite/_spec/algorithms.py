@@ -97,6 +97,14 @@ class SaberSet(ParameterSet):
 
 
 @dataclass(frozen=True)
+class CurveScheme(ParameterSet):
+    """X25519, or X-Wing, which joins it to ML-KEM. `k` is ML-KEM's, and a private key is a seed."""
+
+    ek_bytes: int  # of a public key
+    c_bytes: int  # of what the peer sends
+
+
+@dataclass(frozen=True)
 class HashFunction:
     """One function of FIPS 202."""
 
@@ -129,6 +137,12 @@ LIGHT_SABER = SaberSet("LightSaber", 0, 2, "", mu=10, t_bits=3)
 SABER = SaberSet("Saber", 1, 3, "", mu=8, t_bits=4)
 FIRE_SABER = SaberSet("FireSaber", 2, 4, "", mu=6, t_bits=6)
 SABER_SETS = (LIGHT_SABER, SABER, FIRE_SABER)
+
+X25519 = CurveScheme("X25519", 0, 0, "1.3.101.110", ek_bytes=32, c_bytes=32)
+X_WING = CurveScheme(
+    "X-Wing", 0, ML_KEM_768.k, "1.3.6.1.4.1.62253.25722",
+    ek_bytes=ML_KEM_768.ek_bytes + X25519.ek_bytes, c_bytes=ML_KEM_768.c_bytes + X25519.c_bytes,
+)  # fmt: skip
 
 SHA3_256 = HashFunction("SHA3-256", index=0, digest_bytes=32)
 SHA3_512 = HashFunction("SHA3-512", index=1, digest_bytes=64)

@@ -93,6 +93,7 @@ _FAST = {
     **_dsa("ML-DSA-65", 4_000, 31_000, 5_000),
     **_dsa("ML-DSA-87", 6_200, 37_000, 7_400),
 }
+_HYBRID = {**_MID, ("X25519", "shared"): 45_000, **_kem("X-Wing", 47_000, 92_000, 94_000)}
 _MASKED = {
     **_kem("ML-KEM-512", 3_300, 4_500, 6_400),
     **_kem("ML-KEM-768", 4_900, 6_500, 8_750),
@@ -110,6 +111,7 @@ BUDGETS = {
     "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST),
     "fast-kem": Budget(None, _FAST),
     "fast-dsa": Budget(None, _FAST),
+    "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID),
     "masked": Budget(Area(28_000, 8, 14, 4.5), _MASKED),
     # On a chip, 65% of the cells of `light` in release 0.1.0, and no more RAM.
     "tiny": Budget(Area(7_500, 2, 16, 4.5), _TINY, chip=Chip(529_666, 378_880), least_mhz=95),

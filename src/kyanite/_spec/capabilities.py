@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from kyanite._spec.operations import of_families
 from kyanite._spec.profiles import PROFILES, Profile
 from kyanite._spec.rows import Family
 
@@ -27,11 +28,18 @@ def capabilities(profile: Profile) -> dict[str, int]:
     }
 
 
-def profile_with(field: Callable[[str], int], built_as: str = "") -> str:
+def profile_with(
+    field: Callable[[str], int], built_as: str = "", operations: Collection[str] = ()
+) -> str:
     """The name of the profile whose register has these fields.
 
     `built_as` decides between profiles that look alike, and names a build that is none of them.
+    Without it, the one whose operations are nearest to the core's is taken.
     """
+
+    def differences(name: str) -> int:
+        return len({row.name for row in of_families(PROFILES[name].families)} ^ set(operations))
+
     names = [
         profile.name
         for profile in PROFILES.values()
@@ -40,4 +48,4 @@ def profile_with(field: Callable[[str], int], built_as: str = "") -> str:
     ]
     if built_as in names or (built_as and built_as not in PROFILES):
         return built_as
-    return next(iter(names), built_as or "unknown")
+    return min(names, key=differences, default=built_as or "unknown")

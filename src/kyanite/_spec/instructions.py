@@ -30,6 +30,7 @@ LONG_UNIT = 32
 STASH_BYTES = 8192
 PROGRAM_WORDS = 512
 PC_BITS = 13
+CURVE_BYTES = 32  # of each part of Buffer.CURVE: the scalar, u and the result
 
 
 class Unit(IntEnum):
@@ -40,12 +41,13 @@ class Unit(IntEnum):
     STORE = 2
     SAMPLER0 = 3
     SAMPLER1 = 4
+    CURVE = 5
     ALL = 14
     NONE = 15
 
 
 class Buffer(IntEnum):
-    """A byte address space: a host's buffer, the stash, or the entropy that seeds the masks."""
+    """A byte address space: a host's buffer, the stash, the X25519 unit's, or the masks' seed."""
 
     PUBLIC_KEY = 0
     PRIVATE_KEY = 1
@@ -55,6 +57,7 @@ class Buffer(IntEnum):
     MESSAGE = 5
     CONTEXT = 6
     STASH = 7
+    CURVE = 14
     MASK_SEED = 15
 
 
@@ -170,10 +173,13 @@ class Error(IntEnum):
     KEY_MISMATCH = ErrorBit.KEY_MISMATCH.bit_length() - 1
     SIGNATURE = ErrorBit.SIGNATURE.bit_length() - 1
     DIGEST = ErrorBit.DIGEST.bit_length() - 1
+    LOW_ORDER = ErrorBit.LOW_ORDER.bit_length() - 1
 
 
+#: The buffers that a program can both write and read.
+SCRATCH_BUFFERS = (Buffer.STASH, Buffer.CURVE)
 #: The buffers that lie in the host's memory, unless a command routes them elsewhere.
-HOST_BUFFERS = tuple(each for each in Buffer if each not in (Buffer.STASH, Buffer.MASK_SEED))
+HOST_BUFFERS = tuple(each for each in Buffer if each not in (*SCRATCH_BUFFERS, Buffer.MASK_SEED))
 
 ENUMS: dict[type[IntEnum], int] = {
     Unit: 4,
@@ -250,6 +256,7 @@ _PACK = _layout(
     "pack", buffer=Buffer, offset=OFFSET_BITS, sink=PackSink,
     src=5, format=EncodeFormat, index=3, sharing=Sharing,
 )  # fmt: skip
+_LADDER = _layout("ladder", base=1, checks=1)
 _BRANCH = _layout("branch", target=PC_BITS, condition=Condition)
 _CALL = _layout("call", target=PC_BITS, words=8)
 _CONTROL = _layout("control", value=PC_BITS, action=Action)
@@ -347,6 +354,12 @@ PACK = Instruction(
     "PACK", 12, "store", _PACK,
     "Encodes or checks `src`. `index` is the polynomial's place in the hint vector.",
 )  # fmt: skip
+LADDER = Instruction(
+    "LADDER", 24, "curve", _LADDER,
+    "X25519 of the scalar in bytes 0 to 31 of `CURVE` and the u in bytes 32 to 63, which `base` "
+    "first sets to 9. Only bytes 64 to 95 can be read, and they get the result. With `checks`, a "
+    "result of zero sets the reject flag.",
+)  # fmt: skip
 BRANCH = Instruction(
     "BRANCH", 13, "sequencer", _BRANCH,
     "Jumps to `target` on a public condition. `FRAGMENT` holds if more of the message follows, "
@@ -366,5 +379,5 @@ CONTROL = Instruction(
 
 INSTRUCTIONS = (
     TRANSFORM, MAC, MAC_EVEN, MAC_ODD, SCALE, SAMPLE, UNPACK, LOAD, LOAD_SELECT, LITERAL,
-    STORE, PACK, BRANCH, CALL, CONTROL, LOAD_CHOICES,
+    STORE, PACK, BRANCH, CALL, CONTROL, LOAD_CHOICES, LADDER,
 )  # fmt: skip

@@ -12,6 +12,8 @@ from kyanite._spec.algorithms import (
     KEM_SETS,
     KMAC_FUNCTIONS,
     SABER_SETS,
+    X25519,
+    X_WING,
     KemSet,
 )
 from kyanite._spec.instructions import Buffer
@@ -35,6 +37,7 @@ PUBLIC_KEY, PRIVATE_KEY, SEED = Buffer.PUBLIC_KEY, Buffer.PRIVATE_KEY, Buffer.SE
 DATA, OUTPUT = Buffer.DATA, Buffer.OUTPUT
 MEMORY, SLOT, ENTROPY, SIDELOAD = Place.MEMORY, Place.SLOT, Place.ENTROPY, Place.SIDELOAD
 KEM_SEED, DSA_SEED, SECRET = SlotKind.KEM_SEED, SlotKind.DSA_SEED, SlotKind.SECRET
+X25519_KEY, XWING_SEED = SlotKind.X25519_KEY, SlotKind.XWING_SEED
 ONE_SET = (None,)
 #: KMAC's customisation is no longer, so that longer ones are the KDF's and the wrap's alone.
 LONGEST_CUSTOM = 255
@@ -243,6 +246,42 @@ OPERATIONS = (
         "KMAC with a key of any length to the limit. It fills all of OUTPUT.",
         (reads("key", SEED, up_to(_LONGEST_ENCODED, hidden=True)), _CUSTOM, _MESSAGE,
          writes("out", OUTPUT, up_to(_LONGEST_ENCODED)))),
+
+    Row("x25519_keygen", 40, Family.X25519, (X25519,), "x25519.keygen",
+        "The X25519 public key of a private key, which is the seed itself.",
+        (reads("seed", SEED, secret(32), MEMORY | SLOT | ENTROPY, X25519_KEY),
+         writes("pk", PUBLIC_KEY, _EK), writes("sk", PRIVATE_KEY, secret(32))),
+        makes_key=True),
+    Row("x25519_shared", 41, Family.X25519, (X25519,), "x25519.shared",
+        "The X25519 secret with a peer's public key. A secret of zero is refused.",
+        (reads("sk", SEED, secret(32), MEMORY | SLOT, X25519_KEY), reads("pk", PUBLIC_KEY, _EK),
+         gives_secret("k"))),
+    Row("x25519_ephemeral", 42, Family.X25519, (X25519,), "x25519.ephemeral",
+        "The same with a private key that is used once and then forgotten, and its public key.",
+        (reads("sk", SEED, secret(32), MEMORY | ENTROPY), reads("pk", PUBLIC_KEY, _EK),
+         writes("own_pk", DATA, _C), gives_secret("k"))),
+    Row("x25519_store", 43, Family.X25519, (X25519,), "keys.store",
+        "Puts an X25519 private key into the empty target slot.",
+        (reads("seed", SEED, secret(32), MEMORY | ENTROPY | SIDELOAD),
+         writes("slot", OUTPUT, secret(32), SLOT, X25519_KEY))),
+
+    Row("xwing_keygen", 44, Family.XWING, (X_WING,), "x_wing.keygen",
+        "X-Wing key generation. The private key is the seed itself.",
+        (reads("seed", SEED, secret(32), MEMORY | SLOT | ENTROPY, XWING_SEED),
+         writes("ek", PUBLIC_KEY, _EK), writes("dk", PRIVATE_KEY, secret(32))),
+        makes_key=True),
+    Row("xwing_encaps", 45, Family.XWING, (X_WING,), "x_wing.encaps",
+        "X-Wing encapsulation, with ML-KEM's modulus check.",
+        (reads("ek", PUBLIC_KEY, _EK), reads("m", SEED, secret(64), MEMORY | ENTROPY),
+         writes("c", DATA, _C), gives_secret("k"))),
+    Row("xwing_decaps", 46, Family.XWING, (X_WING,), "x_wing.decaps",
+        "X-Wing decapsulation, which first expands the seed inside the core.",
+        (reads("dk", SEED, secret(32), MEMORY | SLOT, XWING_SEED), reads("c", DATA, _C),
+         gives_secret("k"))),
+    Row("xwing_store", 47, Family.XWING, (X_WING,), "keys.store",
+        "Puts an X-Wing key's seed into the empty target slot.",
+        (reads("seed", SEED, secret(32), MEMORY | ENTROPY | SIDELOAD),
+         writes("slot", OUTPUT, secret(32), SLOT, XWING_SEED))),
 )
 # fmt: on
 

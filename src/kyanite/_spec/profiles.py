@@ -8,7 +8,7 @@ from enum import Enum
 from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Channel, Packer, Ring, Sampler, Sponge, Tiles
+from kyanite._spec.units import Arithmetic, Channel, Curve, Packer, Ring, Sampler, Sponge, Tiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +21,7 @@ class Profile:
     arithmetic: Arithmetic
     channels: tuple[Channel, ...]
     packer: Packer
+    curve: Curve = Curve.NONE
     hints: bool = False  # ML-DSA's hint encoder and decoder, beside the packer
     key_slots: int = 8  # 0 leaves out the key unit
     slot_ram: bool = False  # the slots' contents lie in a RAM, and not in registers
@@ -66,7 +67,8 @@ class Profile:
     @property
     def units(self) -> tuple[Enum, ...]:
         """Those that it chooses among several of their kind."""
-        return (self.arithmetic, *(unit for each in self.channels for unit in each), self.packer)
+        in_channels = (unit for each in self.channels for unit in each)
+        return (self.arithmetic, *in_channels, self.packer, self.curve)
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -172,6 +174,10 @@ _TINY_VERIFY = replace(
 )
 _TINIES = (_TINY, _TINY_KEM, _TINY_DSA, _TINY_VERIFY)
 
+_HYBRID = replace(
+    _MID, name="hybrid", families=_MID.families | {Family.X25519, Family.XWING}, curve=Curve.X25519
+)
+
 _POLY = Profile(
     name="poly",
     families=frozenset({Family.POLY}),
@@ -221,7 +227,7 @@ _SABER_KARATSUBA = replace(
 
 PROFILES: dict[str, Profile] = {
     profile.name: profile
-    for profile in (*_SIZES, *_TINIES, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
+    for profile in (*_SIZES, *_TINIES, _HYBRID, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
 }
 
 #: The nine builds of the three sizes.

@@ -29,6 +29,8 @@ class Family(Enum):
     PROGRAMS = auto()
     HSM = auto()
     KMAC = auto()
+    X25519 = auto()
+    XWING = auto()
 
 
 class SlotKind(IntEnum):
@@ -40,6 +42,8 @@ class SlotKind(IntEnum):
     SECRET = 3
     WRAPPING_KEY = 4
     ROOT = 5
+    X25519_KEY = 6
+    XWING_SEED = 7
 
 
 SLOT_CONTENTS = {
@@ -49,10 +53,14 @@ SLOT_CONTENTS = {
     SlotKind.SECRET: "A shared or derived secret",
     SlotKind.WRAPPING_KEY: "A key that only wraps and unwraps",
     SlotKind.ROOT: "The device's root key, which only the KDF takes",
+    SlotKind.X25519_KEY: "An X25519 private key",
+    SlotKind.XWING_SEED: "An X-Wing key's seed",
 }
 
 #: What the KDF and an unwrap may make, as SLOT.kind chooses. A root comes only from its port.
-CHOSEN_KINDS = (SlotKind.KEM_SEED, SlotKind.DSA_SEED, SlotKind.SECRET, SlotKind.WRAPPING_KEY)
+CHOSEN_KINDS = tuple(kind for kind in SlotKind if kind not in (SlotKind.EMPTY, SlotKind.ROOT))
+#: The kinds that a build can hold only if it has that family.
+OPTIONAL_KINDS = {SlotKind.X25519_KEY: Family.X25519, SlotKind.XWING_SEED: Family.XWING}
 
 
 class Secrecy(Enum):

@@ -60,6 +60,13 @@ class Packer(Enum):
     MASKED = auto()
 
 
+class Curve(Enum):
+    """What multiplies a point of an elliptic curve by a scalar."""
+
+    NONE = auto()
+    X25519 = auto()
+
+
 class Channel(NamedTuple):
     """A sponge and the sampler that it feeds. An instruction picks one by its number."""
 

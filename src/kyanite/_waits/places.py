@@ -37,6 +37,7 @@ HINT_LIMIT = _place("the hint limit")
 MASKS = _place("the mask generator")
 SPONGE_INPUT = [_place(f"the input of sponge {number}") for number in range(2)]
 SPONGE_OUTPUT = [_place(f"the output of sponge {number}") for number in range(2)]
+CURVE = [_place(f"the X25519 unit's {part}") for part in ("scalar", "u", "result")]
 # Every unit's instruction runs in this, and END takes it away.
 COMMAND = _place("the command, whose end resets every unit")
 

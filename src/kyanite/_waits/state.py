@@ -14,7 +14,7 @@ from kyanite._waits.job import Job, Stream, digest
 from kyanite._waits.places import Places
 from kyanite._waits.words import Malformed
 
-_UNITS = range(Unit.SAMPLER1 + 1)
+_UNITS = range(Unit.CURVE + 1)
 _MOST_UNREAD = 4 * QUEUE_DEPTH  # more streams than the units can hold
 
 

@@ -14,7 +14,7 @@ from kyanite._spec.instructions import Absorb, Buffer, PackSink, Sharing, Sink, 
 from kyanite._spec.profiles import Profile
 from kyanite._spec.saber_formats import SABER_DECODINGS, SABER_ENCODINGS
 from kyanite._spec.units import Channel, Packer, Sampler, Sponge
-from kyanite._waits import places
+from kyanite._waits import curve, places
 from kyanite._waits.job import Job, Tile, digest, to_sampler, to_store, whole_words
 from kyanite._waits.places import Places
 from kyanite._waits.words import Malformed, Word, length_in_bytes, unknown
@@ -121,6 +121,8 @@ def _buffer(profile: Profile, word: Word, length: int, key_inside: bool) -> Plac
     buffer, start = word.operands["buffer"], word.operands["offset"] * isa.OFFSET_UNIT
     if buffer == Buffer.STASH:
         return _stash(profile, start, length)
+    if buffer == Buffer.CURVE:
+        return curve.reached(profile, start, length, word.instruction.unit == "store")
     if buffer == Buffer.PRIVATE_KEY and key_inside:
         # A slot's key fills the stash from its top downwards.
         _stash(profile, start, length)

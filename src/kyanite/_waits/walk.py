@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kyanite._spec import instructions as isa
 from kyanite._spec.instructions import Action, Condition, Unit
 from kyanite._spec.profiles import Profile
-from kyanite._waits import lanes, places, transfers
+from kyanite._waits import curve, lanes, places, transfers
 from kyanite._waits.job import Job
 from kyanite._waits.state import Clash, Site, State
 from kyanite._waits.words import Malformed, Word, decode, name_of, unknown
@@ -47,6 +47,7 @@ _JOBS: dict[str, Callable[[Profile, Word, bool], Job]] = {
     **dict.fromkeys(("LOAD", "LOAD_SELECT", "LOAD_CHOICES", "LITERAL"), transfers.load),
     "STORE": transfers.store,
     "PACK": transfers.pack,
+    "LADDER": curve.ladder,
     "BRANCH": lambda _, word, __: Job(Unit.NONE, word.look_up("condition", _CONDITIONS)),
     "CALL": lambda *_: Job(Unit.NONE),
     "CONTROL": lambda _, word, __: Job(Unit.NONE, *word.look_up("action", _ACTIONS)),

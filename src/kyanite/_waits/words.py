@@ -22,7 +22,7 @@ _OPERANDS = frozenset({
     "absorb", "action", "add_counter", "buffer", "condition", "copy", "dsa", "dst", "format",
     "has_copy", "has_u", "inverse", "length", "more", "offset", "paired", "reseed", "sampler",
     "sharing", "sink", "source", "src", "target", "to_sampler", "to_store", "u", "v", "w", "words",
-    "zero",
+    "zero", "base", "checks",
     # These change what an instruction computes, and not what it touches.
     "count", "factor", "form", "hash", "high", "index", "low", "nonce_bytes", "prefix",
     "public_u", "reveal", "subtract", "unused", "value",

@@ -11,6 +11,7 @@ from kyanite._spec.instructions import Buffer
 from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import (
     CODE_BITS,
+    OPTIONAL_KINDS,
     SET_BITS,
     SLOT_KIND_BITS,
     Argument,
@@ -56,13 +57,15 @@ def _in_memory(row: Row, output: bool) -> str:
     return f"'h{sum(1 << each.buffer for each in arguments if Place.MEMORY in each.places):02X}"
 
 
-def _kinds(argument: Argument) -> str:
-    return f"'h{sum(1 << kind for kind in argument.slot_kinds):02X}"
+def _kinds(argument: Argument, profile: Profile) -> str:
+    lacking = {kind for kind, family in OPTIONAL_KINDS.items() if family not in profile.families}
+    return f"'h{sum(1 << kind for kind in set(argument.slot_kinds) - lacking):02X}"
 
 
-def _rules(row: Row, has_ports: bool) -> dict[str, str]:
+def _rules(row: Row, profile: Profile) -> dict[str, str]:
     """The members of `rules_t` that are not zero."""
     source, seed, out = row.source, row.in_buffer(Buffer.SEED), row.in_buffer(Buffer.OUTPUT)
+    has_ports = Family.KEYS in profile.families
     # An operation that takes no seed ignores a request for entropy.
     seed_places = seed.places if seed else Place.ENTROPY if has_ports else Place(0)
     secret_outputs = [each for each in row.arguments if each.output and row.is_secret(each)]
@@ -84,21 +87,21 @@ def _rules(row: Row, has_ports: bool) -> dict[str, str]:
     rules = {name: "1'b1" for name, value in flags.items() if value}
     rules |= {"readable": _in_memory(row, False), "writable": _in_memory(row, True)}
     if source:
-        rules["source_kinds"] = _kinds(source)
+        rules["source_kinds"] = _kinds(source, profile)
     if source and flags["source_is_key"]:
         rules["key_maker"] = str(operations.key_maker(*source.slot_kinds).code)
     if out and row.chooses_key:
-        rules["chosen_kinds"] = _kinds(out)
+        rules["chosen_kinds"] = _kinds(out, profile)
     elif out and out.slot_kinds:
         rules["target_kind"] = f"SLOT_KIND_{out.slot_kinds[0].name}"
     return rules
 
 
-def _rules_of(rows: list[Row], has_ports: bool) -> list[str]:
+def _rules_of(rows: list[Row], profile: Profile) -> list[str]:
     lines = []
     for row in rows:
         lines.append(f"      {CODE_BITS}'d{row.code}: begin  // {row.name}")
-        lines += [f"        rules.{k} = {v};" for k, v in _rules(row, has_ports).items()]
+        lines += [f"        rules.{k} = {v};" for k, v in _rules(row, profile).items()]
         lines.append("      end")
     return [
         "  function automatic rules_t rules_of(operation_t op);",
@@ -158,7 +161,7 @@ def package(profile: Profile, rom: Rom) -> str:
         "",
         *_constants(profile, rows),
         _RULES,
-        *_rules_of(rows, has_ports=Family.KEYS in profile.families),
+        *_rules_of(rows, profile),
         *_entry_point(rom),
         "endpackage",
     )

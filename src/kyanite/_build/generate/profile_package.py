@@ -27,6 +27,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "sponge_1": _unit(last.sponge),
         "sampler_1": _unit(last.sampler),
         "packer": _unit(profile.packer),
+        "curve": _unit(profile.curve),
         "hints": int(profile.hints),
         "stash": int(profile.stash_bytes > 0),
         "key_slots": profile.key_slots,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kyanite._formats.case import MALFORMED, Answer, Case
-from kyanite._lab.cases import k163, kmac, ml_dsa, ml_kem, poly, rlwe, round3, saber, sha3
+from kyanite._lab.cases import k163, kmac, ml_dsa, ml_kem, poly, rlwe, round3, saber, sha3, x25519
 from kyanite._runtime.device import profile_of
 from kyanite._spec.names import spelled
 from kyanite.errors import InputError, UnsupportedAlgorithm
@@ -14,6 +14,7 @@ _FAMILIES = (
     ml_dsa.FAMILY,
     sha3.FAMILY,
     kmac.FAMILY,
+    x25519.FAMILY,
     poly.FAMILY,
     round3.KYBER,
     round3.DILITHIUM,

@@ -86,6 +86,7 @@ class ErrorBit(IntFlag):
     STARVED = 1 << 15
     ENTROPY = 1 << 16
     ALERT = 1 << 17
+    LOW_ORDER = 1 << 18
 
 
 class IrqBit(IntFlag):
@@ -176,6 +177,14 @@ class Operation(IntEnum):
     WRAP = 33
     UNWRAP = 34
     KMAC_ANY_KEY = 35
+    X25519_KEYGEN = 40
+    X25519_SHARED = 41
+    X25519_EPHEMERAL = 42
+    X25519_STORE = 43
+    XWING_KEYGEN = 44
+    XWING_ENCAPS = 45
+    XWING_DECAPS = 46
+    XWING_STORE = 47
 
 
 class ParameterSet(IntEnum):
