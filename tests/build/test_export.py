@@ -21,6 +21,11 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def parameters(folder):
+    listed = ElementTree.parse(folder / "kyanite.xml").iterfind(".//{*}moduleParameter")
+    return {name.text: value.text for name, value in listed}
+
+
 def test_the_export_is_the_rtl_that_is_simulated(cli, tmp_path):
     assert cli("export", "--profile", "light", "new/ip").status == 0
     folder = tmp_path / "new" / "ip"
@@ -96,7 +101,7 @@ def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch, profile):
     # A fault that only a build with the program RAM has shows that the parameter arrives.
     fetch = next((tmp_path / "ip").rglob("kyanite_fetch.sv"))
     fetch.write_text(fetch.read_text().replace(": gen_ram", ": gen_ram\nlogic idle;"))
-    assert "%Warning" not in lint("--LoadablePrograms", "0")
+    assert "%Warning" not in lint("--LoadablePrograms", "0", "--RootOnly", "1")
     if FULL and profile != "poly":
         with pytest.raises(ToolchainError, match="UNUSEDSIGNAL"):
             lint()
@@ -135,10 +140,16 @@ def test_the_program_ram_can_be_left_out(cli, tmp_path, wanted, verilog):
     assert cli("export", "--profile", "light", *options, ".").status == 0
     top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
     assert f"LoadablePrograms = 1'b{wanted:d}" in top
-    [parameter] = ElementTree.parse(tmp_path / "kyanite.xml").iterfind(".//{*}moduleParameter")
-    assert [part.text for part in parameter] == ["LoadablePrograms", f"{wanted:d}"]
+    assert parameters(tmp_path) == {"LoadablePrograms": f"{wanted:d}", "RootOnly": "0"}
     if verilog:
         assert ("gen_ram.u_" in (tmp_path / "kyanite_top.v").read_text()) == wanted
+
+
+def test_the_sideload_input_can_be_kept_for_the_root(cli, tmp_path):
+    assert cli("export", "--profile", "light", "--bus", "apb", "--root-only", ".").status == 0
+    assert "RootOnly = 1'b1" in next(tmp_path.rglob("kyanite_top.sv")).read_text()
+    assert parameters(tmp_path)["RootOnly"] == "1"
+    assert "--root-only" in (tmp_path / "README.md").read_text()
 
 
 def test_an_earlier_export_is_replaced_and_added_files_stay(cli, tmp_path):

@@ -44,8 +44,9 @@ def test_the_known_answers_are_the_oracles():
 
 
 def test_verilator_passes_the_bench_and_fails_a_wrong_answer(tmp_path):
-    exported(tmp_path, "light-dsa --address-bits 64 --axprot 0b010 --axcache 0b1111")
-    assert {"hash", "slots", "dsa_sign", "dsa_verify"} < set(passes(tmp_path, "verilator"))
+    exported(tmp_path, "light-dsa --address-bits 64 --axprot 0b010 --axcache 0b1111 --root-only")
+    ran = set(passes(tmp_path, "verilator"))
+    assert {"hash", "slots", "kmac", "hsm", "dsa_sign", "dsa_verify", "dsa_sideload"} < ran
 
     case = tmp_path / "tb" / "cases" / "dsa_sign.txt"
     last = re.findall(r"check 1\w{4} \w+ ", case.read_text())[-1]
@@ -100,7 +101,11 @@ def test_icarus_passes_every_case(tmp_path, options):
 @slowly
 @pytest.mark.parametrize(
     "options",
-    [*PROFILE_NAMES, "light --bus wishbone", "mid --bus ahb --external-rams", "masked --bus apb"],
+    [
+        *PROFILE_NAMES,
+        *("light --bus wishbone", "mid --bus ahb --external-rams", "masked --bus apb"),
+        *(f"light-kem --root-only --bus {bus}" for bus in ("axi-lite", "apb", "ahb", "wishbone")),
+    ],
 )
 def test_verilator_passes_the_bench_of_every_profile(tmp_path, options):
     assert len(passes(exported(tmp_path, options), "verilator")) > 1

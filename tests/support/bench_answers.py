@@ -10,7 +10,8 @@ import struct
 
 from kyanite._build.export.cases import ANSWERS
 from kyanite._spec.k163_curve import ORDER
-from support import k163_oracle, poly_oracle, saber_oracle
+from kyanite._spec.rows import SlotKind
+from support import hsm_oracle, k163_oracle, poly_oracle, saber_oracle
 from support.oracles import DSA_ORACLES, KEM_ORACLES, sign_counting_attempts
 
 
@@ -59,6 +60,18 @@ def _dsa():
             return dict(seed=seed, pk=pk, sk=sk, msg=msg, ctx=ctx, rnd=rnd, sig=sig)  # noqa: C408
 
 
+def _hsm():
+    root, key, msg = _arbitrary("root", 32), _arbitrary("key", 32), _arbitrary("msg", 141)
+    texts = {"context": b"storage", "bound": b"its name", "custom": b"bench"}
+    use, export = 1, 2
+    rooted, wrappable = use | hsm_oracle.ROOTED, use | export | hsm_oracle.MAY_WRAP
+    wrapping_key = hsm_oracle.kdf(root, texts["context"], SlotKind.WRAPPING_KEY, 0, rooted)
+    stored = hsm_oracle.wrap(wrapping_key, key, SlotKind.SECRET, 0, wrappable, texts["bound"])
+    tag = hsm_oracle.kmac(256, key, msg, 33, texts["custom"])
+    # The driver adds the first four bytes.
+    return {"root": root, "key": key, "msg": msg, **texts, "wrapped": stored[4:], "tag": tag}
+
+
 def _poly():
     a, b = ([_coefficients(f"{name}{i}", -3329, 3329) for i in range(2)] for name in "ab")
     return {
@@ -86,7 +99,7 @@ def _rlwe():
 
 
 def text():
-    groups = (_kem, _dsa, _saber, _poly, _k163, _rlwe)
+    groups = (_kem, _dsa, _hsm, _saber, _poly, _k163, _rlwe)
     answers = {
         group.__name__[1:]: {name: data.hex() for name, data in group().items()} for group in groups
     }

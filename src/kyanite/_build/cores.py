@@ -33,8 +33,8 @@ def export(profile: str, folder: Path, options: Options = DEFAULTS) -> None:
         return
     if options.attachment != DEFAULTS.attachment:
         raise InputError(
-            f"{profile} has only its AXI4-Lite registers: the choices of bus, DMA, idle output "
-            "and RAMs are for the coprocessor's profiles",
+            f"{profile} has only its AXI4-Lite registers: the choices of bus, DMA, idle output, "
+            "RAMs and root key are for the coprocessor's profiles",
             "options",
         )
     copied: tuple[str, ...]

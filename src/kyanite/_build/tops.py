@@ -67,6 +67,7 @@ def configure(
     """The sources with the choices made in the top, which is the last of them."""
     *_, (path, top) = sources.items()
     top = _replace(top, r"(?<=LoadablePrograms = 1'b)1", f"{program_ram:d}")
+    top = _replace(top, r"(?<=RootOnly = 1'b)0", f"{attachment.root_only:d}")
     if BUSES[attachment.bus].dma:
         top = _with_dma_defaults(top, attachment)
     if attachment.idle_output:

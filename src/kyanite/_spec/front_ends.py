@@ -47,6 +47,7 @@ class Attachment:
     axcache: int = _MODIFIABLE
     idle_output: bool = False
     external_rams: bool = False
+    root_only: bool = False
 
     def __post_init__(self) -> None:
         if self.bus not in BUSES:

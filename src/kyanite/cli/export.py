@@ -55,6 +55,11 @@ def register(subparsers: Subparsers) -> None:
     top.add_argument(
         "--external-rams", action="store_true", help="put the RAMs outside the top, behind ports"
     )
+    top.add_argument(
+        "--root-only",
+        action="store_true",
+        help="make RootOnly default to 1, so that the sideload input gives only the root key",
+    )
     parser.set_defaults(func=_export)
 
 

@@ -43,20 +43,24 @@ targets:
       verilator_options: [-Wall]
 """
 
-# Only the lint target takes it: FuseSoC would hand a default target's parameter to the top of the
+# Only the lint target takes them: FuseSoC would hand a default target's parameter to the top of the
 # design that depends on this core.
-_CORE_PARAMETER = """\
-    parameters: [{name}]
+_CORE_PARAMETERS = """\
+    parameters: [{names}]
 
 parameters:
+"""
+_CORE_PARAMETER = """\
   {name}:
-    description: Zero leaves the program RAM out
+    description: {description}
     datatype: int
     paramtype: vlogparam
 """
 
-_LOADABLE = "LoadablePrograms"
-_LOADABLE_DEFAULT = re.compile(rf"(?<=parameter bit {_LOADABLE} = 1'b)[01]")
+_PARAMETERS = {
+    "LoadablePrograms": "Zero leaves the program RAM out",
+    "RootOnly": "One makes the sideload input give only the root key",
+}
 
 
 def sources(design: Design) -> dict[str, str]:
@@ -76,13 +80,17 @@ def identity(design: Design) -> dict[str, str]:
 
 def parameters(design: Design) -> dict[str, int]:
     """Those of the top that a tool may set, with their defaults."""
-    # The top is the last source. Modules below it have the same parameter.
-    default = _LOADABLE_DEFAULT.search(list(design.rtl.values())[-1])
-    return {_LOADABLE: int(default[0])} if default else {}
+    # The top is the last source. Modules below it have the same parameters.
+    bits = re.findall(r"parameter bit (\w+) = 1'b([01])", list(design.rtl.values())[-1])
+    return {name: int(default) for name, default in bits if name in _PARAMETERS}
 
 
 def fusesoc_core(design: Design) -> str:
     """The core file."""
     files = "".join(f"      - {path}\n" for path in design.paths)
     core = _CORE.format(**identity(design), files=files, top=design.top)
-    return core + "".join(_CORE_PARAMETER.format(name=name) for name in parameters(design))
+    if names := list(parameters(design)):
+        core += _CORE_PARAMETERS.format(names=", ".join(names))
+    return core + "".join(
+        _CORE_PARAMETER.format(name=name, description=_PARAMETERS[name]) for name in names
+    )

@@ -5,14 +5,15 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator
 
-from kyanite._build.export.cases import ALL_BITS, MEMORY, Script
+from kyanite._build.export.cases import ALL_BITS, MEMORY, SIDELOAD, Script
 from kyanite._spec import front_ends
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.generated.registers import ControlBit, IrqBit, Register, StatusBit
-from kyanite._spec.operations import BY_NAME
+from kyanite._spec.operations import BY_NAME, secret
 from kyanite._spec.rows import Layout, Secrecy
 
 SET_SHIFT, SEED_FROM_SHIFT, SECRET_TO_SHIFT = 8, 20, 22
+_TARGET_SHIFT = 8
 _DESCRIPTOR_BYTES = 8
 _Q = 3329
 
@@ -28,11 +29,21 @@ class Commands(Script):
     def __init__(self, name: str, attachment: Attachment, shares: int) -> None:
         super().__init__(name)
         self._attachment, self._shares = attachment, shares
+        self.root_only = attachment.root_only
         self._dma = front_ends.BUSES[attachment.bus].dma
         self._buffers = MEMORY if self._dma else 0
 
     def wait_until_idle(self) -> None:
         self.add("poll", Register.STATUS, 0, StatusBit.BUSY)
+
+    def choose_slots(self, rights: int = 0, *, source: int = 0, target: int = 0) -> None:
+        """Write SLOT for the next commands."""
+        self.wait_until_idle()
+        self.write(Register.SLOT, rights | source | target << _TARGET_SHIFT)
+
+    def offer(self, seed: bytes) -> None:
+        """Put a seed or the root key on the sideload input."""
+        self.write_bytes(SIDELOAD, self.in_shares(secret(64)(None), seed.ljust(64, b"\0")))
 
     def run(
         self, operation: str, level: int = 0, *, fields: int = 0, error: int = 0, **data: bytes

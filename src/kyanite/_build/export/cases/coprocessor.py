@@ -20,11 +20,13 @@ from kyanite._spec.generated.registers import (
 )
 from kyanite._spec.operations import secret
 from kyanite._spec.profiles import Profile
-from kyanite._spec.rows import Family
+from kyanite._spec.rows import Family, SlotKind
 
 _MESSAGE = bytes(range(199))  # longer than a block of any hash function, and ends within a word
 _RIGHTS = SlotBit.MAY_USE | SlotBit.MAY_EXPORT | SlotBit.MAY_SIDELOAD
-_SHA3_256, _SHAKE128 = 0, 2
+_SHA3_256, _SHAKE128, _KMAC256 = 0, 2, 1
+_KIND_SHIFT = 24
+_FROM_SIDELOAD = SeedSource.SIDELOAD << SEED_FROM_SHIFT
 
 
 def cases(profile: Profile, attachment: Attachment) -> list[Script]:
@@ -59,8 +61,7 @@ def _slots(script: Commands) -> None:
     to_slot = SecretSink.SLOT << SECRET_TO_SHIFT
     to_sideload = CommandBit.FROM_SLOT | SecretSink.SIDELOAD << SECRET_TO_SHIFT
 
-    script.wait_until_idle()
-    script.write(Register.SLOT, _RIGHTS)
+    script.choose_slots(_RIGHTS)
     script.run("derive", fields=to_slot, secret=first, msg=b"slot")
     script.run("derive", fields=to_sideload, msg=b"sideload")
     script.check_shares(SIDELOAD, secret(32)(None), third)
@@ -90,13 +91,52 @@ def _decaps(scheme: str, script: Commands) -> None:
 
 def _sideloaded_key(scheme: str, public_key: str, script: Commands) -> None:
     known = answers(scheme)
-    script.wait_until_idle()
-    script.write(Register.SLOT, _RIGHTS)
-    script.write_bytes(SIDELOAD, script.in_shares(secret(64)(None), known["seed"].ljust(64, b"\0")))
-    script.run(f"{scheme}_store", fields=SeedSource.SIDELOAD << SEED_FROM_SHIFT)
+    script.choose_slots(_RIGHTS)
+    script.offer(known["seed"])
+    if script.root_only:
+        script.write(Register.SIDELOAD, 0)  # which must not free the input
+        script.run(f"{scheme}_store", fields=_FROM_SIDELOAD, error=ErrorBit.DENIED)
+        return
+    script.run(f"{scheme}_store", fields=_FROM_SIDELOAD)
     expected = {public_key: known[public_key]}
     script.run(f"{scheme}_keygen", 0, fields=CommandBit.FROM_SLOT, error=0, **expected)
     script.run("slot_erase")
+
+
+def _kmac(script: Commands) -> None:
+    key, custom, msg, tag = map(answers("hsm").__getitem__, ("key", "custom", "msg", "tag"))
+    script.run("kmac", _KMAC256, key=key, custom=custom, msg=msg, out=tag)
+
+
+def _hsm(script: Commands) -> None:
+    """A key is wrapped under one that follows from the root, and works again once unwrapped."""
+    known, from_slot = answers("hsm"), CommandBit.FROM_SLOT
+    root, wrapping, first, second = slots = range(4)
+    attributes = SlotBit.MAY_USE | SlotBit.MAY_EXPORT | SlotBit.MAY_WRAP
+    attributes |= SlotKind.SECRET << _KIND_SHIFT
+    wrapped, bound = known["wrapped"], known["bound"]
+
+    script.choose_slots(target=root)
+    script.offer(known["root"])
+    script.run("root_store", fields=_FROM_SIDELOAD)
+    wrapping_key = SlotBit.MAY_USE | SlotKind.WRAPPING_KEY << _KIND_SHIFT
+    script.choose_slots(wrapping_key, source=root, target=wrapping)
+    script.run("kdf", fields=from_slot, msg=known["context"])
+
+    script.choose_slots(attributes, source=wrapping, target=first)
+    script.run("secret_store", seed=known["key"])
+    script.run("wrap", fields=from_slot, msg=bound, wrapped=wrapped)
+    script.choose_slots(attributes, source=wrapping, target=second)
+    forged = _damaged(wrapped)
+    script.run("unwrap", fields=from_slot, error=ErrorBit.DIGEST, wrapped=forged, msg=bound)
+    script.run("unwrap", fields=from_slot, wrapped=wrapped, msg=bound)
+    script.choose_slots(source=second)
+    custom, msg = known["custom"], known["msg"]
+    script.run("kmac", _KMAC256, fields=from_slot, custom=custom, msg=msg, out=known["tag"])
+
+    for slot in slots:
+        script.choose_slots(target=slot)
+        script.run("slot_erase")
 
 
 def _dsa_keygen(script: Commands) -> None:
@@ -133,6 +173,8 @@ def _damaged(data: bytes) -> bytes:
 _CASES: dict[str, tuple[Family, Callable[[Commands], None]]] = {
     "hash": (Family.HASH, _hash),
     "slots": (Family.KEYS, _slots),
+    "kmac": (Family.HSM, _kmac),
+    "hsm": (Family.HSM, _hsm),
     "kem_keygen": (Family.KEM, partial(_keygen, "kem")),
     "kem_encaps": (Family.KEM, partial(_encaps, "kem")),
     "kem_decaps": (Family.KEM, partial(_decaps, "kem")),
