@@ -268,6 +268,13 @@ def test_damage_to_one_file_costs_one_key(ok, cli, refused, decapsulates):
     assert len(listed(ok)) == 3
 
 
+def test_a_lost_index_hides_no_key_from_the_commands(ok, decapsulates):
+    shutil.rmtree("token/index")
+    ok("token", "reference", "kem", "--out", "kem.ref", "--force")
+    decapsulates()
+    assert ok("token", "delete", "dsa").count("Deleted") == 2
+
+
 def test_a_label_is_only_text(ok, refused):
     labels = ["../../x", "007", "a\nb\x1b[2J", "[bold]é", "0" * 32]
     for index, label in enumerate(labels):
@@ -296,6 +303,7 @@ def test_import_takes_a_seed_and_says_why_it_takes_nothing_else(ok, refused):
     ok("token", "import", "kem.pem", "--label", "mine", "--out", "mine.ref", "--pub", "mine.pub")
     assert Path("mine.pub").read_bytes() == files["kem.pub"]
     ok("token", "import", "dsa.pub", "--label", "theirs")
+    assert "has a public key theirs" in refused("token", "import", "kem.pem", "--label", "theirs")
     assert len({each["id"] for each in listed(ok)}) == 2  # the stored keys have the same seeds
     key = mlkem.MLKEM512PrivateKey.generate()
     Path("long.pem").write_bytes(

@@ -180,8 +180,11 @@ def _write_key_files(token: Token, args: argparse.Namespace, key: Object) -> Non
 
 def _add(token: Token, args: argparse.Namespace, model: Object, seed: bytes | None = None) -> None:
     """Store an object, a private key with its public key, and write their files: all or none."""
-    if any(each.kind == model.kind for each in _read_all(token, token.find(model.label))[0]):
-        raise InputError(f"the token has a {_title(model)} already; choose another label", "exists")
+    kinds = (model.kind, "public key") if model.kind == "private key" else (model.kind,)
+    for each in _read_all(token, token.find(model.label))[0]:
+        if each.kind in kinds:
+            message = f"the token has a {_title(each)} already; choose another label"
+            raise InputError(message, "exists")
     _log_in(token)
     made = [token.make(model, seed)]
     if model.kind == "private key":
@@ -278,6 +281,8 @@ def _choose(token: Token, text: bytes) -> tuple[list[Object], dict[bytes, str]]:
     objects, faults = _read_all(token, token.find(text))
     if not objects and not faults and re.fullmatch(rb"[0-9a-f]{32}", text):
         objects, faults = _read_all(token, [bytes.fromhex(text.decode())])
+    if not objects and not faults:  # the index may have been lost
+        objects = [each for each in _read_all(token, token.find())[0] if each.label == text]
     if not objects and not faults:
         raise InputError(f"the token has nothing with the label {_shown(text)}", "no_object")
     if sum(each.kind == "private key" for each in objects) > 1:
