@@ -19,10 +19,10 @@ CK_RV C_LoginUser(CK_SESSION_HANDLE handle, CK_ULONG user, const CK_BYTE *pin, C
   if (user != CKU_USER && user != CKU_SO) return CKR_USER_TYPE_INVALID;
   const kyanite_token_role role = user == CKU_SO ? KYANITE_TOKEN_SO : KYANITE_TOKEN_USER;
   if (kp_role() == role) return CKR_USER_ALREADY_LOGGED_IN;
-  if (kp_role() != KYANITE_TOKEN_NOBODY) return CKR_USER_ANOTHER_ALREADY_LOGGED_IN;
   if (user == CKU_SO && kp_count_sessions(0) != kp_count_sessions(CKF_RW_SESSION)) {
     return CKR_SESSION_READ_ONLY_EXISTS;
   }
+  if (kp_role() != KYANITE_TOKEN_NOBODY) return CKR_USER_ANOTHER_ALREADY_LOGGED_IN;
   KP_TRY(check_pin(pin, length, CKR_PIN_INCORRECT));
   return kp_result(kyanite_token_login(kp_module.token, role, (kyanite_input){pin, length}));
 }

@@ -1,6 +1,7 @@
 /* Which attributes each class of object has, and what a template may do with them. */
 #include <string.h>
 
+#include "algorithms.h"
 #include "attributes.h"
 
 enum {
@@ -125,14 +126,26 @@ bool kp_has_form(kyanite_input value, kp_form form) {
   }
 }
 
-static CK_RV find_class(const CK_ATTRIBUTE *template, CK_ULONG count, CK_ULONG *class) {
+static CK_RV find_number(const CK_ATTRIBUTE *template, CK_ULONG count, CK_ULONG type,
+                         CK_ULONG *number) {
   for (const CK_ATTRIBUTE *each = template; count--; each++) {
-    if (each->type != CKA_CLASS) continue;
-    if (each->length != sizeof *class) return CKR_ATTRIBUTE_VALUE_INVALID;
-    memcpy(class, each->value, sizeof *class);
-    return *class <= CKO_SECRET_KEY ? CKR_OK : CKR_ATTRIBUTE_VALUE_INVALID;
+    if (each->type != type) continue;
+    if (each->length != sizeof *number) return CKR_ATTRIBUTE_VALUE_INVALID;
+    memcpy(number, each->value, sizeof *number);
+    return CKR_OK;
   }
   return CKR_TEMPLATE_INCOMPLETE;
+}
+
+/* A key of another algorithm is refused for its type, and not for the attributes that go with it. */
+static CK_RV find_class(const CK_ATTRIBUTE *template, CK_ULONG count, CK_ULONG *class) {
+  KP_TRY(find_number(template, count, CKA_CLASS, class));
+  if (*class > CKO_SECRET_KEY) return CKR_ATTRIBUTE_VALUE_INVALID;
+  if (*class != CKO_PUBLIC_KEY && *class != CKO_PRIVATE_KEY) return CKR_OK;
+  CK_ULONG key_type;
+  KP_TRY(find_number(template, count, CKA_KEY_TYPE, &key_type));
+  if (kp_scheme_of_type(key_type)) return CKR_OK;
+  return kp_explain(CKR_ATTRIBUTE_VALUE_INVALID, "a token holds only keys of ML-KEM and ML-DSA");
 }
 
 CK_RV kp_read_template(kp_attributes *attributes, CK_ULONG class, const CK_ATTRIBUTE *template,

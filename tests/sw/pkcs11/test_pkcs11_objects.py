@@ -89,8 +89,18 @@ def test_objects_that_protect_themselves(user):
     for action in (user.set, user.copy, lambda handle: user.call("DestroyObject", handle)):
         with fails("ACTION_PROHIBITED"):
             action(fixed)
+
+
+def test_how_large_an_object_can_be(user):
+    large = bytes(range(256)) * (1 << 12)
+    assert user.get(user.create(CLASS="CKO_DATA", VALUE=large, TOKEN=True), "VALUE") == large
     with fails("DEVICE_MEMORY"):
-        user.create(CLASS="CKO_DATA", VALUE=bytes(1 << 20))
+        user.create(CLASS="CKO_DATA", VALUE=4 * large)
+
+
+def test_a_key_of_another_algorithm_is_refused_for_its_type(user):
+    with fails("ATTRIBUTE_VALUE_INVALID"):
+        user.create(CLASS="CKO_PUBLIC_KEY", APPLICATION=b"no key has this", KEY_TYPE="CKK_AES")
 
 
 def test_a_certificate_describes_itself(user):

@@ -48,6 +48,10 @@ def test_pins(user):
     user.create(CLASS="CKO_DATA", TOKEN=True)
     with fails("USER_ANOTHER_ALREADY_LOGGED_IN"):
         user.login(SO_PIN, "SO")
+    reader = Session(writes=False)
+    with fails("SESSION_READ_ONLY_EXISTS"):
+        reader.login(SO_PIN, "SO")
+    reader.call("CloseSession")
     with fails("USER_NOT_LOGGED_IN"):
         user.call("InitPIN", PIN, len(PIN))
     with fails("PIN_LEN_RANGE"):
