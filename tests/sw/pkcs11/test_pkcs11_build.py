@@ -74,7 +74,7 @@ def test_client_tests_under_the_sanitizers():
     topics = ("sessions", "objects", "keys") if FULL else ("sessions",)
     files = [Path(__file__).with_name(f"test_pkcs11_{topic}.py") for topic in topics]
     command = [sys.executable, "-m", "pytest", "-qs", "--tb=short", "-pno:cacheprovider", *files]
-    command += ["-k", "not child"]  # The sanitizers' own locks may not survive a fork.
+    command += [] if FULL else ["-k", "not child"]
     done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
     assert done.returncode == 0 and " passed" in done.stdout, done.stdout + done.stderr[:4000]
     assert not re.findall(r".*sw/(?:pkcs11|token)/.*", done.stderr)

@@ -81,6 +81,11 @@ def test_only_a_lack_of_room_leaves_signing_active(user):
     with fails("OPERATION_NOT_INITIALIZED"):
         user.call("SignFinal", signature, byref(room))
 
+    user.call("SignInit", mechanism("ML_DSA"), private)
+    user.call("Logout")
+    with fails("OPERATION_NOT_INITIALIZED"):
+        user.login().call("SignFinal", signature, byref(room))
+
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_key_exchange(user, rng, level):

@@ -7,7 +7,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding
 from support import flip
-from support.cryptoki import Session, call, encode, fails
+from support.cryptoki import SO_PIN, Session, call, encode, fails
 
 YES, NO = b"\1", b"\0"
 
@@ -41,6 +41,8 @@ def test_a_secret_that_is_closed_stays_so(user, closing):
         user.copy(secret, TOKEN=True)
     with fails("TEMPLATE_INCONSISTENT"):
         user.encapsulate(public, TOKEN=True)
+    with fails("TEMPLATE_INCONSISTENT"):
+        user.encapsulate(public, VALUE_LEN=33)
 
 
 def test_token_objects_last_and_session_objects_do_not(user):
@@ -82,6 +84,23 @@ def test_what_a_logout_and_a_closed_session_take_with_them(user):
     assert len(user.login().find()) == 2
     with fails("OBJECT_HANDLE_INVALID"):
         user.get(stored, "LABEL")
+
+
+def test_private_objects_are_the_user_s_alone(user):
+    hidden = user.create(CLASS="CKO_DATA", PRIVATE=True, TOKEN=True)
+    with fails("ATTRIBUTE_READ_ONLY"):
+        user.copy(hidden, PRIVATE=False)
+    user.call("Logout")
+    assert not user.find() and not user.login(SO_PIN, "SO").find()
+    with fails("USER_NOT_LOGGED_IN"):
+        user.create(CLASS="CKO_DATA", PRIVATE=True)
+
+
+def test_an_extractable_key_has_the_right_to_be_backed_up_and_is_still_not_read(user):
+    _, key = user.generate("ML_KEM", TOKEN=True, private={"EXTRACTABLE": True})
+    assert (user.get(key, "EXTRACTABLE"), user.get(key, "NEVER_EXTRACTABLE")) == (YES, NO)
+    with fails("ATTRIBUTE_SENSITIVE"):
+        user.get(key, "SEED")
 
 
 def test_objects_that_protect_themselves(user):

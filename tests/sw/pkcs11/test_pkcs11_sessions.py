@@ -51,6 +51,8 @@ def test_pins(user):
     reader = Session(writes=False)
     with fails("SESSION_READ_ONLY_EXISTS"):
         reader.login(SO_PIN, "SO")
+    with fails("SESSION_READ_ONLY"):
+        reader.call("SetPIN", PIN, len(PIN), b"abcd", 4)
     reader.call("CloseSession")
     with fails("USER_NOT_LOGGED_IN"):
         user.call("InitPIN", PIN, len(PIN))
