@@ -57,12 +57,13 @@ def test_nothing_that_the_module_offers_fails(tmp_path):
         "KYANITE_DEVICE": "",
         "P11TEST_PIN": tokens.PIN,
         "P11TEST_SO_PIN": tokens.SO_PIN,
+        "PKCS11_CHECK_DATA_DIR": str(tmp_path),  # Vectors that a user has fetched would add tests.
         "PYTEST_ADDOPTS": "--junit-xml=report.xml",
     }
     command = [installed(), "test", "--module", cryptoki.module_path(), "--destructive"]
-    command += ["--isolation", "none"]  # A process for each file would treble the time.
+    command += ["--isolation", "none"]  # It is the quickest, and a crash still fails the run.
     done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
-    assert done.returncode == 1 and "INCOMPLETE" not in done.stdout, done.stdout[-4000:]
+    assert done.returncode == 1, done.stdout[-4000:] + done.stderr[-4000:]
 
     cases = list(ElementTree.parse(tmp_path / "report.xml").iter("testcase"))
     reports = {

@@ -1,5 +1,6 @@
 """A token key's reference file under OpenSSL's commands. Plain OpenSSL has the same keys."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ from harness import on_core, ran
 from support import flip, tokens
 from support.places import KYANITE
 
+from kyanite._formats import keyfile
 from kyanite._lab.tls import OpenSSL
 
 KEM, DSA = "ML-KEM-768", "ML-DSA-44"
@@ -93,6 +95,25 @@ def test_a_label_stays_text_in_the_log(core):
     entries = [json.loads(line) for line in lines]
     assert [entry["label"] for entry in entries] == [LABEL, "🔑" * 256]
     assert list(entries[0]) == ["version", "alg", "op", "cycles", "time", "pid", "label"]
+
+
+def test_the_log_has_the_token_s_label_whatever_the_reference_says(core):
+    body = keyfile.find_reference(read("dsa.ref"))[:-32].replace(b'"sign"', b'"fake"')
+    Path("dsa.ref").write_bytes(
+        keyfile.armour(keyfile.REFERENCE, body + hashlib.sha256(body).digest())
+    )
+    run(core, SIGN)
+    assert [command.label for command in core.commands] == [LABEL]
+
+
+def test_each_key_of_a_process_needs_the_pin(plain, core):
+    run(plain, "req -x509 -key dsa -subj /CN=own -out own.crt")
+    Path("pin").write_text(tokens.PIN)
+    # The second certificate is missing, so the server never starts.
+    first, second = "-cert own.crt -key dsa.ref -pass file:pin", "-dcert absent -dkey dsa.ref"
+    bare = having(core, KYANITE_PIN="")
+    assert "PIN" not in bare.attempt(*f"s_server {first} {second} -dpass file:pin".split()).stderr
+    assert_refused(bare, f"s_server {first} {second} -dpass pass:wrong", "the user PIN is wrong")
 
 
 def test_a_certificate_matches_only_its_own_key(plain, core):
