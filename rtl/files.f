@@ -8,6 +8,7 @@ rtl/pkg/kyanite_keys_pkg.sv
 rtl/pkg/kyanite_command_pkg.sv
 rtl/generated/kyanite_regs_pkg.sv
 rtl/pkg/kyanite_window_pkg.sv
+rtl/pkg/kyanite_queue_pkg.sv
 rtl/pkg/kyanite_units_pkg.sv
 rtl/pkg/kyanite_keccak_pkg.sv
 rtl/units/poly/kyanite_poly_pkg.sv
@@ -127,5 +128,12 @@ rtl/core/kyanite_core.sv
 rtl/bus/kyanite_loader.sv
 rtl/bus/kyanite_host.sv
 rtl/bus/kyanite_idle.sv
+rtl/generated/kyanite_plan_rom.sv
+rtl/bus/queue/kyanite_plan_recorder.sv
+rtl/bus/queue/kyanite_planner.sv
+rtl/bus/queue/kyanite_bursts.sv
+rtl/bus/queue/kyanite_staging.sv
+rtl/bus/queue/kyanite_ring.sv
+rtl/bus/queue/kyanite_dispatcher.sv
 rtl/bus/kyanite_engine.sv
 rtl/bus/kyanite_top.sv

@@ -1,7 +1,8 @@
 // The AXI4 subordinate that answers the core's DMA, and checks the core's side of the protocol.
 //
-// A burst's first beat moves two cycles after its address, then one moves each cycle. A write is
-// answered two cycles after its last beat. The outputs depend on no input of the same cycle.
+// A read's first beat moves a latency after its address, then one moves each cycle. A write's first
+// beat moves two cycles after its address, and it is answered a latency after its last. The latencies
+// of up to 16 bursts each way overlap. The outputs depend on no input of the same cycle.
 #pragma once
 
 #include <array>
@@ -113,14 +114,14 @@ class DmaPort {
       const Address ar{t.m_axi_araddr,  t.m_axi_arid,   t.m_axi_arlen,   t.m_axi_arsize,
                        t.m_axi_arburst, t.m_axi_arlock, t.m_axi_arcache, t.m_axi_arprot};
       if (handshake("AR", held_ar_, ar, t.m_axi_arvalid, t.m_axi_arready)) {
-        reads_.push_back(accept("read", ar, now));
+        reads_.push_back(accept("read", ar, now + latency()));
       }
     }
     if (t.m_axi_awvalid || held_aw_) {
       const Address aw{t.m_axi_awaddr,  t.m_axi_awid,   t.m_axi_awlen,   t.m_axi_awsize,
                        t.m_axi_awburst, t.m_axi_awlock, t.m_axi_awcache, t.m_axi_awprot};
       if (handshake("AW", held_aw_, aw, t.m_axi_awvalid, t.m_axi_awready)) {
-        writes_.push_back(accept("write", aw, now));
+        writes_.push_back(accept("write", aw, now + kIdealLatency));
         writes_.back().response = response(++write_bursts_ == bus_.failing_write);
       }
     }
@@ -142,8 +143,8 @@ class DmaPort {
   }
 
  private:
-  static constexpr uint64_t kLatency = 2;
-  static constexpr size_t kOutstanding = 8;
+  static constexpr uint64_t kIdealLatency = 2;
+  static constexpr size_t kOutstanding = 16;
   static constexpr uint32_t kIncrementing = 1;
   static constexpr uint8_t kOkay = 0, kSlaveError = 2, kDecodeError = 3;
 
@@ -187,19 +188,20 @@ class DmaPort {
     return ready;
   }
 
-  static Burst accept(const char *kind, const Address &a, uint64_t now) {
+  static Burst accept(const char *kind, const Address &a, uint64_t due) {
     if (a.burst != kIncrementing || 1u << a.size != kBeatBytes || a.lock) {
       fault("the %s burst at 0x%08" PRIx64 " is not a plain, full-width INCR burst", kind,
             a.address);
     }
-    const Burst burst{a.address, static_cast<uint32_t>(a.len + 1), now + kLatency,
-                      static_cast<uint8_t>(a.id)};
+    const Burst burst{a.address, static_cast<uint32_t>(a.len + 1), due, static_cast<uint8_t>(a.id)};
     if (burst.aligned() % kPageBytes + burst.beats_left * kBeatBytes > kPageBytes) {
       fault("the %s burst of %u beats at 0x%08" PRIx64 " crosses 4 KiB", kind, burst.beats_left,
             a.address);
     }
     return burst;
   }
+
+  uint64_t latency() const { return bus_.memory_latency ? bus_.memory_latency : kIdealLatency; }
 
   static bool due(const std::deque<Burst> &queue, uint64_t now) {
     return !queue.empty() && now >= queue.front().due;
@@ -248,7 +250,7 @@ class DmaPort {
       if (bus_.record_writes) record.push_back(write);
     }
     if (burst.advance()) {
-      burst.due = now + kLatency;
+      burst.due = now + latency();
       responses_.push_back(burst);
       writes_.pop_front();
     }

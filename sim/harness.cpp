@@ -131,7 +131,12 @@ struct kyanite_sim {
     if (now - began > kRegisterTimeout) fault("register 0x%03x does not answer", offset);
   }
 
+  void cross_interconnect() {
+    for (uint32_t cycle = 0; cycle < bus.register_delay; cycle++) tick([] {});
+  }
+
   uint32_t read(uint32_t offset) {
+    cross_interconnect();
     admit_intruder();
     top.s_axil_araddr = offset;
     uint32_t value = 0;
@@ -152,6 +157,7 @@ struct kyanite_sim {
   }
 
   void write(uint32_t offset, uint32_t value) {
+    cross_interconnect();
     admit_intruder();
     top.s_axil_awaddr = offset;
     top.s_axil_wdata = value;
@@ -237,7 +243,9 @@ bool transport_map(void *context, const void *data, size_t length, kyanite_direc
   std::optional<uint64_t> mapped;
   sim.guarded([&] {
     const bool random = sim.bus.offset == KYANITE_SIM_RANDOM_OFFSET;
-    const uint32_t offset = (random ? sim.dice.roll() : sim.bus.offset) % kPageBytes;
+    const uintptr_t into = reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(sim.bus.aligned);
+    uint32_t offset = (random ? sim.dice.roll() : sim.bus.offset) % kPageBytes;
+    if (into < sim.bus.aligned_bytes) offset = 0;
     const uint32_t upper = sizeof(Address) > sizeof(uint32_t) ? next_upper_half(sim) : 0;
     mapped = sim.dma.memory.map(data, length, direction == KYANITE_FROM_DEVICE, offset, upper);
   });

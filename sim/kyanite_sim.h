@@ -40,6 +40,13 @@ typedef struct {
    * the operating system's randomness, without end. */
   const uint8_t *entropy;
   size_t entropy_bytes;
+  /* From a read's address to its first beat, and from a write's last beat to its response. Zero is
+   * the ideal 2. */
+  uint32_t memory_latency;
+  uint32_t register_delay; /* Cycles that each register access waits before it reaches the core. */
+  /* Whatever lies in this range is lent at offset 0, as the queue's rings must be aligned. */
+  const void *aligned;
+  size_t aligned_bytes;
 } kyanite_sim_bus;
 
 /* One DMA write beat with any strobe set. */

@@ -4,6 +4,7 @@
 // After abort_i it holds what it has presented, and ends an open burst with empty beats.
 module kyanite_dma_write #(
   parameter int unsigned BusBytes = 8,
+  parameter int unsigned OpenBits = 3,  // count the bursts that await their answers
   localparam int unsigned BeatBits = 32 - $clog2(BusBytes)
 ) (
   input  logic                     clk_i,
@@ -34,7 +35,7 @@ module kyanite_dma_write #(
 );
 
   logic [3:0] left_q, burst_length;  // beats of the open burst that are still to be presented
-  logic [2:0] unanswered_q;
+  logic [OpenBits-1:0] unanswered_q;
   logic in_burst_q, free, take, opens, pads;
 
   assign burst_length = (beat_i[BeatBits-1:4] == last_beat_i[BeatBits-1:4] ? last_beat_i[3:0] : 4'hF)
@@ -65,7 +66,7 @@ module kyanite_dma_write #(
       left_q     <= left_q - 1'b1;
       in_burst_q <= left_q != 4'd1;
     end
-    unanswered_q <= unanswered_q + 3'(opens) - 3'(bvalid_i);
+    unanswered_q <= unanswered_q + OpenBits'(opens) - OpenBits'(bvalid_i);
     error_o      <= bvalid_i && bfault_i;
     if (!rst_ni) {wvalid_o, awvalid_o, in_burst_q, unanswered_q, error_o, awaddr_o, awlen_o} <= '0;
   end

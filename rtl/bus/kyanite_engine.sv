@@ -5,6 +5,7 @@ module kyanite_engine
   import kyanite_isa_pkg::*;
   import kyanite_command_pkg::*;
   import kyanite_keys_pkg::*;
+  import kyanite_queue_pkg::*;
   import kyanite_window_pkg::window_events_t, kyanite_window_pkg::window_status_t;
 #(
   parameter bit LoadablePrograms = 1'b1,
@@ -57,10 +58,13 @@ module kyanite_engine
   output window_events_t        window_o,
   input  window_status_t        window_i,
 
-  // These are the core's ports of the same names, but for the upper halves of the addresses.
+  // These are the core's ports of the same names, but for the upper halves of the addresses. With
+  // a staging RAM, a read is one burst, which is offered until read_ready_i, and an error comes with
+  // its beat. memory_idle_i is then about the writes alone.
   output logic                  cancel_o,
   input  logic                  memory_idle_i,
   output logic                  read_start_o,
+  input  logic                  read_ready_i,
   output logic [31:0]           read_high_o,
   output logic [31:LaneBits]    read_first_o,
   output logic [31:LaneBits]    read_last_o,
@@ -76,10 +80,12 @@ module kyanite_engine
   output logic [31:LaneBits]    write_last_beat_o,
   output logic [8*BusBytes-1:0] write_data_o,
   output logic [BusBytes-1:0]   write_strobe_o,
+  input  logic                  write_answered_i,
   input  logic                  write_error_i
 );
 
   localparam bit Loadable = LoadablePrograms && Cfg.program_ram;
+  localparam bit HasQueue = Cfg.staging_rows > 0 && !HasWindow;
 
   kyanite_regs_pkg::kyanite_regs__in_t regs_in;
   kyanite_regs_pkg::kyanite_regs__out_t regs_out;
@@ -98,16 +104,29 @@ module kyanite_engine
   loading_t loading;
   slot_state_t source_state;
   buffer_e [1:0] buffer, moved_buffer;
-  descriptor_t [1:0] descriptor;
-  logic start, busy, hungry, feed, feed_more, abort, erase, core_busy, zeroize;
+  place_t [2:0] place;
+  place_t [1:0] moved_place;
+  descriptor_t [2:0] descriptor;
+  queue_setup_t queue_setup;
+  queue_status_t queue_status;
+  queue_write_t queue_write;
+  logic [31:0] read_high;
+  logic start, busy, hungry, feed, feed_more, abort, erase, dispatcher_busy, zeroize;
 
-  assign busy = core_busy || window_i.wiping;
+  logic [31:LaneBits] core_read_first, core_read_last, core_write_beat, core_write_last_beat;
+  logic [8*BusBytes-1:0] core_read_data, core_write_data;
+  logic [BusBytes-1:0] core_write_strobe;
+  logic core_start, core_busy, core_cancel, core_memory_idle, core_write_valid, core_write_error;
+  logic core_read_start, core_read_room, core_read_push, core_read_ends, core_read_error;
+
+  assign busy = core_busy || dispatcher_busy || window_i.wiping;
 
   kyanite_host #(
     .Loadable     (Loadable),
     .RootOnly     (RootOnly),
     .HighAddresses(AddressBits > 32),
-    .HasWindow    (HasWindow)
+    .HasWindow    (HasWindow),
+    .HasQueue     (HasQueue)
   ) u_host (
     .clk_i,
     .rst_ni,
@@ -117,8 +136,13 @@ module kyanite_engine
     .zeroize_i     (zeroize),
     .window_o,
     .window_i,
-    .moved_buffer_i(moved_buffer),
-    .address_high_o({write_high_o, read_high_o}),
+    .queue_o       (queue_setup),
+    .queue_i       (queue_status),
+    .queue_write_i (queue_write),
+    .place_i       (place),
+    .descriptor_o  (descriptor),
+    .moved_place_i (moved_place),
+    .address_high_o({write_high_o, read_high}),
     .start_o       (start),
     .command_o     (command),
     .busy_i        (busy),
@@ -131,31 +155,103 @@ module kyanite_engine
     .settings_o    (settings),
     .loading_o     (loading),
     .source_state_i(source_state),
-    .alert_i       (alert_o),
-    .buffer_i      (buffer),
-    .descriptor_o  (descriptor)
+    .alert_i       (alert_o)
   );
 
   kyanite_core #(.Loadable(Loadable)) u_core (
-    .start_i       (start),
-    .command_i     (command),
-    .busy_o        (core_busy),
-    .completion_o  (completion),
-    .hungry_o      (hungry),
-    .feed_i        (feed),
-    .feed_more_i   (feed_more),
-    .abort_i       (abort),
-    .erase_i       (erase),
-    .settings_i    (settings),
-    .loading_i     (loading),
-    .source_state_o(source_state),
-    .buffer_o      (buffer),
-    .descriptor_i  (descriptor),
-    .read_buffer_o (moved_buffer[0]),
-    .write_buffer_o(moved_buffer[1]),
-    .zeroize_i     (zeroize),
+    .start_i          (core_start),
+    .command_i        (command),
+    .busy_o           (core_busy),
+    .completion_o     (completion),
+    .hungry_o         (hungry),
+    .feed_i           (feed),
+    .feed_more_i      (feed_more),
+    .abort_i          (abort),
+    .erase_i          (erase),
+    .settings_i       (settings),
+    .loading_i        (loading),
+    .source_state_o   (source_state),
+    .buffer_o         (buffer),
+    .descriptor_i     (descriptor[1:0]),
+    .read_buffer_o    (moved_buffer[0]),
+    .write_buffer_o   (moved_buffer[1]),
+    .zeroize_i        (zeroize),
+    .cancel_o         (core_cancel),
+    .memory_idle_i    (core_memory_idle),
+    .read_start_o     (core_read_start),
+    .read_first_o     (core_read_first),
+    .read_last_o      (core_read_last),
+    .read_room_o      (core_read_room),
+    .read_push_i      (core_read_push),
+    .read_data_i      (core_read_data),
+    .read_last_i      (core_read_ends),
+    .read_error_i     (core_read_error),
+    .write_valid_o    (core_write_valid),
+    .write_beat_o     (core_write_beat),
+    .write_last_beat_o(core_write_last_beat),
+    .write_data_o     (core_write_data),
+    .write_strobe_o   (core_write_strobe),
+    .write_error_i    (core_write_error),
     .*
   );
+
+  if (HasQueue) begin : gen_queue
+    kyanite_dispatcher #(.Loadable(Loadable), .HighAddresses(AddressBits > 32), .Rows(Cfg.staging_rows)) u_dispatcher (
+      .busy_o                (dispatcher_busy),
+      .setup_i               (queue_setup),
+      .status_o              (queue_status),
+      .start_i               (start),
+      .command_i             (command),
+      .loading_i             (loading),
+      .feed_i                (feed && hungry),
+      .feed_more_i           (feed_more),
+      .abort_i               (abort || erase || zeroize),
+      .write_o               (queue_write),
+      .place_o               (place),
+      .descriptor_i          (descriptor[2:1]),
+      .moved_place_o         (moved_place),
+      .high_i                (read_high),
+      .core_start_o          (core_start),
+      .core_busy_i           (core_busy),
+      .core_completion_i     (completion),
+      .core_buffer_i         (buffer),
+      .core_read_buffer_i    (moved_buffer[0]),
+      .core_write_buffer_i   (moved_buffer[1]),
+      .core_cancel_i         (core_cancel),
+      .core_memory_idle_o    (core_memory_idle),
+      .core_read_start_i     (core_read_start),
+      .core_read_first_i     (core_read_first),
+      .core_read_last_i      (core_read_last),
+      .core_read_room_i      (core_read_room),
+      .core_read_push_o      (core_read_push),
+      .core_read_data_o      (core_read_data),
+      .core_read_last_o      (core_read_ends),
+      .core_read_error_o     (core_read_error),
+      .core_write_valid_i    (core_write_valid),
+      .core_write_beat_i     (core_write_beat),
+      .core_write_last_beat_i(core_write_last_beat),
+      .core_write_data_i     (core_write_data),
+      .core_write_strobe_i   (core_write_strobe),
+      .core_write_error_o    (core_write_error),
+      .*
+    );
+    assign read_room_o = 1'b1;
+  end else begin : gen_no_queue
+    assign {dispatcher_busy, queue_status, queue_write} = '0;
+    assign place       = {place_t'(0), place_t'(buffer[1]), place_t'(buffer[0])};
+    assign moved_place = {place_t'(moved_buffer[1]), place_t'(moved_buffer[0])};
+    assign {core_start, core_memory_idle, cancel_o} = {start, memory_idle_i, core_cancel};
+    assign {read_start_o, read_room_o, read_high_o} = {core_read_start, core_read_room, read_high};
+    assign {read_first_o, read_last_o}              = {core_read_first, core_read_last};
+    assign {core_read_push, core_read_data}         = {read_push_i, read_data_i};
+    assign {core_read_ends, core_read_error}        = {read_last_i, read_error_i};
+    assign {write_valid_o, core_write_error}        = {core_write_valid, write_error_i};
+    assign {write_beat_o, write_last_beat_o}        = {core_write_beat, core_write_last_beat};
+    assign {write_data_o, write_strobe_o}           = {core_write_data, core_write_strobe};
+
+    logic unused;
+    assign unused = ^{queue_setup, descriptor[2], read_ready_i, write_answered_i};
+  end
 
   if (IdleOutput) begin : gen_idle
     kyanite_idle u_idle (

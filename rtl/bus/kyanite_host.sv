@@ -7,6 +7,7 @@ module kyanite_host
   import kyanite_command_pkg::*;
   import kyanite_keys_pkg::*;
   import kyanite_window_pkg::*;
+  import kyanite_queue_pkg::*;
   import kyanite_profile_pkg::InputBase, kyanite_profile_pkg::OutputBase;
   import kyanite_profile_pkg::WindowBytes, kyanite_profile_pkg::StreamingOperation;
   import kyanite_regs_pkg::kyanite_regs__in_t, kyanite_regs_pkg::kyanite_regs__out_t;
@@ -14,7 +15,8 @@ module kyanite_host
   parameter bit Loadable = 1'b1,
   parameter bit RootOnly = 1'b0,
   parameter bit HighAddresses = 1'b0,
-  parameter bit HasWindow = 1'b0
+  parameter bit HasWindow = 1'b0,
+  parameter bit HasQueue = 1'b0
 ) (
   input  logic               clk_i,
   input  logic               rst_ni,
@@ -24,7 +26,12 @@ module kyanite_host
   input  logic               zeroize_i,
   output window_events_t     window_o,
   input  window_status_t     window_i,
-  input  buffer_e [1:0]      moved_buffer_i,  // the one being read, and the one being written
+  output queue_setup_t       queue_o,
+  input  queue_status_t      queue_i,
+  input  queue_write_t       queue_write_i,
+  input  place_t [2:0]       place_i,
+  output descriptor_t [2:0]  descriptor_o,
+  input  place_t [1:0]       moved_place_i,  // the buffer being read, and the one being written
   output logic [1:0][31:0]   address_high_o,
 
   // These meet the core's ports of the same names.
@@ -40,9 +47,7 @@ module kyanite_host
   output settings_t          settings_o,
   output loading_t           loading_o,
   input  slot_state_t        source_state_i,
-  input  logic               alert_i,
-  input  buffer_e [1:0]      buffer_i,
-  output descriptor_t [1:0]  descriptor_o
+  input  logic               alert_i
 );
 
   localparam logic [3:0][31:0] Operations = OperationsInRom | (Loadable ? OperationsLoaded : '0);
@@ -50,7 +55,8 @@ module kyanite_host
   // An access to a descriptor is registered, and answered in the next cycle.
   logic [$bits(buffer_e)-1:0] buffer_q;
   logic [3:0] strobe_q;
-  logic [31:0] data_q, read_data;
+  logic [31:0] data_q;
+  logic [1:0][31:0] read_data;
   logic read_q, write_q, length_q, locked, hungry, refused_q;
 
   function automatic logic is_locked(logic [$bits(buffer_e)-1:0] buffer, logic is_busy, logic is_hungry);
@@ -68,7 +74,8 @@ module kyanite_host
     write_q   <= rst_ni && regs_i.descriptors.req && regs_i.descriptors.req_is_wr;
     start_o   <= rst_ni && regs_i.command.op.swmod && !busy_i;
     refused_q <= rst_ni && busy_i
-        && (regs_i.command.op.swmod || regs_i.slot.source.swmod || regs_i.program_buffers.readable.swmod);
+        && (regs_i.command.op.swmod || regs_i.slot.source.swmod || regs_i.program_buffers.readable.swmod
+            || (HasQueue && regs_i.queue_size.mask.swmod));
   end
 
   logic program_changes, load_denied, load_too_early;
@@ -90,14 +97,20 @@ module kyanite_host
     .too_early_o  (load_too_early)
   );
 
-  kyanite_descriptors u_descriptors (
+  logic [1:0][3:0] host_strobe;
+  logic [1:0][31:0] queue_data;
+
+  assign host_strobe = !write_q || locked ? '0 : length_q ? {strobe_q, 4'b0} : {4'b0, strobe_q};
+  assign queue_data  = {queue_write_i.descriptor.length, queue_write_i.descriptor.address};
+
+  // A running queue has the host's port to itself.
+  kyanite_descriptors #(.Places(HasQueue ? 32 : 16)) u_descriptors (
     .clk_i,
-    .host_buffer_i(buffer_q),
-    .host_length_i(length_q),
-    .host_strobe_i(write_q && !locked ? strobe_q : '0),
-    .host_data_i  (data_q),
-    .host_data_o  (read_data),
-    .buffer_i,
+    .place_i     (queue_i.active ? queue_write_i.place : place_t'(buffer_q)),
+    .strobe_i    (queue_write_i.valid ? '1 : host_strobe),
+    .data_i      (queue_i.active ? queue_data : {2{data_q}}),
+    .data_o      (read_data),
+    .unit_place_i(place_i),
     .descriptor_o
   );
 
@@ -112,7 +125,21 @@ module kyanite_host
     assign high_locked[i]  = !HighAddresses || is_locked($bits(buffer_e)'(i), busy_i, hungry);
   end
 
-  assign address_high_o = HighAddresses ? {high[moved_buffer_i[1]], high[moved_buffer_i[0]]} : '0;
+  logic [31:0] queued_high[16];
+
+  always_ff @(posedge clk_i) if (queue_write_i.valid_high) queued_high[queue_write_i.place[3:0]] <= queue_data[0];
+
+  for (genvar i = 0; i < 2; i++) begin : gen_address_high
+    assign address_high_o[i] = !HighAddresses ? '0
+        : HasQueue && moved_place_i[i][4] ? queued_high[moved_place_i[i][3:0]] : high[moved_place_i[i][3:0]];
+  end
+
+  assign queue_o = '{
+    restart: regs_i.queue_size.mask.swmod && !busy_i,
+    doorbell: regs_i.queue_tail.submitted.swmod,
+    mask: regs_i.queue_size.mask.value,
+    tail: regs_i.queue_tail.submitted.value
+  };
 
   always_ff @(posedge clk_i) high_refused_q <= HighAddresses && rst_ni && (high_written & high_locked) != '0;
 
@@ -177,6 +204,10 @@ module kyanite_host
     fails: (completion_i.done && !completion_i.valid) || regs_i.control.abort.value || erase_o || pin_q
   };
 
+  header_t header;
+  logic presents;
+  assign {header, presents} = {queue_i.header, queue_i.presents};
+
   always_comb begin
     regs_o.caps.kem.next        = 1'(CapsKem);
     regs_o.caps.dsa.next        = 1'(CapsDsa);
@@ -193,6 +224,7 @@ module kyanite_host
 
     regs_o.features.machine.next   = 8'(Machine);
     regs_o.features.address64.next = HighAddresses;
+    regs_o.features.queue.next     = HasQueue;
     for (int i = 0; i < 4; i++) regs_o.operations[i].codes.next = Operations[i];
 
     regs_o.window.input_bytes.next       = HasWindow ? 16'(WindowBytes) : '0;
@@ -201,30 +233,31 @@ module kyanite_host
     regs_o.window_bases.output_base.next = HasWindow ? 16'(OutputBase) : '0;
     for (int i = 0; i < $size(high); i++) regs_o.address_high[i].value.swwel = high_locked[i];
 
-    regs_o.command.op.swwel         = busy_i;
-    regs_o.command.op_high.swwel    = busy_i;
-    regs_o.command.set.swwel        = busy_i;
-    regs_o.command.format.swwel     = busy_i;
-    regs_o.command.more.swwel       = busy_i;
-    regs_o.command.from_slot.swwel  = busy_i;
-    regs_o.command.test.swwel       = busy_i;
-    regs_o.command.seed_from.swwel  = busy_i;
-    regs_o.command.secret_to.swwel  = busy_i;
-    regs_o.slot.source.swwel        = busy_i;
-    regs_o.slot.target.swwel        = busy_i;
-    regs_o.slot.may_use.swwel       = busy_i;
-    regs_o.slot.may_export.swwel    = busy_i;
-    regs_o.slot.may_sideload.swwel  = busy_i;
-    regs_o.slot.locked.swwel        = busy_i;
-    regs_o.slot.may_wrap.swwel      = busy_i;
-    regs_o.slot.may_backup.swwel    = busy_i;
-    regs_o.slot.rooted.swwel        = busy_i;
-    regs_o.slot.kind.swwel          = busy_i;
-    regs_o.slot.set.swwel           = busy_i;
+    // The queue starts a command through the same two registers.
+    regs_o.command.op        = '{swwel: busy_i, we: presents, next: header.op[4:0]};
+    regs_o.command.op_high   = '{swwel: busy_i, we: presents, next: header.op[6:5]};
+    regs_o.command.set       = '{swwel: busy_i, we: presents, next: header.set};
+    regs_o.command.format    = '{swwel: busy_i, we: presents, next: header.format};
+    regs_o.command.more      = '{swwel: busy_i, we: presents, next: header.more};
+    regs_o.command.from_slot = '{swwel: busy_i, we: presents, next: header.from_slot};
+    regs_o.command.test      = '{swwel: busy_i, we: presents, next: header.test};
+    regs_o.command.seed_from = '{swwel: busy_i, we: presents, next: header.seed_from};
+    regs_o.command.secret_to = '{swwel: busy_i, we: presents, next: header.secret_to};
+    regs_o.slot.source       = '{swwel: busy_i, we: presents, next: header.source};
+    regs_o.slot.target       = '{swwel: busy_i, we: presents, next: header.target};
+    regs_o.slot.may_use      = '{swwel: busy_i, we: presents, next: header.rights[0]};
+    regs_o.slot.may_export   = '{swwel: busy_i, we: presents, next: header.rights[1]};
+    regs_o.slot.may_sideload = '{swwel: busy_i, we: presents, next: header.rights[2]};
+    regs_o.slot.locked       = '{swwel: busy_i, we: presents, next: header.rights[3]};
+    regs_o.slot.may_wrap     = '{swwel: busy_i, we: presents, next: header.rights[4]};
+    regs_o.slot.may_backup   = '{swwel: busy_i, we: presents, next: header.rights[5]};
+    regs_o.slot.rooted       = '{swwel: busy_i, we: presents, next: header.rights[6]};
+    regs_o.slot.kind         = '{swwel: busy_i, we: presents, next: header.key_kind};
+    regs_o.slot.set          = '{swwel: busy_i, we: presents, next: header.key_set};
     regs_o.sideload.root_only.hwset = RootOnly;
 
     regs_o.status.busy.next     = busy_i;
-    regs_o.status.done.hwset    = completion_i.done;
+    regs_o.status.done.hwset    = (completion_i.done && !queue_i.active) || queue_i.notifies;
     regs_o.status.done.hwclr    = start_o;
     regs_o.status.valid.next    = completion_i.valid && !start_o;
     regs_o.status.hungry.next   = hungry;
@@ -270,13 +303,24 @@ module kyanite_host
     regs_o.error.denied.hwset       = errors.denied;
     regs_o.error.busy.hwset         = errors.busy;
 
+    regs_o.queue_size.mask.swwel        = !HasQueue || busy_i;
+    regs_o.queue_tail.submitted.swwel   = !HasQueue;
+    regs_o.queue_tail.submitted.hwclr   = queue_o.restart;
+    regs_o.queue_status.completed.next  = queue_i.completed;
+    regs_o.queue_status.started.next    = queue_i.started;
+    regs_o.queue_status.malformed.next  = queue_i.stops.malformed;
+    regs_o.queue_status.ring_read.next  = queue_i.stops.ring_read;
+    regs_o.queue_status.ring_write.next = queue_i.stops.ring_write;
+    regs_o.queue_status.aborted.next    = queue_i.stops.aborted;
+    regs_o.queue_status.running.next    = queue_i.active;
+
     regs_o.cycles.count.next      = completion_i.cycles;
     regs_o.wipe_cycles.count.next = completion_i.wipe_cycles;
 
-    regs_o.descriptors = '{rd_ack: read_q, rd_data: read_data, wr_ack: write_q};
+    regs_o.descriptors = '{rd_ack: read_q, rd_data: queue_i.active ? '0 : read_data[length_q], wr_ack: write_q};
   end
 
   logic unused;
-  assign unused = window_i.wiping;
+  assign unused = ^{window_i.wiping, header};
 
 endmodule

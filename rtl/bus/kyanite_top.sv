@@ -84,17 +84,18 @@ module kyanite_top
 );
 
   localparam int unsigned LaneBits = $clog2(BusBytes);
+  localparam bit Staged = kyanite_profile_pkg::Profile.staging_rows > 0;  // the engine makes the bursts
 
   if (!(AddressBits inside {32, 64})) begin : gen_bad_address_bits
     $error("AddressBits must be 32 or 64");
   end
 
-  logic [31:0] read_high, write_high, read_low, write_low;
+  logic [31:0] read_high, write_high, write_low;
   logic [31:LaneBits] read_first, read_last, write_beat, write_last_beat;
   logic [8*BusBytes-1:0] write_data;
   logic [BusBytes-1:0] write_strobe;
   logic cancel, read_start, read_room, read_push, read_ends, read_idle, read_error;
-  logic write_valid, write_ready, write_idle, write_error, unused_idle;
+  logic write_valid, write_ready, write_idle, write_error, write_answered_q, unused_idle;
   kyanite_window_pkg::window_events_t unused_window;
 
   kyanite_engine #(
@@ -110,6 +111,7 @@ module kyanite_top
     .cancel_o         (cancel),
     .memory_idle_i    (read_idle && write_idle),
     .read_start_o     (read_start),
+    .read_ready_i     (m_axi_arready),
     .read_high_o      (read_high),
     .read_first_o     (read_first),
     .read_last_o      (read_last),
@@ -125,33 +127,52 @@ module kyanite_top
     .write_last_beat_o(write_last_beat),
     .write_data_o     (write_data),
     .write_strobe_o   (write_strobe),
+    .write_answered_i (write_answered_q),
     .write_error_i    (write_error),
     .*
   );
 
-  kyanite_dma_read #(.BusBytes(BusBytes)) u_dma_read (
-    .clk_i,
-    .rst_ni,
-    .abort_i  (cancel),
-    .start_i  (read_start),
-    .first_i  (read_first),
-    .last_i   (read_last),
-    .idle_o   (read_idle),
-    .error_o  (read_error),
-    .push_o   (read_push),
-    .last_o   (read_ends),
-    .room_i   (read_room),
-    .araddr_o (read_low),
-    .arlen_o  (m_axi_arlen),
-    .arvalid_o(m_axi_arvalid),
-    .arready_i(m_axi_arready),
-    .rfault_i (m_axi_rresp[1]),
-    .rlast_i  (m_axi_rlast),
-    .rvalid_i (m_axi_rvalid),
-    .rready_o (m_axi_rready)
-  );
+  // No buffer crosses a multiple of 4 GiB, so a transfer has one upper half. It is held, since an
+  // address that has been presented outlives a command that is cut short.
+  if (Staged) begin : gen_bursts
+    assign m_axi_arvalid = read_start;
+    assign m_axi_araddr  = AddressBits'({read_high, read_first, LaneBits'(0)});
+    assign m_axi_arlen   = {4'b0, read_last[LaneBits+:4] - read_first[LaneBits+:4]};
+    assign m_axi_rready  = read_room;
+    assign {read_push, read_ends, read_error, read_idle} = {m_axi_rvalid, m_axi_rlast, m_axi_rresp[1], 1'b1};
 
-  kyanite_dma_write #(.BusBytes(BusBytes)) u_dma_write (
+    logic unused;
+    assign unused = ^read_last;
+  end else begin : gen_ranges
+    logic [31:0] read_low, read_high_q;
+
+    kyanite_dma_read #(.BusBytes(BusBytes)) u_dma_read (
+      .clk_i,
+      .rst_ni,
+      .abort_i  (cancel),
+      .start_i  (read_start),
+      .first_i  (read_first),
+      .last_i   (read_last),
+      .idle_o   (read_idle),
+      .error_o  (read_error),
+      .push_o   (read_push),
+      .last_o   (read_ends),
+      .room_i   (read_room),
+      .araddr_o (read_low),
+      .arlen_o  (m_axi_arlen),
+      .arvalid_o(m_axi_arvalid),
+      .arready_i(m_axi_arready),
+      .rfault_i (m_axi_rresp[1]),
+      .rlast_i  (m_axi_rlast),
+      .rvalid_i (m_axi_rvalid),
+      .rready_o (m_axi_rready)
+    );
+
+    always_ff @(posedge clk_i) if (read_idle) read_high_q <= read_high;
+    assign m_axi_araddr = AddressBits'({read_high_q, read_low});
+  end
+
+  kyanite_dma_write #(.BusBytes(BusBytes), .OpenBits(Staged ? 4 : 3)) u_dma_write (
     .clk_i,
     .rst_ni,
     .abort_i    (cancel),
@@ -177,16 +198,13 @@ module kyanite_top
     .bready_o   (m_axi_bready)
   );
 
-  // No buffer crosses a multiple of 4 GiB, so a transfer has one upper half. It is held, since an
-  // address that has been presented outlives a command that is cut short.
-  logic [31:0] read_high_q, write_high_q;
+  logic [31:0] write_high_q;
 
   always_ff @(posedge clk_i) begin
-    if (read_idle) read_high_q <= read_high;
     if (!m_axi_awvalid) write_high_q <= write_high;
+    write_answered_q <= m_axi_bvalid;
   end
 
-  assign m_axi_araddr = AddressBits'({read_high_q, read_low});
   assign m_axi_awaddr = AddressBits'({write_high_q, write_low});
 
   // One ID, and full-width incrementing bursts.

@@ -259,6 +259,9 @@ module kyanite_regs (
         logic program_tag;
         logic window;
         logic window_bases;
+        logic queue_size;
+        logic queue_tail;
+        logic queue_status;
         logic sideload;
         logic descriptors;
         logic address_high[16];
@@ -307,6 +310,9 @@ module kyanite_regs (
         decoded_reg_strb.program_tag = cpuif_req_masked & (cpuif_addr == 12'h64);
         decoded_reg_strb.window = cpuif_req_masked & (cpuif_addr == 12'h68) & !cpuif_req_is_wr;
         decoded_reg_strb.window_bases = cpuif_req_masked & (cpuif_addr == 12'h6c) & !cpuif_req_is_wr;
+        decoded_reg_strb.queue_size = cpuif_req_masked & (cpuif_addr == 12'h70);
+        decoded_reg_strb.queue_tail = cpuif_req_masked & (cpuif_addr == 12'h74);
+        decoded_reg_strb.queue_status = cpuif_req_masked & (cpuif_addr == 12'h78) & !cpuif_req_is_wr;
         decoded_reg_strb.sideload = cpuif_req_masked & (cpuif_addr == 12'h7c);
         decoded_reg_strb.descriptors = cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
         is_external |= cpuif_req_masked & (cpuif_addr >= 12'h80) & (cpuif_addr <= 12'h80 + 12'h7f);
@@ -613,6 +619,18 @@ module kyanite_regs (
         } program_tag;
         struct {
             struct {
+                logic [6:0] next;
+                logic load_next;
+            } mask;
+        } queue_size;
+        struct {
+            struct {
+                logic [7:0] next;
+                logic load_next;
+            } submitted;
+        } queue_tail;
+        struct {
+            struct {
                 logic next;
                 logic load_next;
             } root_only;
@@ -836,6 +854,16 @@ module kyanite_regs (
         } program_tag;
         struct {
             struct {
+                logic [6:0] value;
+            } mask;
+        } queue_size;
+        struct {
+            struct {
+                logic [7:0] value;
+            } submitted;
+        } queue_tail;
+        struct {
+            struct {
                 logic value;
             } root_only;
         } sideload;
@@ -855,6 +883,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.op.swwel)) begin // SW write
             next_c = (field_storage.command.op.value & ~decoded_wr_biten[4:0]) | (decoded_wr_data[4:0] & decoded_wr_biten[4:0]);
+            load_next_c = '1;
+        end else if(hwif_in.command.op.we) begin // HW Write - we
+            next_c = hwif_in.command.op.next;
             load_next_c = '1;
         end
         field_combo.command.op.next = next_c;
@@ -880,6 +911,9 @@ module kyanite_regs (
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.op_high.swwel)) begin // SW write
             next_c = (field_storage.command.op_high.value & ~decoded_wr_biten[6:5]) | (decoded_wr_data[6:5] & decoded_wr_biten[6:5]);
             load_next_c = '1;
+        end else if(hwif_in.command.op_high.we) begin // HW Write - we
+            next_c = hwif_in.command.op_high.next;
+            load_next_c = '1;
         end
         field_combo.command.op_high.next = next_c;
         field_combo.command.op_high.load_next = load_next_c;
@@ -902,6 +936,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.set.swwel)) begin // SW write
             next_c = (field_storage.command.set.value & ~decoded_wr_biten[9:8]) | (decoded_wr_data[9:8] & decoded_wr_biten[9:8]);
+            load_next_c = '1;
+        end else if(hwif_in.command.set.we) begin // HW Write - we
+            next_c = hwif_in.command.set.next;
             load_next_c = '1;
         end
         field_combo.command.set.next = next_c;
@@ -926,6 +963,9 @@ module kyanite_regs (
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.format.swwel)) begin // SW write
             next_c = (field_storage.command.format.value & ~decoded_wr_biten[13:12]) | (decoded_wr_data[13:12] & decoded_wr_biten[13:12]);
             load_next_c = '1;
+        end else if(hwif_in.command.format.we) begin // HW Write - we
+            next_c = hwif_in.command.format.next;
+            load_next_c = '1;
         end
         field_combo.command.format.next = next_c;
         field_combo.command.format.load_next = load_next_c;
@@ -948,6 +988,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.more.swwel)) begin // SW write
             next_c = (field_storage.command.more.value & ~decoded_wr_biten[16:16]) | (decoded_wr_data[16:16] & decoded_wr_biten[16:16]);
+            load_next_c = '1;
+        end else if(hwif_in.command.more.we) begin // HW Write - we
+            next_c = hwif_in.command.more.next;
             load_next_c = '1;
         end
         field_combo.command.more.next = next_c;
@@ -972,6 +1015,9 @@ module kyanite_regs (
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.from_slot.swwel)) begin // SW write
             next_c = (field_storage.command.from_slot.value & ~decoded_wr_biten[17:17]) | (decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
             load_next_c = '1;
+        end else if(hwif_in.command.from_slot.we) begin // HW Write - we
+            next_c = hwif_in.command.from_slot.next;
+            load_next_c = '1;
         end
         field_combo.command.from_slot.next = next_c;
         field_combo.command.from_slot.load_next = load_next_c;
@@ -994,6 +1040,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.test.swwel)) begin // SW write
             next_c = (field_storage.command.test.value & ~decoded_wr_biten[18:18]) | (decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+            load_next_c = '1;
+        end else if(hwif_in.command.test.we) begin // HW Write - we
+            next_c = hwif_in.command.test.next;
             load_next_c = '1;
         end
         field_combo.command.test.next = next_c;
@@ -1018,6 +1067,9 @@ module kyanite_regs (
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.seed_from.swwel)) begin // SW write
             next_c = (field_storage.command.seed_from.value & ~decoded_wr_biten[21:20]) | (decoded_wr_data[21:20] & decoded_wr_biten[21:20]);
             load_next_c = '1;
+        end else if(hwif_in.command.seed_from.we) begin // HW Write - we
+            next_c = hwif_in.command.seed_from.next;
+            load_next_c = '1;
         end
         field_combo.command.seed_from.next = next_c;
         field_combo.command.seed_from.load_next = load_next_c;
@@ -1040,6 +1092,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.command && decoded_req_is_wr && !(hwif_in.command.secret_to.swwel)) begin // SW write
             next_c = (field_storage.command.secret_to.value & ~decoded_wr_biten[23:22]) | (decoded_wr_data[23:22] & decoded_wr_biten[23:22]);
+            load_next_c = '1;
+        end else if(hwif_in.command.secret_to.we) begin // HW Write - we
+            next_c = hwif_in.command.secret_to.next;
             load_next_c = '1;
         end
         field_combo.command.secret_to.next = next_c;
@@ -1770,6 +1825,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.source.swwel)) begin // SW write
             next_c = (field_storage.slot.source.value & ~decoded_wr_biten[2:0]) | (decoded_wr_data[2:0] & decoded_wr_biten[2:0]);
             load_next_c = '1;
+        end else if(hwif_in.slot.source.we) begin // HW Write - we
+            next_c = hwif_in.slot.source.next;
+            load_next_c = '1;
         end
         field_combo.slot.source.next = next_c;
         field_combo.slot.source.load_next = load_next_c;
@@ -1794,6 +1852,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.target.swwel)) begin // SW write
             next_c = (field_storage.slot.target.value & ~decoded_wr_biten[10:8]) | (decoded_wr_data[10:8] & decoded_wr_biten[10:8]);
             load_next_c = '1;
+        end else if(hwif_in.slot.target.we) begin // HW Write - we
+            next_c = hwif_in.slot.target.next;
+            load_next_c = '1;
         end
         field_combo.slot.target.next = next_c;
         field_combo.slot.target.load_next = load_next_c;
@@ -1816,6 +1877,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_use.swwel)) begin // SW write
             next_c = (field_storage.slot.may_use.value & ~decoded_wr_biten[16:16]) | (decoded_wr_data[16:16] & decoded_wr_biten[16:16]);
+            load_next_c = '1;
+        end else if(hwif_in.slot.may_use.we) begin // HW Write - we
+            next_c = hwif_in.slot.may_use.next;
             load_next_c = '1;
         end
         field_combo.slot.may_use.next = next_c;
@@ -1840,6 +1904,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_export.swwel)) begin // SW write
             next_c = (field_storage.slot.may_export.value & ~decoded_wr_biten[17:17]) | (decoded_wr_data[17:17] & decoded_wr_biten[17:17]);
             load_next_c = '1;
+        end else if(hwif_in.slot.may_export.we) begin // HW Write - we
+            next_c = hwif_in.slot.may_export.next;
+            load_next_c = '1;
         end
         field_combo.slot.may_export.next = next_c;
         field_combo.slot.may_export.load_next = load_next_c;
@@ -1862,6 +1929,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_sideload.swwel)) begin // SW write
             next_c = (field_storage.slot.may_sideload.value & ~decoded_wr_biten[18:18]) | (decoded_wr_data[18:18] & decoded_wr_biten[18:18]);
+            load_next_c = '1;
+        end else if(hwif_in.slot.may_sideload.we) begin // HW Write - we
+            next_c = hwif_in.slot.may_sideload.next;
             load_next_c = '1;
         end
         field_combo.slot.may_sideload.next = next_c;
@@ -1886,6 +1956,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.locked.swwel)) begin // SW write
             next_c = (field_storage.slot.locked.value & ~decoded_wr_biten[19:19]) | (decoded_wr_data[19:19] & decoded_wr_biten[19:19]);
             load_next_c = '1;
+        end else if(hwif_in.slot.locked.we) begin // HW Write - we
+            next_c = hwif_in.slot.locked.next;
+            load_next_c = '1;
         end
         field_combo.slot.locked.next = next_c;
         field_combo.slot.locked.load_next = load_next_c;
@@ -1908,6 +1981,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_wrap.swwel)) begin // SW write
             next_c = (field_storage.slot.may_wrap.value & ~decoded_wr_biten[20:20]) | (decoded_wr_data[20:20] & decoded_wr_biten[20:20]);
+            load_next_c = '1;
+        end else if(hwif_in.slot.may_wrap.we) begin // HW Write - we
+            next_c = hwif_in.slot.may_wrap.next;
             load_next_c = '1;
         end
         field_combo.slot.may_wrap.next = next_c;
@@ -1932,6 +2008,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.may_backup.swwel)) begin // SW write
             next_c = (field_storage.slot.may_backup.value & ~decoded_wr_biten[21:21]) | (decoded_wr_data[21:21] & decoded_wr_biten[21:21]);
             load_next_c = '1;
+        end else if(hwif_in.slot.may_backup.we) begin // HW Write - we
+            next_c = hwif_in.slot.may_backup.next;
+            load_next_c = '1;
         end
         field_combo.slot.may_backup.next = next_c;
         field_combo.slot.may_backup.load_next = load_next_c;
@@ -1954,6 +2033,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.rooted.swwel)) begin // SW write
             next_c = (field_storage.slot.rooted.value & ~decoded_wr_biten[22:22]) | (decoded_wr_data[22:22] & decoded_wr_biten[22:22]);
+            load_next_c = '1;
+        end else if(hwif_in.slot.rooted.we) begin // HW Write - we
+            next_c = hwif_in.slot.rooted.next;
             load_next_c = '1;
         end
         field_combo.slot.rooted.next = next_c;
@@ -1978,6 +2060,9 @@ module kyanite_regs (
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.kind.swwel)) begin // SW write
             next_c = (field_storage.slot.kind.value & ~decoded_wr_biten[27:24]) | (decoded_wr_data[27:24] & decoded_wr_biten[27:24]);
             load_next_c = '1;
+        end else if(hwif_in.slot.kind.we) begin // HW Write - we
+            next_c = hwif_in.slot.kind.next;
+            load_next_c = '1;
         end
         field_combo.slot.kind.next = next_c;
         field_combo.slot.kind.load_next = load_next_c;
@@ -2000,6 +2085,9 @@ module kyanite_regs (
         load_next_c = '0;
         if(decoded_reg_strb.slot && decoded_req_is_wr && !(hwif_in.slot.set.swwel)) begin // SW write
             next_c = (field_storage.slot.set.value & ~decoded_wr_biten[29:28]) | (decoded_wr_data[29:28] & decoded_wr_biten[29:28]);
+            load_next_c = '1;
+        end else if(hwif_in.slot.set.we) begin // HW Write - we
+            next_c = hwif_in.slot.set.next;
             load_next_c = '1;
         end
         field_combo.slot.set.next = next_c;
@@ -2276,6 +2364,57 @@ module kyanite_regs (
             end
         end
     end
+    // Field: kyanite_regs.queue_size.mask
+    always_comb begin
+        automatic logic [6:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.queue_size.mask.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.queue_size && decoded_req_is_wr && !(hwif_in.queue_size.mask.swwel)) begin // SW write
+            next_c = (field_storage.queue_size.mask.value & ~decoded_wr_biten[6:0]) | (decoded_wr_data[6:0] & decoded_wr_biten[6:0]);
+            load_next_c = '1;
+        end
+        field_combo.queue_size.mask.next = next_c;
+        field_combo.queue_size.mask.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.queue_size.mask.value <= 7'h0;
+        end else begin
+            if(field_combo.queue_size.mask.load_next) begin
+                field_storage.queue_size.mask.value <= field_combo.queue_size.mask.next;
+            end
+        end
+    end
+    assign hwif_out.queue_size.mask.value = field_storage.queue_size.mask.value;
+    assign hwif_out.queue_size.mask.swmod = decoded_reg_strb.queue_size && decoded_req_is_wr && |(decoded_wr_biten[6:0]);
+    // Field: kyanite_regs.queue_tail.submitted
+    always_comb begin
+        automatic logic [7:0] next_c;
+        automatic logic load_next_c;
+        next_c = field_storage.queue_tail.submitted.value;
+        load_next_c = '0;
+        if(decoded_reg_strb.queue_tail && decoded_req_is_wr && !(hwif_in.queue_tail.submitted.swwel)) begin // SW write
+            next_c = (field_storage.queue_tail.submitted.value & ~decoded_wr_biten[7:0]) | (decoded_wr_data[7:0] & decoded_wr_biten[7:0]);
+            load_next_c = '1;
+        end else if(hwif_in.queue_tail.submitted.hwclr) begin // HW Clear
+            next_c = '0;
+            load_next_c = '1;
+        end
+        field_combo.queue_tail.submitted.next = next_c;
+        field_combo.queue_tail.submitted.load_next = load_next_c;
+    end
+    always_ff @(posedge clk) begin
+        if(~rst_n) begin
+            field_storage.queue_tail.submitted.value <= 8'h0;
+        end else begin
+            if(field_combo.queue_tail.submitted.load_next) begin
+                field_storage.queue_tail.submitted.value <= field_combo.queue_tail.submitted.next;
+            end
+        end
+    end
+    assign hwif_out.queue_tail.submitted.value = field_storage.queue_tail.submitted.value;
+    assign hwif_out.queue_tail.submitted.swmod = decoded_reg_strb.queue_tail && decoded_req_is_wr && |(decoded_wr_biten[7:0]);
     // Field: kyanite_regs.sideload.root_only
     always_comb begin
         automatic logic [0:0] next_c;
@@ -2385,7 +2524,7 @@ module kyanite_regs (
             readback_data_var[31:0] = 32'h4b59414e;
         end
         if(rd_mux_addr == 12'h4) begin
-            readback_data_var[15:0] = 16'h3;
+            readback_data_var[15:0] = 16'h4;
             readback_data_var[31:16] = 16'h1;
         end
         if(rd_mux_addr == 12'h8) begin
@@ -2405,6 +2544,7 @@ module kyanite_regs (
         if(rd_mux_addr == 12'hc) begin
             readback_data_var[7:0] = hwif_in.features.machine.next;
             readback_data_var[8] = hwif_in.features.address64.next;
+            readback_data_var[9] = hwif_in.features.queue.next;
         end
         if(rd_mux_addr == 12'h10) begin
             readback_data_var[4:0] = field_storage.command.op.value;
@@ -2508,6 +2648,21 @@ module kyanite_regs (
         if(rd_mux_addr == 12'h6c) begin
             readback_data_var[15:0] = hwif_in.window_bases.input_base.next;
             readback_data_var[31:16] = hwif_in.window_bases.output_base.next;
+        end
+        if(rd_mux_addr == 12'h70) begin
+            readback_data_var[6:0] = field_storage.queue_size.mask.value;
+        end
+        if(rd_mux_addr == 12'h74) begin
+            readback_data_var[7:0] = field_storage.queue_tail.submitted.value;
+        end
+        if(rd_mux_addr == 12'h78) begin
+            readback_data_var[7:0] = hwif_in.queue_status.completed.next;
+            readback_data_var[15:8] = hwif_in.queue_status.started.next;
+            readback_data_var[16] = hwif_in.queue_status.malformed.next;
+            readback_data_var[17] = hwif_in.queue_status.ring_read.next;
+            readback_data_var[18] = hwif_in.queue_status.ring_write.next;
+            readback_data_var[19] = hwif_in.queue_status.aborted.next;
+            readback_data_var[24] = hwif_in.queue_status.running.next;
         end
         if(rd_mux_addr == 12'h7c) begin
             readback_data_var[0] = field_storage.sideload.root_only.value;

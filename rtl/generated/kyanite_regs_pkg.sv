@@ -86,43 +86,66 @@ package kyanite_regs_pkg;
     } kyanite_regs__features__address64__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__features__queue__in_t;
+
+    typedef struct {
         kyanite_regs__features__machine__in_t machine;
         kyanite_regs__features__address64__in_t address64;
+        kyanite_regs__features__queue__in_t queue;
     } kyanite_regs__features__in_t;
 
     typedef struct {
+        logic [4:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__op__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__op_high__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__set__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__format__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__more__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__from_slot__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__test__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__seed_from__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__command__secret_to__in_t;
 
@@ -297,46 +320,68 @@ package kyanite_regs_pkg;
     } kyanite_regs__wipe_cycles__in_t;
 
     typedef struct {
+        logic [2:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__source__in_t;
 
     typedef struct {
+        logic [2:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__target__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__may_use__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__may_export__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__may_sideload__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__locked__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__may_wrap__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__may_backup__in_t;
 
     typedef struct {
+        logic next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__rooted__in_t;
 
     typedef struct {
+        logic [3:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__kind__in_t;
 
     typedef struct {
+        logic [1:0] next;
+        logic we;
         logic swwel;
     } kyanite_regs__slot__set__in_t;
 
@@ -472,6 +517,61 @@ package kyanite_regs_pkg;
     } kyanite_regs__window_bases__in_t;
 
     typedef struct {
+        logic swwel;
+    } kyanite_regs__queue_size__mask__in_t;
+
+    typedef struct {
+        kyanite_regs__queue_size__mask__in_t mask;
+    } kyanite_regs__queue_size__in_t;
+
+    typedef struct {
+        logic swwel;
+        logic hwclr;
+    } kyanite_regs__queue_tail__submitted__in_t;
+
+    typedef struct {
+        kyanite_regs__queue_tail__submitted__in_t submitted;
+    } kyanite_regs__queue_tail__in_t;
+
+    typedef struct {
+        logic [7:0] next;
+    } kyanite_regs__queue_status__completed__in_t;
+
+    typedef struct {
+        logic [7:0] next;
+    } kyanite_regs__queue_status__started__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__queue_status__malformed__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__queue_status__ring_read__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__queue_status__ring_write__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__queue_status__aborted__in_t;
+
+    typedef struct {
+        logic next;
+    } kyanite_regs__queue_status__running__in_t;
+
+    typedef struct {
+        kyanite_regs__queue_status__completed__in_t completed;
+        kyanite_regs__queue_status__started__in_t started;
+        kyanite_regs__queue_status__malformed__in_t malformed;
+        kyanite_regs__queue_status__ring_read__in_t ring_read;
+        kyanite_regs__queue_status__ring_write__in_t ring_write;
+        kyanite_regs__queue_status__aborted__in_t aborted;
+        kyanite_regs__queue_status__running__in_t running;
+    } kyanite_regs__queue_status__in_t;
+
+    typedef struct {
         logic hwset;
     } kyanite_regs__sideload__root_only__in_t;
 
@@ -483,7 +583,7 @@ package kyanite_regs_pkg;
         logic rd_ack;
         logic [31:0] rd_data;
         logic wr_ack;
-    } kyanite_regs__descriptors_buffers_a9e7f9b1__external__in_t;
+    } kyanite_regs__descriptors_buffers_8ef53822__external__in_t;
 
     typedef struct {
         logic swwel;
@@ -509,8 +609,11 @@ package kyanite_regs_pkg;
         kyanite_regs__program_tag__in_t program_tag;
         kyanite_regs__window__in_t window;
         kyanite_regs__window_bases__in_t window_bases;
+        kyanite_regs__queue_size__in_t queue_size;
+        kyanite_regs__queue_tail__in_t queue_tail;
+        kyanite_regs__queue_status__in_t queue_status;
         kyanite_regs__sideload__in_t sideload;
-        kyanite_regs__descriptors_buffers_a9e7f9b1__external__in_t descriptors;
+        kyanite_regs__descriptors_buffers_8ef53822__external__in_t descriptors;
         kyanite_regs__address_high__in_t address_high[16];
     } kyanite_regs__in_t;
 
@@ -754,6 +857,24 @@ package kyanite_regs_pkg;
     } kyanite_regs__program_buffers__out_t;
 
     typedef struct {
+        logic [6:0] value;
+        logic swmod;
+    } kyanite_regs__queue_size__mask__out_t;
+
+    typedef struct {
+        kyanite_regs__queue_size__mask__out_t mask;
+    } kyanite_regs__queue_size__out_t;
+
+    typedef struct {
+        logic [7:0] value;
+        logic swmod;
+    } kyanite_regs__queue_tail__submitted__out_t;
+
+    typedef struct {
+        kyanite_regs__queue_tail__submitted__out_t submitted;
+    } kyanite_regs__queue_tail__out_t;
+
+    typedef struct {
         logic value;
     } kyanite_regs__sideload__root_only__out_t;
 
@@ -767,7 +888,7 @@ package kyanite_regs_pkg;
         logic req_is_wr;
         logic [31:0] wr_data;
         logic [31:0] wr_biten;
-    } kyanite_regs__descriptors_buffers_a9e7f9b1__external__out_t;
+    } kyanite_regs__descriptors_buffers_8ef53822__external__out_t;
 
     typedef struct {
         logic [31:0] value;
@@ -792,8 +913,10 @@ package kyanite_regs_pkg;
         kyanite_regs__program_high__out_t program_high;
         kyanite_regs__program_wide__out_t program_wide;
         kyanite_regs__program_buffers__out_t program_buffers;
+        kyanite_regs__queue_size__out_t queue_size;
+        kyanite_regs__queue_tail__out_t queue_tail;
         kyanite_regs__sideload__out_t sideload;
-        kyanite_regs__descriptors_buffers_a9e7f9b1__external__out_t descriptors;
+        kyanite_regs__descriptors_buffers_8ef53822__external__out_t descriptors;
         kyanite_regs__address_high__out_t address_high[16];
     } kyanite_regs__out_t;
 

@@ -39,6 +39,7 @@ package kyanite_pkg;
     int unsigned shared_rows;       // depth of a bank that all units reach
     int unsigned memory_banks;      // of each of those two kinds
     int unsigned memory_ports;      // 1 or 2
+    int unsigned staging_rows;      // beats of input that a DMA fetches ahead; 0 also leaves out the queue
     int unsigned keccak_rounds;     // in a cycle: 1 or 2
     int unsigned keccak_fold;       // of a folded sponge, the cycles for a round: 2 to 32
     int unsigned multiplier_width;  // products a cycle, in each base multiplier: 16 to 256

@@ -27,6 +27,7 @@ package kyanite_profile_pkg;
     shared_rows: 1024,
     memory_banks: 2,
     memory_ports: 2,
+    staging_rows: 256,
     keccak_rounds: 1,
     keccak_fold: 1,
     multiplier_width: 256,

@@ -48,7 +48,9 @@ typedef enum {
   /* Only from kyanite_hsm.h. */
   KYANITE_ERR_WRAPPED,
   /* Only from X25519. */
-  KYANITE_ERR_LOW_ORDER
+  KYANITE_ERR_LOW_ORDER,
+  /* Only from kyanite_queue.h. */
+  KYANITE_ERR_NOT_RUN
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;

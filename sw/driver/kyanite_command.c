@@ -7,7 +7,6 @@
 /* About twenty times the slowest command, and over twice 821 attempts at signing, on one lane. */
 #define DEFAULT_TIMEOUT_CYCLES 1000000u
 #define DEFAULT_SIGN_TIMEOUT_CYCLES 100000000u
-#define CYCLES_PER_BYTE 16u
 
 /* A core that lists none would take a later code for another: its field has five bits. */
 #define OPERATIONS_BEFORE_THE_LIST ((2u << KYANITE_OPERATION_SABER_MULTIPLY) - 1)
@@ -43,7 +42,7 @@ static const struct {
 };
 
 /* A register read takes at least a cycle, so counting reads bounds the time from below. */
-static kyanite_status poll_idle(const kyanite_device *device) {
+kyanite_status kyanite_poll_idle(const kyanite_device *device) {
   for (uint32_t n = 0; kyanite_get(device, KYANITE_REG_STATUS) & KYANITE_STATUS_BUSY_MASK; n++) {
     if (n >= device->timeout_cycles) return KYANITE_ERR_TIMEOUT;
   }
@@ -88,7 +87,7 @@ bool kyanite_has_operation(const kyanite_device *device, uint32_t operation) {
 }
 
 static kyanite_status wait_for_wipe(const kyanite_device *device, kyanite_report *report) {
-  kyanite_status status = poll_idle(device);
+  kyanite_status status = kyanite_poll_idle(device);
   if (status == KYANITE_OK) report->wipe_cycles = kyanite_get(device, KYANITE_REG_WIPE_CYCLES);
   return status;
 }
@@ -101,10 +100,10 @@ static kyanite_status stop(const kyanite_device *device, uint32_t control) {
   kyanite_put(device, KYANITE_REG_CONTROL, control);
   /* The request takes a moment to show in STATUS.busy. */
   (void)kyanite_get(device, KYANITE_REG_STATUS);
-  return poll_idle(device);
+  return kyanite_poll_idle(device);
 }
 
-static void acknowledge(const kyanite_device *device) {
+void kyanite_acknowledge(const kyanite_device *device) {
   kyanite_put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   kyanite_put(device, KYANITE_REG_ERROR, UINT32_MAX);
 }
@@ -112,7 +111,7 @@ static void acknowledge(const kyanite_device *device) {
 static kyanite_status stop_from_outside(const kyanite_device *device, uint32_t control) {
   kyanite_status status = stop(device, control);
   /* An open job has yet to read how its command ended. */
-  if (!device->job) acknowledge(device);
+  if (!device->job) kyanite_acknowledge(device);
   return status;
 }
 
@@ -125,9 +124,9 @@ kyanite_status kyanite_abort(kyanite_device *device) {
 }
 
 /* Not a zeroize: a slow bus or a failed source must not cost the keys in the slots. */
-static kyanite_status abort_with(const kyanite_device *device, kyanite_status status) {
+kyanite_status kyanite_abort_with(const kyanite_device *device, kyanite_status status) {
   const bool stopped = stop(device, KYANITE_CONTROL_ABORT_MASK) == KYANITE_OK;
-  acknowledge(device);
+  kyanite_acknowledge(device);
   return stopped ? status : KYANITE_ERR_TIMEOUT;
 }
 
@@ -135,6 +134,14 @@ void kyanite_clear(kyanite_output bytes) {
   /* Volatile, so that the loop is neither dropped nor turned into a call to memset. */
   volatile uint8_t *data = bytes.data;
   for (size_t at = 0; data && at < bytes.length; at++) data[at] = 0;
+}
+
+void kyanite_clear_outputs(const kyanite_request *request) {
+  for (const kyanite_sink *sink = request->out; sink < request->out + KYANITE_BUFFERS; sink++) {
+    if (sink->place == KYANITE_PLACE_MEMORY || sink->place == KYANITE_PLACE_SHARES) {
+      kyanite_clear(sink->bytes);
+    }
+  }
 }
 
 static kyanite_status lend(kyanite_job *job, size_t buffer, const kyanite_transfer *transfer) {
@@ -206,10 +213,10 @@ static uint32_t saturated(uint64_t cycles) {
 }
 
 static uint64_t cycles_for(const kyanite_job *job, size_t buffer) {
-  return job->lent >> buffer & 1 ? (uint64_t)job->loans[buffer].length * CYCLES_PER_BYTE : 0;
+  return job->lent >> buffer & 1 ? (uint64_t)job->loans[buffer].length * KYANITE_CYCLES_PER_BYTE : 0;
 }
 
-static uint32_t patience_for(const kyanite_job *job, const kyanite_command *command) {
+uint32_t kyanite_patience(const kyanite_job *job, const kyanite_command *command) {
   const kyanite_device *device = job->device;
   uint64_t cycles = cycles_for(job, KYANITE_BUFFER_OUTPUT);
   cycles += command->operation->repeats ? device->sign_timeout_cycles : device->timeout_cycles;
@@ -226,16 +233,32 @@ static kyanite_status begin_wait(kyanite_job *job) {
 
 kyanite_status kyanite_start(kyanite_job *job, const kyanite_command *command) {
   job->more = command->word & KYANITE_COMMAND_MORE_MASK;
-  kyanite_status status = poll_idle(job->device);
+  kyanite_status status = kyanite_poll_idle(job->device);
   for (uint32_t i = 0, due = command->used; status == KYANITE_OK && due; i++, due >>= 1) {
     if (due & 1) status = lend(job, i, &command->buffers[i]);
   }
   if (status == KYANITE_OK && write_registers(job, command)) {
-    job->patience = patience_for(job, command);
+    job->patience = kyanite_patience(job, command);
     return begin_wait(job);
   }
-  if (status == KYANITE_OK) status = abort_with(job->device, KYANITE_ERR_BUSY);
+  if (status == KYANITE_OK) status = kyanite_abort_with(job->device, KYANITE_ERR_BUSY);
   take_back(job, ALL_BUFFERS);
+  return status;
+}
+
+kyanite_status kyanite_status_of(const kyanite_operation *operation, kyanite_report *report) {
+  size_t i = 0;
+  while (i < COUNT(ERRORS) && !(report->errors & ERRORS[i].mask)) i++;
+  if (i == COUNT(ERRORS)) return KYANITE_ERR_DEVICE;
+  /* The lengths are the image's own, so it is the program that reached beyond a buffer. */
+  if (ERRORS[i].mask == KYANITE_ERROR_LENGTH_MASK && operation->loaded) {
+    return KYANITE_ERR_MICROCODE;
+  }
+  const kyanite_status status = ERRORS[i].status;
+  if ((status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) ||
+      status == KYANITE_ERR_LOW_ORDER) {
+    report->field = operation->checked;
+  }
   return status;
 }
 
@@ -249,21 +272,7 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
   kyanite_put(device, KYANITE_REG_ERROR, errors);
   /* A refused command may still have transfers in flight, which must end before the loans do. */
   if (wait_for_wipe(device, &job->report) != KYANITE_OK) return KYANITE_ERR_TIMEOUT;
-
-  size_t i = 0;
-  while (i < COUNT(ERRORS) && !(errors & ERRORS[i].mask)) i++;
-  if (i == COUNT(ERRORS)) return KYANITE_ERR_DEVICE;
-  const kyanite_operation *operation = job->command.operation;
-  /* The lengths are the image's own, so it is the program that reached beyond a buffer. */
-  if (ERRORS[i].mask == KYANITE_ERROR_LENGTH_MASK && operation->loaded) {
-    return KYANITE_ERR_MICROCODE;
-  }
-  const kyanite_status status = ERRORS[i].status;
-  if ((status >= KYANITE_ERR_MODULUS && status <= KYANITE_ERR_KEY_MISMATCH) ||
-      status == KYANITE_ERR_LOW_ORDER) {
-    job->report.field = operation->checked;
-  }
-  return status;
+  return kyanite_status_of(job->command.operation, &job->report);
 }
 
 static kyanite_status close_job(kyanite_job *job, kyanite_status status) {
@@ -288,7 +297,7 @@ static kyanite_status end_command(kyanite_job *job, kyanite_status status) {
 }
 
 static kyanite_status abandon(kyanite_job *job, kyanite_status status) {
-  return end_command(job, abort_with(job->device, status));
+  return end_command(job, kyanite_abort_with(job->device, status));
 }
 
 bool kyanite_open_job(kyanite_device *device, kyanite_job *job) {
@@ -306,11 +315,7 @@ kyanite_status kyanite_launch(kyanite_job *job, const kyanite_request *request,
   const bool plain = built == KYANITE_OK && job->command.has_plain;
   if (plain && !job->device->work) built = KYANITE_ERR_NO_WORK;
   if (built != KYANITE_OK) {
-    for (const kyanite_sink *sink = request->out; sink < request->out + KYANITE_BUFFERS; sink++) {
-      if (sink->place == KYANITE_PLACE_MEMORY || sink->place == KYANITE_PLACE_SHARES) {
-        kyanite_clear(sink->bytes);
-      }
-    }
+    kyanite_clear_outputs(request);
     return close_job(job, built);
   }
 
@@ -364,8 +369,7 @@ static kyanite_status answer_hunger(kyanite_job *job) {
   return kyanite_feed(job, fragment, kind == KYANITE_SOURCE_LAST);
 }
 
-/* Gives STATUS once the core is done or hungry, or else zero. */
-static uint32_t await_event(kyanite_job *job, uint32_t cycles) {
+uint32_t kyanite_await_event(kyanite_job *job, uint32_t cycles) {
   const kyanite_transport *transport = job->device->transport;
   if (cycles > job->cycles_left) cycles = job->cycles_left;
   do {
@@ -382,7 +386,7 @@ static uint32_t await_event(kyanite_job *job, uint32_t cycles) {
 
 kyanite_status kyanite_poll(kyanite_job *job, uint32_t cycles) {
   if (job->status != KYANITE_PENDING) return job->status;
-  const uint32_t flags = await_event(job, cycles);
+  const uint32_t flags = kyanite_await_event(job, cycles);
   if (flags & KYANITE_STATUS_DONE_MASK) return end_command(job, read_verdict(job, flags));
   if (flags & KYANITE_STATUS_HUNGRY_MASK) return answer_hunger(job);
   return job->cycles_left ? KYANITE_PENDING : abandon(job, KYANITE_ERR_TIMEOUT);

@@ -9,6 +9,8 @@
 
 #define KYANITE_MINOR_WITH_FEATURES 2u /* And with OPERATIONS. */
 
+#define KYANITE_CYCLES_PER_BYTE 16u /* That a time-out allows. */
+
 /* A request for this is refused as unsupported, and has its outputs cleared like any other. */
 #define KYANITE_NO_OPERATION 0u
 
@@ -77,6 +79,10 @@ kyanite_status kyanite_add_arguments(const kyanite_device *device, const kyanite
                                      const kyanite_argument *arguments, size_t count,
                                      kyanite_command *command, kyanite_report *report);
 
+/* The same into job->command, for the loaded program, once `image` has been found to be that. */
+kyanite_status kyanite_build_program(kyanite_job *job, kyanite_input image,
+                                     const kyanite_request *request);
+
 /* The steps of kyanite_submit. If the first gives true, build job->command and give the second its
  * status. */
 bool kyanite_open_job(kyanite_device *device, kyanite_job *job);
@@ -88,6 +94,25 @@ kyanite_status kyanite_start(kyanite_job *job, const kyanite_command *command);
 
 /* Polls a job to its end. `submitted` is what starting it gave. */
 kyanite_status kyanite_finish(kyanite_job *job, kyanite_status submitted);
+
+kyanite_status kyanite_poll_idle(const kyanite_device *device);
+
+/* Clears STATUS.done and ERROR. */
+void kyanite_acknowledge(const kyanite_device *device);
+
+/* Stops the core, and gives `status` if it does stop. */
+kyanite_status kyanite_abort_with(const kyanite_device *device, kyanite_status status);
+
+/* A command's time-out, but for the bytes of its message. */
+uint32_t kyanite_patience(const kyanite_job *job, const kyanite_command *command);
+
+/* Gives STATUS once the core is done or hungry, or else zero. It counts job->cycles_left down. */
+uint32_t kyanite_await_event(kyanite_job *job, uint32_t cycles);
+
+/* Why a command failed, from report->errors. It names the argument there, if one is to blame. */
+kyanite_status kyanite_status_of(const kyanite_operation *operation, kyanite_report *report);
+
+void kyanite_clear_outputs(const kyanite_request *request);
 
 /* Zeroes the bytes, if there are any, in a way that no compiler drops. */
 void kyanite_clear(kyanite_output bytes);

@@ -224,14 +224,19 @@ static kyanite_status build(kyanite_job *job, kyanite_input image, const kyanite
   return status;
 }
 
-kyanite_status kyanite_program_submit(kyanite_device *device, kyanite_job *job, kyanite_input image,
-                                      const kyanite_request *request) {
-  if (!kyanite_open_job(device, job)) return KYANITE_ERR_BUSY;
-  kyanite_status status = check(device, image, &job->report);
+kyanite_status kyanite_build_program(kyanite_job *job, kyanite_input image,
+                                     const kyanite_request *request) {
+  kyanite_status status = check(job->device, image, &job->report);
   if (status == KYANITE_OK && request->operation != KYANITE_OPERATION_RUN_PROGRAM) {
     status = kyanite_blame(&job->report, "operation", KYANITE_ERR_ARGUMENT);
   }
-  return kyanite_launch(job, request, status == KYANITE_OK ? build(job, image, request) : status);
+  return status == KYANITE_OK ? build(job, image, request) : status;
+}
+
+kyanite_status kyanite_program_submit(kyanite_device *device, kyanite_job *job, kyanite_input image,
+                                      const kyanite_request *request) {
+  if (!kyanite_open_job(device, job)) return KYANITE_ERR_BUSY;
+  return kyanite_launch(job, request, kyanite_build_program(job, image, request));
 }
 
 /* Empty entries on the right side are named too, so that a missing buffer is a wrong length. */

@@ -25,6 +25,8 @@ typedef struct {
   kyanite_wide_port port;
   uint64_t addresses[KYANITE_BUFFERS];
   uint32_t lent; /* A bit for each of those that is in force. */
+  bool by_halves; /* The next loan is not among them: its upper half is `high`. */
+  uint32_t high;
 } kyanite_wide;
 
 /* The transport refuses a buffer that crosses a multiple of 4 GiB, and on a core with 32-bit

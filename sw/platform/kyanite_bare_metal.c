@@ -56,7 +56,17 @@ static uint8_t *begin_bounce(kyanite_bare_metal *platform, const void *data, siz
   platform->pool_used += length + to_next_line(platform->config, length);
   platform->bounced[entry].owner = (uint8_t *)data;
   platform->bounced[entry].lines = lines;
+  platform->bounced[entry].length = length;
   return lines;
+}
+
+/* A batch may give one command's output to the next, which must not read it before it is back. */
+static bool is_bounced(const kyanite_bare_metal *platform, uintptr_t data, size_t length) {
+  for (size_t entry = 0; entry < KYANITE_BUFFERS; entry++) {
+    const uintptr_t owner = (uintptr_t)platform->bounced[entry].owner;
+    if (owner && data < owner + platform->bounced[entry].length && owner < data + length) return true;
+  }
+  return false;
 }
 
 /* Cleaned too, so that no secret stays in the memory behind the cache. */
@@ -88,6 +98,7 @@ static bool map_wide(void *context, const void *data, size_t length, kyanite_dir
   const kyanite_bare_metal_config *config = platform->config;
   if (!reaches(platform, data, length)) return false;
   if (config->clean) {
+    if (is_bounced(platform, (uintptr_t)data, length)) return false;
     /* An input may share its lines, since nothing invalidates them and the core does not write. */
     if (direction == KYANITE_FROM_DEVICE && shares_a_line(config, data, length)) {
       data = begin_bounce(platform, data, length);

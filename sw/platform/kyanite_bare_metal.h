@@ -50,6 +50,7 @@ typedef struct {
   struct {
     uint8_t *owner; /* Null if the entry is free. */
     uint8_t *lines;
+    size_t length;
   } bounced[KYANITE_BUFFERS];
   kyanite_wide wide;
 } kyanite_bare_metal;

@@ -181,6 +181,7 @@ static uint32_t read_status(kyanite_window *w) {
 
 static uint32_t read_register(void *context, uint32_t offset) {
   kyanite_window *w = context;
+  if (offset == KYANITE_ADAPTER) return KYANITE_ADAPTER_COPIES;
   if (offset == KYANITE_REG_ERROR) {
     if (w->state == REFUSED) return KYANITE_TRANSPORT_NO_ROOM;
     const uint32_t errors = get(w, offset) | (w->lost ? KYANITE_ERROR_ABORTED_MASK : 0);

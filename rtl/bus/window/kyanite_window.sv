@@ -80,6 +80,7 @@ module kyanite_window
     .cancel_o         (cancel),
     .memory_idle_i    (write_idle),
     .read_start_o     (read_start),
+    .read_ready_i     (1'b1),
     .read_high_o      (unused_read_high),
     .read_first_o     (read_first),
     .read_last_o      (read_last),
@@ -95,6 +96,7 @@ module kyanite_window
     .write_last_beat_o(write_last_beat),
     .write_data_o     (write_data),
     .write_strobe_o   (write_strobe),
+    .write_answered_i (1'b0),
     .write_error_i    (write_error),
     .*
   );

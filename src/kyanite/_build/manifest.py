@@ -6,7 +6,13 @@ from enum import Enum
 
 from kyanite._asm.rom import Rom
 from kyanite._build import tops
-from kyanite._build.generate import operation_rules, profile_package, rom_modules, systemverilog
+from kyanite._build.generate import (
+    operation_rules,
+    plans,
+    profile_package,
+    rom_modules,
+    systemverilog,
+)
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._programs import rom
 from kyanite._spec.front_ends import Attachment
@@ -16,6 +22,7 @@ from kyanite._spec.units import Arithmetic, Curve, Packer, Sampler, Sponge
 MANIFEST = "rtl/files.f"
 
 _TWIDDLES = "rtl/generated/kyanite_twiddle_rom.sv"
+_PLANS = "rtl/generated/kyanite_plan_rom.sv"
 _LANES = ("rtl/units/poly/", "rtl/core/kyanite_poly_memory.sv", _TWIDDLES)
 _MASKING, _SABER, _WORDS = "rtl/units/masking/", "rtl/units/saber/", "rtl/units/words/"
 
@@ -50,6 +57,7 @@ def _paths(profile: Profile) -> list[str]:
     """The manifest, less the sources of the units that the profile does not list."""
     wanted = {start for unit in profile.units for start in _SOURCES[unit]}
     unwanted = tuple({start for starts in _SOURCES.values() for start in starts} - wanted)
+    unwanted += () if profile.staging_rows else tops.QUEUE
     listed = (SOURCE_ROOT / MANIFEST).read_text(encoding="utf-8").split()
     return [path for path in listed if not path.startswith(unwanted)]
 
@@ -65,6 +73,8 @@ def generated(profile: Profile, microcode: Rom | None = None) -> dict[str, str]:
     }
     if _TWIDDLES in _paths(profile):
         files[_TWIDDLES] = rom_modules.twiddle_factors(profile)
+    if profile.staging_rows:
+        files[_PLANS] = plans.module(microcode)
     return files
 
 

@@ -10,6 +10,9 @@ from kyanite._spec.front_ends import BUSES, Attachment
 
 RELEASED = Attachment()
 
+#: How the paths of the queue's sources begin. It needs a DMA, and a profile with a staging RAM.
+QUEUE = ("rtl/bus/queue/", "rtl/generated/kyanite_plan_rom.sv")
+
 _DMA = ("rtl/bus/kyanite_dma_read.sv", "rtl/bus/kyanite_dma_write.sv", "rtl/bus/kyanite_top.sv")
 _WINDOW = tuple(
     f"rtl/bus/window/kyanite_window{part}.sv"
@@ -23,7 +26,7 @@ def paths(listed: Sequence[str], attachment: Attachment) -> list[str]:
         return list(listed)
     name = attachment.bus.replace("-", "_")
     own = f"rtl/bus/{name}/kyanite_{name}.sv", f"rtl/bus/{name}/kyanite_top.sv"
-    return [*(path for path in listed if path not in _DMA), *_WINDOW, *own]
+    return [*(path for path in listed if not path.startswith(_DMA + QUEUE)), *_WINDOW, *own]
 
 
 def _replace(text: str, pattern: str, replacement: str) -> str:

@@ -44,6 +44,8 @@ class Coprocessor(Core):
         self.profile = profile_with(caps, self.platform.profile, self.operations)
         #: Whether the core takes secrets as shares. The driver then splits and joins plain ones.
         self.masked = bool(self._driver.kyanite_is_masked(self._state))
+        #: Whether a batch goes through a command queue, and not one by one.
+        self.has_queue = bool(self._driver.kyanite_has_queue(self._state))
         self._work = Output(binding.constant("WORK_BYTES"))
         self._lend_work()
 

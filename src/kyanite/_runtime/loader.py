@@ -41,10 +41,10 @@ def run(
         raise InputError("{} takes {}, but was given {}".format(name, *lists), "argument")
 
     values = {**inputs, **({} if message is None else {"message": message})}
-    request = Request(_row(image), 0, values)
+    request = Request(row_of(image), 0, values)
     request.algorithm = name
     with device.lock, device.sequence():
-        stored = _load(device, image)
+        stored = load(device, image)
         try:
             return device.complete(request, stored)
         except UnsupportedAlgorithm:
@@ -55,11 +55,11 @@ def run(
 def lock(device: Device, image: Image) -> None:
     """Load a program, and refuse every other until a reset."""
     with device.lock, device.sequence():
-        _load(device, image)
+        load(device, image)
         device.call("program_lock", _RAM)
 
 
-def _row(image: Image) -> Row:
+def row_of(image: Image) -> Row:
     """The table's row for loaded programs, with the arguments of this one."""
     arguments = [
         direction(name, Buffer[name.upper()], public(length))
@@ -70,7 +70,7 @@ def _row(image: Image) -> Row:
     return replace(BY_NAME["run_program"], arguments=tuple(arguments))
 
 
-def _load(device: Device, image: Image) -> Input:
+def load(device: Device, image: Image) -> Input:
     """Only the core is asked what it holds: a note kept here would not survive an interrupt."""
     require_profile(image, device.profile)
     stored = Input(image.to_bytes())

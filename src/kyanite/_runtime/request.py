@@ -47,7 +47,8 @@ class Shares:
     data: bytes = b""
 
 
-Origin = bytes | Shares | Slot | Port
+#: An `Output` is that of an earlier request of the same batch.
+Origin = bytes | Shares | Slot | Port | Output
 #: None is memory: the call returns the bytes.
 Destination = Shares | Slot | Port | None
 
@@ -76,7 +77,7 @@ def word(name: str, value: Flag | int) -> int:
     return number
 
 
-def source(origin: Origin) -> tuple[int, int, Input]:
+def source(origin: Origin) -> tuple[int, int, Input | Output]:
     """A `kyanite_source`. It keeps its bytes alive."""
     if isinstance(origin, Slot):
         return _place("SLOT"), word("slot", origin.number), Input(b"")
@@ -84,7 +85,7 @@ def source(origin: Origin) -> tuple[int, int, Input]:
         return _place(origin.name), 0, Input(b"")
     if isinstance(origin, Shares):
         return _place("SHARES"), 0, Input(origin.data)
-    return _place("MEMORY"), 0, Input(origin)
+    return _place("MEMORY"), 0, origin if isinstance(origin, Output) else Input(origin)
 
 
 def output(name: str, length: int) -> Output:
@@ -102,11 +103,18 @@ class Request:
     """One command, with the buffers that it needs. The driver judges places and lengths.
 
     `values` has, by the table's names, each input's `Origin`, and the `Destination` or the length
-    of any output that has no default. The message may be chunks or a file.
+    of any output that has no default. The message may be chunks or a file, which is read at once
+    if the core is to get it `whole`.
     """
 
     def __init__(
-        self, row: Row, level: int, values: Mapping[str, Any], format: Format = "pure"
+        self,
+        row: Row,
+        level: int,
+        values: Mapping[str, Any],
+        format: Format = "pure",
+        *,
+        whole: bool = False,
     ) -> None:
         self.algorithm = set_name(row, level)
         #: What is left of a message that is streamed.
@@ -118,7 +126,8 @@ class Request:
         self.changed_slots: list[int] = []
         self.erases = row.change is SlotChange.ERASE
         self._sources: list[object] = []
-        self._outputs: dict[str, Output] = {}
+        #: Its outputs to memory, by name.
+        self.outputs: dict[str, Output] = {}
 
         _check_names(row, level, values)
         if format != "pure" and not row.in_buffer(Buffer.CONTEXT):
@@ -128,7 +137,8 @@ class Request:
         for each in row.given:
             value = values.get(each.name)
             if each.buffer is Buffer.MESSAGE:
-                self._read(each, self._head(b"" if value is None else value, format))
+                in_one_piece = whole or format == "mu"
+                self._read(each, self._head(b"" if value is None else value, in_one_piece))
             elif not each.output:
                 self._read(each, b"" if value is None else value)
             elif not (inside and each.buffer is Buffer.PRIVATE_KEY and value is None):
@@ -136,7 +146,7 @@ class Request:
 
     def take_outputs(self) -> dict[str, bytes]:
         """What went to memory, which is then cleared."""
-        return {name: output.take() for name, output in self._outputs.items()}
+        return {name: output.take() for name, output in self.outputs.items()}
 
     def _read(self, argument: Argument, origin: Origin) -> None:
         self._sources.append(source(origin))
@@ -144,9 +154,11 @@ class Request:
             self.used_slots.append(word("slot", origin.number))
         getattr(self.struct, "in")[argument.buffer] = self._sources[-1]
 
-    def _head(self, message: Any, format: Format) -> bytes:
+    def _head(self, message: Any, in_one_piece: bool) -> bytes | Output:
+        if isinstance(message, Output):
+            return message
         stream = as_stream(message)
-        if format == "mu":  # the core takes it in one piece
+        if in_one_piece:
             return stream if isinstance(stream, bytes) else b"".join(stream)
         if isinstance(stream, bytes):
             if len(stream) <= _FRAGMENT_BYTES:
@@ -167,7 +179,7 @@ class Request:
         shared = isinstance(value, Shares)
         if value is None or isinstance(value, Shares):
             value = row.layout(argument, level).length(SHARES if shared else 1) or 0
-        room = self._outputs[argument.name] = output(argument.name, value)
+        room = self.outputs[argument.name] = output(argument.name, value)
         return _place("SHARES" if shared else "MEMORY"), 0, 0, room
 
 

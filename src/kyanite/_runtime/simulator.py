@@ -176,11 +176,13 @@ class Simulator(Platform):
         offset: int | Literal["random"] = 0,
         intrusion: tuple[int, int, int] = (0, 0, 0),
         entropy: bytes | None = None,
+        aligned: Output | None = None,
         **knobs: int,
     ) -> Iterator[list[Write]]:
         """Run a block on a less than ideal bus. The `knobs` are members of `kyanite_sim_bus`.
 
         `intrusion` is the cycle, the register and the value of another manager's write.
+        `aligned` is a batch's room for its rings, which `offset` must not move.
         The list that this yields holds the block's DMA writes once the block has ended.
         """
         bus = ffi().new("kyanite_sim_bus *", {"record_writes": True, **knobs})
@@ -188,6 +190,8 @@ class Simulator(Platform):
         bus.intrude_at, bus.intruder_offset, bus.intruder_value = intrusion
         if entropy is not None:
             bus.entropy, bus.entropy_bytes = _kept = Input(entropy)
+        if aligned:
+            bus.aligned, bus.aligned_bytes = aligned
         self.driver.kyanite_sim_configure(self._sim, bus)
         writes: list[Write] = []
         try:

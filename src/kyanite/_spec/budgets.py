@@ -9,6 +9,9 @@ from typing import NamedTuple
 #: Of a command's budget, what the wipe after its interrupt may take besides.
 WIPE_SHARE = 1 / 4
 
+#: The cycles after which slow memory answers.
+SLOW_LATENCY = 100
+
 #: Ceilings on the mean, by parameter set and operation.
 Cycles = Mapping[tuple[str, str], int]
 
@@ -29,6 +32,13 @@ class Area(NamedTuple):
     logic_ns: float
 
 
+class Margins(NamedTuple):
+    """Ceilings on what slow memory adds to a command's cycles on ideal memory."""
+
+    alone: int
+    queued: int  # besides its wipe
+
+
 @dataclass(frozen=True)
 class Budget:
     """One profile's ceilings."""
@@ -37,6 +47,15 @@ class Budget:
     cycles: Cycles = field(default_factory=dict)
     chip: Chip | None = field(default=None, kw_only=True)
     least_mhz: float = field(default=0, kw_only=True)  # routed on the ECP5
+    margins: Margins | None = None
+
+    def on_slow_memory(self, ideal: float) -> int | None:
+        """The ceiling for a command that takes `ideal` cycles on ideal memory."""
+        return int(ideal) + self.margins.alone if self.margins else None
+
+    def queued(self, ideal: float, wipe_cycles: int) -> int | None:
+        """The same from one completion to the next."""
+        return int(ideal) + wipe_cycles + self.margins.queued if self.margins else None
 
     @property
     def area_by_figure(self) -> dict[str, float]:
@@ -100,18 +119,20 @@ _MASKED = {
     **_kem("ML-KEM-1024", 6_900, 8_850, 11_700),
 }
 
+_STAGED = Margins(alone=300, queued=40)
+
 #: A build with one scheme has the cycle budgets of its size.
 BUDGETS = {
     "light": Budget(Area(13_000, 2, 16, 4.5), _LIGHT),
     "light-kem": Budget(Area(10_500, 2, 9, 4.5), _LIGHT),
     "light-dsa": Budget(None, _LIGHT),
-    "mid": Budget(Area(19_000, 8, 24, 4.5), _MID),
-    "mid-kem": Budget(None, _MID),
-    "mid-dsa": Budget(None, _MID),
-    "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST),
-    "fast-kem": Budget(None, _FAST),
-    "fast-dsa": Budget(None, _FAST),
-    "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID),
+    "mid": Budget(Area(19_000, 8, 24, 4.5), _MID, _STAGED),
+    "mid-kem": Budget(None, _MID, _STAGED),
+    "mid-dsa": Budget(None, _MID, _STAGED),
+    "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST, _STAGED),
+    "fast-kem": Budget(None, _FAST, _STAGED),
+    "fast-dsa": Budget(None, _FAST, _STAGED),
+    "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID, _STAGED),
     "masked": Budget(Area(28_000, 8, 14, 4.5), _MASKED),
     # On a chip, 65% of the cells of `light` in release 0.1.0, and no more RAM.
     "tiny": Budget(Area(7_500, 2, 16, 4.5), _TINY, chip=Chip(529_666, 378_880), least_mhz=95),

@@ -37,6 +37,7 @@ class Profile:
     memory_banks: int = 2  # in each part of the polynomial memory
     memory_ports: int = 2
     stash_bytes: int = 8192  # 0 leaves out the stash
+    staging_rows: int = 0  # beats of input that a DMA fetches ahead; 0 also leaves out the queue
     block_rom_words: int = 8192  # of microcode in block RAM; the rest is left to synthesis
     block_rom_twiddles: bool = False  # the twiddles are meant for block RAM too
     keccak_rounds: int = 1  # in a cycle
@@ -112,6 +113,7 @@ _MID = Profile(
     bus_bytes=8,
     codec_words=4,
     tiles=(Tiles(Ring.KEM, 32, 32), Tiles(Ring.DSA, 32, 32)),
+    staging_rows=256,
 )
 _FAST = replace(_MID, name="fast", channels=(_PLAIN, _PLAIN), lanes=8)
 # One lane overlaps less, and can do with fewer tiles.
@@ -122,6 +124,7 @@ _LIGHT = replace(
     bus_bytes=4,
     codec_words=1,
     tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 16, 32)),
+    staging_rows=0,
     block_rom_words=2560,
 )
 

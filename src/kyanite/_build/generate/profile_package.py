@@ -44,6 +44,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "shared_rows": shared,
         "memory_banks": profile.memory_banks,
         "memory_ports": profile.memory_ports,
+        "staging_rows": profile.staging_rows,
         "keccak_rounds": profile.keccak_rounds,
         "keccak_fold": profile.keccak_fold,
         "multiplier_width": profile.multiplier_width,

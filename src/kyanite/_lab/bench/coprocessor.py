@@ -43,11 +43,15 @@ class Figure:
     max_cycles: int
     wipe_cycles: int
     budget: int | None
+    ideal_cycles: float | None = None  # of the same commands, if these were not on ideal memory
 
     @property
     def within_budget(self) -> bool | None:
         """Whether both the command and its wipe fit, or None if there is no budget."""
-        return None if self.budget is None else fits(self.cycles, self.wipe_cycles, self.budget)
+        if self.budget is None:
+            return None
+        wipe = self.wipe_cycles if self.ideal_cycles is None else 0  # it is judged there
+        return fits(self.cycles, wipe, self.budget)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Report:
     signing_inputs: str
     cycles_per_second: int | None  # of the simulation, if it is one
     figures: list[Figure]
+    memory_latency: int | None = None  # if one was asked for
+    queued: bool = False
 
 
 class _SigningCase(NamedTuple):
@@ -83,7 +89,7 @@ def bench(
     arithmetic_only = device.profile == poly_calls.PROFILE
     cases = {} if arithmetic_only else _read_signing_cases()
     results: dict[tuple[str, str], list[Result[object]]] = defaultdict(list)
-    speed = _stopwatch(device)
+    speed = stopwatch(device)
     for entry in sets:
         if arithmetic_only:
             samples = _arithmetic(device, entry)
@@ -98,7 +104,7 @@ def bench(
     return Report(device.profile, "cctv-benchmark" if cases else "seeded", speed(), figures)
 
 
-def _stopwatch(device: Device) -> Callable[[], int | None]:
+def stopwatch(device: Device) -> Callable[[], int | None]:
     """Gives what tells a simulator's speed from now on. A real core has a clock of its own."""
     if device.platform.shared:
         return lambda: None
@@ -115,7 +121,8 @@ def summarise(profile: str, alg: str, op: str, results: list[Result[object]]) ->
     return Figure(alg, op, len(cycles), fmean(cycles), min(cycles), max(cycles), wipe, budget)
 
 
-def _seeded(length: int, *label: object) -> bytes:
+def seeded(length: int, *label: object) -> bytes:
+    """Bytes that are the same in every run."""
     return hashlib.shake_128(" ".join(map(str, label)).encode()).digest(length)
 
 
@@ -136,9 +143,9 @@ def _arithmetic(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
 def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
     kem = Kem(entry)
     for key in range(KEYS):
-        keygen = kem.keygen(device, _seeded(kem.seed_bytes, entry.name, "seed", key))
+        keygen = kem.keygen(device, seeded(kem.seed_bytes, entry.name, "seed", key))
         ek, dk = keygen.value
-        encaps = kem.encaps(device, ek, _seeded(32, entry.name, "m", key))
+        encaps = kem.encaps(device, ek, seeded(32, entry.name, "m", key))
         c, k = encaps.value
         decaps = kem.decaps(device, dk, c)
         if decaps.value != k:
@@ -149,11 +156,11 @@ def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
 def _dsa(device: Device, entry: ParameterSet, cases: list[_SigningCase]) -> Iterator[_Sample]:
     verifications = []
     for key in range(KEYS):
-        keygen = device.dsa_keygen(entry.level, _seeded(32, entry.name, "seed", key))
+        keygen = device.dsa_keygen(entry.level, seeded(32, entry.name, "seed", key))
         yield "keygen", keygen
         pk, sk = keygen.value
         for index in range(1 if cases else _MESSAGES_FOR_EACH_KEY):
-            message = _seeded(32, entry.name, "message", key, index)
+            message = seeded(32, entry.name, "message", key, index)
             sign = device.dsa_sign(entry.level, sk, message, rnd=bytes(32))
             if not cases:
                 yield "sign", sign

@@ -76,4 +76,6 @@ def _with_lanes(base: Profile, settings: Mapping[str, Any]) -> dict[str, object]
     tiles = tuple(each for each in model.tiles if each.ring in chosen.values())
     # `light-kem` also leaves the HSM's operations out.
     fields["families"] = model.families - {Family.KEM, Family.DSA} | set(chosen)
+    # The queue's entries are made of 64-bit beats.
+    fields["staging_rows"] = model.staging_rows if settings["bus_bytes"] == 8 else 0
     return fields | {"tiles": tiles, "block_rom_words": model.block_rom_words}

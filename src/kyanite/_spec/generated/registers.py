@@ -29,6 +29,9 @@ class Register(IntEnum):
     PROGRAM_TAG = 0x64
     WINDOW = 0x68
     WINDOW_BASES = 0x6C
+    QUEUE_SIZE = 0x70
+    QUEUE_TAIL = 0x74
+    QUEUE_STATUS = 0x78
     SIDELOAD = 0x7C
     BUFFERS_ADDRESS = 0x80
     BUFFERS_LENGTH = 0x84
@@ -48,6 +51,7 @@ class CapsBit(IntFlag):
 
 class FeaturesBit(IntFlag):
     ADDRESS64 = 1 << 8
+    QUEUE = 1 << 9
 
 
 class CommandBit(IntFlag):
@@ -134,6 +138,14 @@ class EvaluationBit(IntFlag):
 class ProgramControlBit(IntFlag):
     CLEAR = 1 << 16
     LOCK = 1 << 17
+
+
+class QueueStatusBit(IntFlag):
+    MALFORMED = 1 << 16
+    RING_READ = 1 << 17
+    RING_WRITE = 1 << 18
+    ABORTED = 1 << 19
+    RUNNING = 1 << 24
 
 
 class SideloadBit(IntFlag):

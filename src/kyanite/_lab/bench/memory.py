@@ -1,0 +1,158 @@
+"""Measures cycles on slow memory, one command at a time or queued, beside those on ideal memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import pairwise
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from kyanite._lab.bench import coprocessor
+from kyanite._lab.bench.coprocessor import Figure, Report, seeded
+from kyanite._runtime import batch, binding
+from kyanite._runtime.coprocessor import Outputs
+from kyanite._runtime.device import Device
+from kyanite._runtime.request import Request, length_of
+from kyanite._runtime.simulator import Write
+from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, ParameterSet
+from kyanite._spec.budgets import SLOW_LATENCY, budget_of
+from kyanite._spec.operations import BY_NAME
+from kyanite.errors import DeviceError, UnsupportedAlgorithm
+
+IDEAL_LATENCY = 2
+#: What each register access takes more, whenever the memory is not ideal.
+REGISTER_DELAY = 30
+QUEUED_COMMANDS = 64
+#: The hashes that are measured, by the bytes of their message.
+MESSAGES = {"hash 32 B": 32, "hash 64 KiB": 1 << 16}
+_HASH = HASH_FUNCTIONS[0]
+
+Progress = Callable[[str], None]
+
+
+class Workload(NamedTuple):
+    """Commands of one kind, with different inputs."""
+
+    alg: str
+    op: str
+    operation: str
+    level: int
+    inputs: list[dict[str, Any]]
+
+    def requests(self) -> list[Request]:
+        return [Request(BY_NAME[self.operation], self.level, each) for each in self.inputs]
+
+
+def slow_bus(device: Device, latency: int) -> AbstractContextManager[list[Write]]:
+    """A block that runs on memory of that latency."""
+    delay = REGISTER_DELAY * (latency > IDEAL_LATENCY)
+    return device.simulator.bus(memory_latency=latency, register_delay=delay)
+
+
+def one_by_one(device: Device, workload: Workload) -> list[Outputs]:
+    """Its results, with the cycles of each."""
+    return [device.complete(request) for request in workload.requests()]
+
+
+def workloads(
+    device: Device, entry: ParameterSet, count: int
+) -> Iterator[tuple[Workload, list[Outputs]]]:
+    """The three operations of a parameter set, each with its results on ideal memory."""
+    scheme = "dsa" if entry in DSA_SETS else "kem"
+
+    def run(op: str, inputs: list[dict[str, Any]]) -> tuple[Workload, list[Outputs]]:
+        workload = Workload(entry.name, op, f"{scheme}_{op}", entry.level, inputs)
+        return workload, one_by_one(device, workload)
+
+    def random(label: str, length: int = 32) -> list[bytes]:
+        return [seeded(length, entry.name, label, index) for index in range(count)]
+
+    seeds = random("seed", length_of(f"{scheme}_keygen", "seed"))
+    yield (made := run("keygen", [{"seed": seed} for seed in seeds]))
+    keys = list(zip((result.value for result in made[1]), random("message"), strict=True))
+    if scheme == "kem":
+        yield (made := run("encaps", [{"ek": key["ek"], "m": m} for key, m in keys]))
+        sent = zip(keys, made[1], strict=True)
+        yield run("decaps", [{"dk": key["dk"], "c": c.value["c"]} for (key, _), c in sent])
+    else:
+        yield (made := run("sign", [{"sk": k["sk"], "rnd": bytes(32), "msg": m} for k, m in keys]))
+        sent = zip(keys, made[1], strict=True)
+        yield run("verify", [{"pk": k["pk"], "msg": m, **sig.value} for (k, m), sig in sent])
+
+
+def hashes(device: Device, count: int) -> Iterator[tuple[Workload, list[Outputs]]]:
+    """A short and a long SHA3-256, likewise."""
+    for op, length in MESSAGES.items() if "hash" in device.operations else ():
+        inputs = [{"msg": seeded(length, op, index)} for index in range(count)]
+        workload = Workload(_HASH.name, op, "hash", _HASH.index, inputs)
+        yield workload, one_by_one(device, workload)
+
+
+def _same(workload: Workload, results: Sequence[Any], ideal: list[Outputs]) -> None:
+    for result, expected in zip(results, ideal, strict=True):
+        if isinstance(result, Exception):
+            raise result
+        if result.value != expected.value:
+            raise DeviceError(f"{workload.alg} {workload.op}: a result depends on the memory")
+
+
+def slow(device: Device, workload: Workload, ideal: list[Outputs], latency: int) -> Figure:
+    """From each command to its interrupt."""
+    with slow_bus(device, latency):
+        results = one_by_one(device, workload)
+    _same(workload, results, ideal)
+    figure = coprocessor.summarise(device.profile, workload.alg, workload.op, list(results))
+    return _beside(figure, fmean(each.cycles for each in ideal), device.profile, latency)
+
+
+def _beside(figure: Figure, ideal: float, profile: str, latency: int) -> Figure:
+    ceiling = budget_of(profile).on_slow_memory(ideal) if latency <= SLOW_LATENCY else None
+    return replace(figure, ideal_cycles=ideal, budget=ceiling)
+
+
+def queued(device: Device, workload: Workload, ideal: list[Outputs], latency: int) -> Figure:
+    """From one completion to the next, as the memory sees them written."""
+    with slow_bus(device, latency) as writes:
+        results = batch.run(device, [batch.Item(request) for request in workload.requests()])
+    _same(workload, results, ideal)
+    # The last write of all is a completion, and no output is as long as their ring.
+    ring = writes[-1].buffer_length
+    times = [write.cycle for write in writes if write.buffer_length == ring]
+    if ring != len(times) * binding.constant("QUEUE_COMPLETION_BYTES") or len(times) != len(ideal):
+        raise DeviceError(f"{workload.alg} {workload.op}: the completions cannot be told apart")
+    # No gap ends with the first command, so it is in neither mean.
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    mean, wipe = fmean(each.cycles for each in ideal[1:]), max(each.wipe_cycles for each in ideal)
+    ceiling = budget_of(device.profile).queued(mean, wipe) if latency <= SLOW_LATENCY else None
+    names = workload.alg, workload.op
+    return Figure(*names, len(ideal), fmean(gaps), min(gaps), max(gaps), wipe, ceiling, mean)
+
+
+def bench_slow(
+    device: Device, sets: Sequence[ParameterSet], latency: int, progress: Progress
+) -> Report:
+    """The usual benchmark with its usual inputs, and two hashes."""
+    ideal = coprocessor.bench(device, sets, progress)
+    with slow_bus(device, latency):
+        report = coprocessor.bench(device, sets, progress)
+    pairs = zip(report.figures, ideal.figures, strict=True)
+    figures = [_beside(figure, other.cycles, device.profile, latency) for figure, other in pairs]
+    figures += [slow(device, *each, latency) for each in hashes(device, 1)]
+    return replace(report, figures=figures, memory_latency=latency)
+
+
+def bench_queued(
+    device: Device, sets: Sequence[ParameterSet], latency: int, progress: Progress
+) -> Report:
+    """A batch of each operation, and of two hashes."""
+    if not device.has_queue:
+        raise UnsupportedAlgorithm(f"profile {device.profile} has no command queue")
+    speed, figures = coprocessor.stopwatch(device), []
+    kinds = [workloads(device, entry, QUEUED_COMMANDS) for entry in sets]
+    for kind in [*kinds, hashes(device, QUEUED_COMMANDS)]:
+        for workload, ideal in kind:
+            progress(f"{workload.alg} {workload.op}")
+            figures.append(queued(device, workload, ideal, latency))
+    return Report(device.profile, "seeded", speed(), figures, latency, queued=True)
