@@ -41,10 +41,9 @@ DRIVER_SOURCES = tuple(
     if path.stem not in ("kyanite_k163", "kyanite_rlwe")
 )
 
-# Style is the linter's business: a model builds whatever the warnings.
 _VERILATOR_FLAGS = (
-    *("--cc", "--top-module", TOP, "--prefix", "Vtop", "-O3", "--assert", "--no-timing"),
-    *("--x-initial", "unique", "--x-assign", "unique", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    *("--top-module", TOP, "--prefix", "Vtop", "-O3", "--assert", *verilated.FLAGS),
+    *("--x-initial", "unique", "--x-assign", "unique"),
     # So little logic hangs on the inputs that running it is cheaper than looking for a change.
     "-fno-ico-change-detect",
 )

@@ -34,10 +34,13 @@ _PRELUDE = '#include "verilated.h"\n#include <random>\n#include <shared_mutex>\n
 # With less C++ than this, a unit of its own is mostly overhead.
 _UNIT_BYTES = 1 << 20
 
+#: Verilator's flags for every model. Style is the linter's business: a model builds whatever the
+#: warnings. Tabulating logic takes a third of Verilator's time, and the ROMs are tables without it.
+FLAGS = "--cc", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "-fno-table"
 #: Links the compiler's own libraries in, as the system's may be older.
 STATIC = "-static-libstdc++", "-static-libgcc"
 #: Part of the key of whatever is compiled here.
-RECIPE = toolchain.VERILATOR.version, platform.machine(), _CXX_FLAGS
+RECIPE = toolchain.VERILATOR.version, platform.machine(), FLAGS, _CXX_FLAGS
 
 
 def write_sources(rtl: Mapping[str, str], folder: Path) -> None:
@@ -164,9 +167,8 @@ def program(
             work = Path(scratch)
             write_sources(rtl, work)
             for flags in designs:
-                common = "--cc", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style"
                 files = "--Mdir", "obj", "-f", "files.f"
-                toolchain.run(compiler.verilator, *common, *flags, *files, cwd=work)
+                toolchain.run(compiler.verilator, *FLAGS, *flags, *files, cwd=work)
             for file, text in bench.items():
                 (work / "obj" / file).write_text(text, encoding="utf-8")
             compiler.translate_design(work / "obj", optimisation, libraries)
