@@ -11,7 +11,8 @@ import pytest
 from kyanite.cli.main import main
 
 pytest_plugins = [
-    f"support.plugins.{name}" for name in ("public_vectors", "quick", "resume", "shared_board")
+    f"support.plugins.{name}"
+    for name in ("public_vectors", "quick", "resume", "sampled", "shared_board")
 ]
 
 # A shell starts a background job with SIGINT ignored, and a test that sends it would never end.

@@ -10,6 +10,7 @@ from litex.soc.integration import export
 from litex.soc.integration.soc_core import SoCCore, SoCMini
 from litex.soc.interconnect import wishbone
 from migen import ClockDomain
+from support import full_only
 from support.places import CHECKOUT
 
 from kyanite._build import toolchain, verilated
@@ -62,6 +63,7 @@ def sources(soc):
     return written
 
 
+@full_only
 def test_a_manager_reaches_the_core_beside_other_subordinates(tmp_path):
     soc = system(SoCMini, integrated_sram_size=0x100)
     host = wishbone.Interface(data_width=32, address_width=32, addressing="word")

@@ -124,6 +124,7 @@ def random_program(rng, expected, p):
     expected.append(twin.finish())
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_random_programs_that_mix_the_schemes(rng, profile):
     count, refusals = (100 if FULL else 8), []

@@ -11,7 +11,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import KYANITE
+from support import KYANITE, full_only
 
 from kyanite._build import cache, models, toolchain
 from kyanite._runtime.simulator import Simulator
@@ -60,6 +60,7 @@ def python(code):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
+@full_only
 def test_a_model_is_built_once_by_many_runs_and_again_if_damaged(
     runtimes, verilator_on_path, empty_cache
 ):

@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import FULL
+from support import FULL, full_only, in_full
 
 from kyanite._build import models, toolchain
 from kyanite._spec.generated.registers import ErrorBit, Register
@@ -84,7 +84,7 @@ def test_the_integration_guide_names_every_port(cli, tmp_path):
         assert f"`{name}`" in guide
 
 
-@pytest.mark.parametrize("profile", ["mid", "poly", "light"][: 1 + 2 * FULL])
+@pytest.mark.parametrize("profile", ["poly", *in_full("mid", "light")])
 def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch, profile):
     assert cli("export", "--profile", profile, "ip").status == 0
     verilator = toolchain.find(toolchain.VERILATOR).resolve()
@@ -189,6 +189,7 @@ def test_a_manifest_cannot_remove_files_outside_its_folder(cli, tmp_path):
     assert (tmp_path / "mine").exists()
 
 
+@full_only
 @pytest.mark.parametrize("earlier", [None, "light-kem"])
 def test_an_export_that_ran_out_of_room_can_be_run_again(cli, tmp_path, earlier):
     assert cli("export", "fresh").status == 0

@@ -4,14 +4,12 @@ import re
 import shutil
 
 import pytest
-from support import FULL, bench_answers
+from support import FULL, bench_answers, full_only
 from support.exports import exported, plant, run_bench
 
 from kyanite._build import toolchain
 from kyanite._build.cores import PROFILE_NAMES
 from kyanite._build.export.cases import ANSWERS
-
-slowly = pytest.mark.skipif(not FULL, reason="it takes minutes; set KYANITE_FULL=1")
 
 THREE = {"one": "poly --bus apb", "two": "k163", "three": "rlwe"}
 TOGETHER = """\
@@ -43,6 +41,7 @@ def test_the_known_answers_are_the_oracles():
     assert ANSWERS.read_text() == bench_answers.text()
 
 
+@full_only
 def test_verilator_passes_the_bench_and_fails_a_wrong_answer(tmp_path):
     exported(tmp_path, "light-dsa --address-bits 64 --axprot 0b010 --axcache 0b1111 --root-only")
     ran = set(passes(tmp_path, "verilator"))
@@ -63,6 +62,7 @@ def poly(tmp_path_factory):
     return exported(tmp_path_factory.mktemp("poly"), "poly --verilog --address-bits 64 --axprot 2")
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("right", "wrong", "cause"),
     [
@@ -82,6 +82,7 @@ def test_icarus_fails_a_planted_bug(poly, tmp_path, right, wrong, cause):
     [
         ("poly --address-bits 64 --axprot 2", "poly_dot"),
         ("poly --bus wishbone --external-rams --idle-output --prefix asic", "poly_dot"),
+        ("poly --bus apb", "poly_dot" if FULL else "identity"),
         ("poly --bus ahb", "poly_dot" if FULL else "identity"),
         ("poly --bus axi-lite", "poly_dot" if FULL else "identity"),
     ],
@@ -91,14 +92,14 @@ def test_icarus_passes_the_bench(tmp_path, options, case):
     assert passes(tmp_path, "icarus", f"CASES=identity {case}") == ["identity", case]
 
 
-@slowly
+@full_only
 @pytest.mark.parametrize("options", ["light", "masked --bus apb", "saber", "k163", "rlwe"])
 def test_icarus_passes_every_case(tmp_path, options):
     cases = passes(exported(tmp_path, f"{options} --verilog"), "icarus")
     assert ("dsa_sign" in cases) == (options == "light")
 
 
-@slowly
+@full_only
 @pytest.mark.parametrize(
     "options",
     [
@@ -117,13 +118,13 @@ def three(tmp_path_factory):
     folder = tmp_path_factory.mktemp("three")
     for prefix, options in THREE.items():
         exported(folder / prefix, f"{options} --prefix {prefix} --verilog")
-        names = ["*"] if FULL else ["identity", "poly_dot", "validate", "multiply"]
-        cases = [path for name in names for path in folder.glob(f"{prefix}/tb/cases/{name}.txt")]
+        cases = folder.glob(f"{prefix}/tb/cases/*.txt")
         (folder / f"{prefix}.txt").write_text("".join(path.read_text() for path in cases) + "end\n")
     (folder / "together.v").write_text(TOGETHER)
     return folder, [folder / "together.v", *sorted(folder.glob("*/tb/*.v"))]
 
 
+@full_only
 def test_three_prefixed_exports_run_in_one_icarus_simulation(three):
     (folder, benches), icarus = three, toolchain.find(toolchain.ICARUS)
     sources = [*benches, *folder.glob("*/*_top.v")]
@@ -132,7 +133,8 @@ def test_three_prefixed_exports_run_in_one_icarus_simulation(three):
     assert log.count("PASS") == 3 and "FAIL" not in log, log
 
 
-@pytest.mark.parametrize("run", [False, True][: 1 + FULL])
+@full_only
+@pytest.mark.parametrize("run", [False, True])
 def test_three_prefixed_exports_share_a_design_in_verilator(three, run):
     folder, benches = three
     flags = ["--binary", "--assert", "--output-split", "0"] if run else ["--lint-only", "--timing"]

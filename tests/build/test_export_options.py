@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from support import full_only
 from support.exports import exported
 
 from kyanite._build import toolchain
@@ -54,6 +55,7 @@ def test_the_manual_takes_the_prefix_and_the_driver_does_not(tmp_path):
         assert path.read_text() == (named / path.relative_to(plain)).read_text()
 
 
+@full_only
 def test_fusesoc_lints_a_prefixed_export_of_another_bus(tmp_path, monkeypatch):
     exported(tmp_path / "ip", "poly --bus apb --prefix u")  # instances' names start alike
     verilator = toolchain.find(toolchain.VERILATOR).resolve()
@@ -98,6 +100,7 @@ def test_the_readme_has_the_command_that_makes_the_same_export(tmp_path):
     assert (widths["m_axi_araddr"], widths["idle_o"]) == (64, 1)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("bus", "interfaces", "signal"),
     [
@@ -142,6 +145,7 @@ def beside(tmp_path_factory):
     return folder
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("neighbour", ["timed.v", "untimed.v"])
 def test_the_sources_are_clean_beside_any_timescale(beside, neighbour, order):

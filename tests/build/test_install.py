@@ -3,9 +3,10 @@
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
-from support import FULL
+from support import in_full
 from support.places import CHECKOUT
 
 
@@ -15,11 +16,19 @@ def run(*command, cwd):
     return done.stdout
 
 
-def from_wheel(source):
-    # With no options, `build` makes the wheel from the source distribution, which tests that too.
-    run(sys.executable, "-m", "build", cwd=source)
+def built(source, *options):
+    run(sys.executable, "-m", "build", *options, cwd=source)
     (wheel,) = source.glob("dist/*.whl")
     return wheel
+
+
+def from_wheel(source):
+    return built(source, "--wheel")
+
+
+def from_sdist(source):
+    # With no options, `build` makes the wheel from the source distribution.
+    return built(source)
 
 
 def from_git_url(source):
@@ -32,14 +41,21 @@ def from_git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [from_wheel, from_git_url][: 1 + FULL])
-def test_the_installed_command_works(package, tmp_path):
+@pytest.mark.parametrize(
+    ("package", "alone"), [(from_wheel, True), *in_full((from_sdist, False), (from_git_url, False))]
+)
+def test_the_installed_command_works(package, alone, tmp_path):
+    """A package that is installed `alone` borrows its dependencies from this environment."""
     source, programs = tmp_path / "source", tmp_path / "venv" / "bin"
     shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
     requirement = package(source)
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     pip = (sys.executable, "-m", "pip", "--python", programs / "python")
-    run(*pip, "install", "--no-compile", requirement, cwd=tmp_path)
+    run(*pip, "install", "--no-compile", *["--no-deps"] * alone, requirement, cwd=tmp_path)
+    if alone:
+        # Python reads no .pth file in a folder that one names, so the checkout stays out of reach.
+        [packages] = tmp_path.glob("venv/lib/*/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     shutil.rmtree(source)
 
     run(programs / "kyanite", "export", "ip", cwd=tmp_path)

@@ -1,7 +1,8 @@
 """Each profile's export passes Verilator's lint, and the C is clean and freestanding."""
 
 import pytest
-from support import FULL
+from support import in_full
+from support.lint import lint
 
 from kyanite._build import models, toolchain
 from kyanite._build.cores import PROFILE_NAMES, export
@@ -11,8 +12,6 @@ pytestmark = pytest.mark.lint
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror", "-Wshadow")
 DRIVER = SOURCE_ROOT / "sw" / "driver"
-# Leaving out a scheme is the same choice at every size.
-LINTED = [name for name in PROFILE_NAMES if FULL or not name.startswith(("mid-", "fast-"))]
 
 
 @pytest.fixture(scope="module")
@@ -20,14 +19,12 @@ def verilator():
     return toolchain.find(toolchain.VERILATOR)
 
 
-@pytest.mark.parametrize("profile", LINTED)
-def test_the_exported_rtl_is_lint_clean(verilator, profile, tmp_path):
-    export(profile, tmp_path)
-    flags = ("--lint-only", "-Wall", "-f", "files.f", "--top-module", "kyanite_top")
-    assert "%Warning" not in toolchain.run(verilator, *flags, cwd=tmp_path)
+@pytest.mark.parametrize("profile", PROFILE_NAMES)
+def test_the_exported_rtl_is_lint_clean(profile):
+    assert "%Warning" not in lint(profile, lambda folder: export(profile, folder))
 
 
-@pytest.mark.parametrize("optimisation", ["-O0", "-O2", "-Os"])
+@pytest.mark.parametrize("optimisation", ["-Os", *in_full("-O0", "-O2")])
 def test_the_drivers_link_with_no_library(verilator, optimisation, tmp_path):
     log = toolchain.run(
         toolchain.compiler(verilator),

@@ -1,9 +1,10 @@
 """The tops that an integrator can choose: what is refused, what fits, and what lint says."""
 
 import pytest
-from support import FULL
+from support import FULL, full_only
+from support.lint import lint
 
-from kyanite._build import external_rams, manifest, models, toolchain
+from kyanite._build import external_rams, manifest, models
 from kyanite._build.export import ports
 from kyanite._spec.front_ends import BUSES, WINDOW_BYTES, Attachment
 from kyanite._spec.operations import of_families
@@ -15,28 +16,29 @@ BOTH_OPTIONS = {"idle_output": True, "external_rams": True}
 LINTED = [
     *(("poly", Attachment(bus)) for bus in WINDOW_BUSES),
     ("poly", Attachment(address_bits=64, **BOTH_OPTIONS)),
-    # These two have polynomial memories of their own kinds.
     *(
         (profile, Attachment(WINDOW_BUSES[n % len(WINDOW_BUSES)], **BOTH_OPTIONS))
         for n, profile in enumerate(PROFILES)
-        if FULL or profile in ("masked", "saber")
+        if FULL
     ),
 ]
 LONGEST_CONTEXT, LEAST_FRAGMENT = 255, 512
 
 
-def lint(folder, rtl, *flags):
-    models.write_sources(rtl, folder)
-    flags = ("--lint-only", "-Wall", "-f", "files.f", "--top-module", models.TOP, *flags)
-    return toolchain.run(toolchain.find(toolchain.VERILATOR), *flags, cwd=folder)
+def lint_top(profile, chosen, *flags):
+    def write(folder):
+        models.write_sources(manifest.sources(PROFILES[profile], attachment=chosen), folder)
+
+    return lint([profile, chosen], write, *flags)
 
 
 @pytest.mark.lint
 @pytest.mark.parametrize(("profile", "chosen"), LINTED, ids=lambda v: getattr(v, "bus", v))
-def test_every_top_is_lint_clean(tmp_path, profile, chosen):
-    assert "%Warning" not in lint(tmp_path, manifest.sources(PROFILES[profile], attachment=chosen))
+def test_every_top_is_lint_clean(profile, chosen):
+    assert "%Warning" not in lint_top(profile, chosen)
 
 
+@full_only
 @pytest.mark.parametrize(
     ("chosen", "setting", "cause"),
     [
@@ -44,9 +46,9 @@ def test_every_top_is_lint_clean(tmp_path, profile, chosen):
         (Attachment(external_rams=True), "LoadablePrograms=0", "only the export"),
     ],
 )
-def test_an_illegal_parameter_stops_elaboration(tmp_path, chosen, setting, cause):
+def test_an_illegal_parameter_stops_elaboration(chosen, setting, cause):
     with pytest.raises(ToolchainError, match=cause):
-        lint(tmp_path, manifest.sources(PROFILES["poly"], attachment=chosen), f"-G{setting}")
+        lint_top("poly", chosen, f"-G{setting}")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives import serialization
-from support import DSA_ORACLES, FULL, KYANITE, flip
+from support import DSA_ORACLES, FULL, KYANITE, flip, full_only
 from support.key_folder import fill_folder, folder
 
 from kyanite import mlkem
@@ -189,6 +189,7 @@ def test_input_cannot_drive_the_terminal(cli, command):
     assert command == "nonsense" or r"\x1b[31m[bold]" in err
 
 
+@full_only
 def test_a_large_file_signs_in_flat_memory(cli, files):
     def peak_kib_signing(size):
         with Path("msg").open("wb") as message:

@@ -95,6 +95,7 @@ def test_other_files_are_replaced(files, rng):
         assert Path("out").read_bytes() == b"new"
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     "command",
     [
@@ -111,6 +112,7 @@ def test_a_redirected_input_is_no_output(files, command):
     assert folder() == files
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("out", ["- >>", "/dev/stdout >>", "/dev/fd/3 3>>", "link >>", "log >>"])
 def test_a_redirected_output_is_added_to(files, out):
     Path("log").write_bytes(b"earlier")
@@ -126,6 +128,7 @@ def test_text_keeps_out_of_data_on_standard_output(cli):
     assert result.stderr.count(b"\n") > 10
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("command", "status"),
     [

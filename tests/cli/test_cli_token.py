@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, load_pem_public_key
 from dilithium_py.ml_dsa import ML_DSA_44
 from kyber_py.ml_kem import ML_KEM_512
-from support import key_folder, tokens
+from support import full_only, key_folder, tokens
 from support.places import TESTS
 
 from kyanite import mlkem
@@ -325,6 +325,7 @@ def test_a_reference_is_refused_where_it_does_not_fit(refused):
     assert "kem.ref: the key's file is damaged" in refused(*DECAPS)
 
 
+@full_only
 def test_a_masked_core_opens_the_same_token(ok, refused, decapsulates, move, monkeypatch):
     monkeypatch.setenv("KYANITE_DEVICE", "sim:masked")
     decapsulates()

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES
+from support import DSA_ORACLES, FULL, KEM_ORACLES, full_only
 from support import serial_line as protocol
 from support.c_programs import build_on_platform
 from support.line_proxy import Line, Unplug
@@ -142,6 +142,7 @@ def test_a_stranger_is_named_in_c_and_by_the_command(stranger, c_program, cli, s
     assert (status, out) == (2, "") and cause in err
 
 
+@full_only
 @pytest.mark.parametrize("stranger", ["silent", "unplugged", "other core"], indirect=True)
 def test_the_provider_names_it_and_never_turns_to_software(stranger, signed):
     answer, cause = stranger

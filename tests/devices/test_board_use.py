@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES, KYANITE, serial_line
+from support import DSA_ORACLES, FULL, KEM_ORACLES, KYANITE, full_only, serial_line
 from support.board import simulated_board
 from support.line_proxy import Line
 from support.vectors import read_cases
@@ -75,6 +75,7 @@ def test_kat_tells_a_wrong_answer(board, cli):
     assert status == 1 and "1 passed, 1 failed" in out
 
 
+@full_only
 def test_a_handshake_with_both_ends_on_the_board(board, tmp_path):
     configuration, group = tmp_path / "openssl.cnf", "X25519MLKEM768"
     configuration.write_bytes(providers.configuration(providers.build(None)))
@@ -101,6 +102,7 @@ def test_the_tls_command(board, cli):
     assert all(operation in out for operation in ("encaps", "decaps", "sign", "verify"))
 
 
+@full_only
 def test_a_provider_for_a_board_has_no_model_and_obeys_the_variable(board, cli, tmp_path):
     assert cli("provider", "p", "--device", board).status == 0
     assert {path.name for path in Path("p").iterdir()} == {

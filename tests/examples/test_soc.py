@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA65PrivateKey, MLDSA65PublicKey
-from support import flip
+from support import flip, full_only
 
 from examples.soc.host import build, image, layout, root_of_trust
 from examples.soc.host.__main__ import main
@@ -50,6 +50,7 @@ def test_the_root_of_trust_example(capsys):
     assert int(re.search(r"(\d+) interrupts", out)[1]) >= 12
 
 
+@full_only
 def test_the_offload_example(capsys):
     assert main(["offload"]) == 0
     out = capsys.readouterr().out
@@ -63,6 +64,7 @@ def test_the_offload_example(capsys):
     assert "\n36 interrupts\n" in out
 
 
+@full_only
 def test_only_the_trusted_peer_with_the_right_secret_is_accepted(keys, rng):
     vendor, peer, stranger = keys
     genuine = image.sign(root_of_trust.application(), peer.public_key(), vendor)
@@ -116,6 +118,7 @@ def test_only_the_trusted_peer_with_the_right_secret_is_accepted(keys, rng):
         Session(peer, device, flip(nonce, 0)).reply(*offers[-1])
 
 
+@full_only
 def test_nothing_starts_without_a_genuine_image(keys):
     vendor, peer, stranger = keys
     foreign = image.sign(root_of_trust.application(), peer.public_key(), stranger)
@@ -142,6 +145,7 @@ def run_faults(lines, *frames):
         board.finish()
 
 
+@full_only
 def test_the_platform_times_out_passes_on_errors_and_sees_the_dma():
     lines = []
     run_faults(lines, b"-")
@@ -153,6 +157,7 @@ def test_the_platform_times_out_passes_on_errors_and_sees_the_dma():
     assert lines[1:] == [*(f"status {status:d}" for status in statuses), "1 became 128"]
 
 
+@full_only
 @pytest.mark.parametrize(
     ("frames", "cause"),
     [

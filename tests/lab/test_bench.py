@@ -5,7 +5,7 @@ import json
 from statistics import fmean
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_NAMES
+from support import DSA_ORACLES, FULL, KEM_NAMES, full_only
 
 from kyanite._build.cores import PROFILE_NAMES
 from kyanite._lab.bench import coprocessor
@@ -80,6 +80,7 @@ def test_a_wipe_may_take_a_quarter_of_the_budget(cycles, wipe, met):
     assert coprocessor.Figure("", "", 1, cycles, 0, 0, wipe, budget=1000).within_budget is met
 
 
+@full_only
 def test_signing_uses_the_vectors_if_there_are_any(cli, reference):
     assert bench(cli, "ML-DSA-44")[0]["signing_inputs"] == "seeded"
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import FULL, SIZES
+from support import FULL, SIZES, in_full
 
 from kyanite._lab.evidence import records
 from kyanite._lab.figures import cycles
@@ -29,7 +29,7 @@ def test_no_count_is_above_the_releases(size):
     assert slower({name: counts(size)[name] for name in RELEASED[size]}, RELEASED[size]) == {}
 
 
-@pytest.mark.parametrize("profile", [*SIZES, "masked", "saber", "saber-karatsuba"])
+@pytest.mark.parametrize("profile", [*SIZES, "masked", "saber", *in_full("saber-karatsuba")])
 def test_no_count_is_above_the_record(profile):
     recorded = records.read("seeded")[profile].data["counts"]
     advice = f"if intended, run `make renew RESULTS=seeded/{profile}`"

@@ -16,6 +16,7 @@ from support import (
     FULL,
     KEM_NAMES,
     KEM_ORACLES,
+    full_only,
     refused,
     sign_counting_attempts,
 )
@@ -32,10 +33,10 @@ from kyanite._spec.algorithms import SABER_SETS
 from kyanite._spec.profiles import PROFILES
 from kyanite.errors import DeviceError, KyaniteError
 
-SMALLEST = PROFILES["light-kem"]
+PROFILE = PROFILES["light"]
 ALGORITHM = "ML-KEM-512"
 HEAD = f'version = 1\nalgorithms = ["{ALGORITHM}"]\n'
-ONE_POINT = f'{HEAD}[[point]]\nprofile = "light-kem"\n'
+ONE_POINT = f'{HEAD}[[point]]\nprofile = "light"\n'
 SABER_POINT = 'version = 1\nalgorithms = ["Saber"]\n[[point]]\nprofile = "saber"\n'
 NO_SYNTHESIS = ("--skip", "fpga", "--skip", "cells")
 
@@ -51,7 +52,7 @@ def read_csv(path):
 
 @pytest.fixture(scope="module")
 def model():
-    return simulate.build(SMALLEST, models.profile_rtl(SMALLEST))
+    return simulate.build(PROFILE, models.profile_rtl(PROFILE))
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_lists_multiply_and_a_point_overrides_the_defaults():
 def test_a_point_that_equals_a_profile_is_that_profile():
     fields = 'profile = "fast"\nlanes = 1\nsponges = 1\nbus_bytes = 4\ndsa = [false, true]\n'
     points = read(f"{HEAD}[defaults]\n{fields}").points
-    assert [point.profile for point in points] == [SMALLEST, PROFILES["light"]]
+    assert [point.profile for point in points] == [PROFILES["light-kem"], PROFILE]
 
 
 def test_sabers_datapath_is_set_in_bits():
@@ -128,14 +129,14 @@ def test_a_file_from_windows_reads_the_same():
         (f'{ONE_POINT}lanes = "2"', "lanes: '2' is not"),
         (f"{ONE_POINT}lanes = [[2]]", "lanes: .* is not"),
         (f"{ONE_POINT}lanes = []", "empty"),
-        (f"{ONE_POINT}memory_banks = 2", "light-kem has no memory_banks; choose from .*lanes"),
+        (f"{ONE_POINT}memory_banks = 2", "light has no memory_banks; choose from .*lanes"),
         (f"{SABER_POINT}lanes = 4", "saber has no lanes; choose from .*datapath_bits"),
         (SABER_POINT.replace('"saber"', '"mid"'), "has no Saber"),
         (f"{ONE_POINT}kem = false", f"has no {ALGORITHM}"),
         (f'{ONE_POINT}name = "=1+1"', "name: needs a letter"),
         (f'{ONE_POINT}name = "a"\n[[point]]\nprofile = "mid"\nname = "a"', "point 2: another"),
         (ONE_POINT.replace("[[point]]", "[point]"), r"write \[\[point\]\]"),
-        (ONE_POINT.replace("light-kem", "k163"), "'k163' is not one of"),
+        (ONE_POINT.replace("light", "k163"), "'k163' is not one of"),
         (ONE_POINT.replace(ALGORITHM, "RSA"), "'RSA' is not one of ML-KEM-512"),
         (HEAD, "needs a profile"),
     ],
@@ -188,11 +189,11 @@ def test_a_wrong_answer_fails(model, monkeypatch):
     reseeded = dataclasses.replace(workload.WORKLOADS[ALGORITHM], seed=bytes(48))
     monkeypatch.setitem(workload.WORKLOADS, ALGORITHM, reseeded)
     with pytest.raises(DeviceError, match="not the known answer"):
-        simulate.run(SMALLEST, model, ALGORITHM)
+        simulate.run(PROFILE, model, ALGORITHM)
 
 
 def test_toggles_are_the_bits_that_change_in_each_cycle(model):
-    device = Device(SMALLEST.name, model=model)
+    device = Device(PROFILE.name, model=model)
     bus, counter = device.simulator, simulate.ToggleCounter(device.simulator)
     device.kem_keygen(0, bytes(64))
     assert counter.count > 100_000
@@ -230,10 +231,10 @@ def invented_rows(*places):
     """Rows for points that have these LUTs and cycles, and perhaps an error."""
     points, measured = [], {}
     for number, (lut, cycles, *error) in enumerate(places):
-        profile = dataclasses.replace(SMALLEST, name=f"p{number}")
+        profile = dataclasses.replace(PROFILE, name=f"p{number}")
         run = {"cycles": {"keygen": cycles - 1, "encaps": 1}, "toggles": 7}
         measured[profile] = Figures({ALGORITHM: run}, {"lut": lut, "fpga_ns": 4.0}, *error)
-        points.append(sweep.Point(profile.name, SMALLEST.name, profile))
+        points.append(sweep.Point(profile.name, PROFILE.name, profile))
     return table.rows(sweep.Sweep((ALGORITHM,), tuple(points)), measured)
 
 
@@ -277,26 +278,27 @@ def test_a_sweep_outlives_a_failed_point_and_resumes(explore, model):
     status, out, err = explore(text, *NO_SYNTHESIS, "--workers", 1)
     assert status == 1
     assert "1 of 2 points failed: masked sponges=1" in err
-    assert "light-kem: measured" in err and "FAILED" in out
+    assert "light: measured" in err and "FAILED" in out
     failed, good = first = read_csv("sweep.csv")
     assert (failed["status"], failed["cycles"], failed["error"][:6]) == ("failed", "", "build:")
 
-    direct = simulate.run(SMALLEST, model, ALGORITHM)
+    direct = simulate.run(PROFILE, model, ALGORITHM)
     assert {op: int(good[f"{op}_cycles"]) for op in direct["cycles"]} == direct["cycles"]
     assert int(good["relative_toggles"]) == direct["toggles"]
-    assert int(good["memory_bits"]) > 8 * SMALLEST.stash_bytes
+    assert int(good["memory_bits"]) > 8 * PROFILE.stash_bytes
     assert (good["status"], good["toggle_front"], good["lut"]) == ("ok", "true", "")
     assert "Pareto front" in Path("sweep.svg").read_text(encoding="utf-8")
 
     status, _, err = explore(ONE_POINT, *NO_SYNTHESIS)
     assert (status, read_csv("sweep.csv")) == (0, first[1:])
-    assert "light-kem: cached" in err
+    assert "light: cached" in err
 
     [kept] = Path("points").glob("*/figures.json")
     kept.write_bytes(kept.read_bytes()[:20])
-    assert "light-kem: measured" in explore(ONE_POINT, *NO_SYNTHESIS).err
+    assert "light: measured" in explore(ONE_POINT, *NO_SYNTHESIS).err
 
 
+@full_only
 def test_a_saber_point_reaches_the_hardware(explore):
     settings = {"multiplier_width": 64, "memory_ports": 1, "memory_banks": 2, "datapath_bits": 64}
     text = SABER_POINT + "".join(f"{axis} = {value}\n" for axis, value in settings.items())
@@ -315,16 +317,17 @@ def test_a_name_is_printed_in_any_locale(explore, model, monkeypatch):
     assert read_csv("sweep.csv")[0]["point"] == "Zoë"
 
 
+@full_only
 def test_a_cluster_gives_the_same_figures(explore, model, cluster):
     assert explore(ONE_POINT, *NO_SYNTHESIS, "--scheduler", cluster.scheduler_address).status == 0
-    [row], direct = read_csv("sweep.csv"), simulate.run(SMALLEST, model, ALGORITHM)
+    [row], direct = read_csv("sweep.csv"), simulate.run(PROFILE, model, ALGORITHM)
     assert int(row["cycles"]) == sum(direct["cycles"].values())
     assert int(row["relative_toggles"]) == direct["toggles"]
 
 
 def test_a_worker_with_other_sources_refuses():
     with pytest.raises(KyaniteError, match="same version"):
-        measure._measure(measure._Job(SMALLEST, (ALGORITHM,), False, None, "other"))
+        measure._measure(measure._Job(PROFILE, (ALGORITHM,), False, None, "other"))
 
 
 @pytest.mark.parametrize(
@@ -347,7 +350,7 @@ def test_bad_options_are_refused_before_any_work(explore, options, message):
 def test_the_areas_are_those_of_synth(explore, cli, shared):
     library = min(shared.glob("liberty/*.lib*"))
     assert explore(ONE_POINT, "--liberty", library).status == 0
-    options = ("--profile", "light-kem", "--depth", 0, "--liberty", library, "--json")
+    options = ("--profile", "light", "--depth", 0, "--liberty", library, "--json")
     [row], report = read_csv("sweep.csv"), json.loads(cli("synth", *options).out)
     assert int(row["lut"]) == report["xilinx"]["lut"]
     assert float(row["cell_area"]) == report["liberty"]["area"]

@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-from support import FULL
+from support import FULL, full_only, in_full
 
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._lab.probing import gadgets, statistical
@@ -62,12 +62,12 @@ FLAWED = [
 ]  # fmt: skip
 
 SMALL = "and-1", "select-32", "chi-1", "a2b-4", "b2a-13", "all-4"
-IN_CI = (*SMALL, "compress-3329", "sender", "selection", "sponge-input", "slots", "store")
+IN_CI = (*SMALL, "compress-3329", "sender")
 # Without `cross_q` alone, the addend still blinds a lone gate's result.
 REMOVALS = [
     ("and-1", "*_q"),
     ("select-32", "*_q"),
-    ("sponge-input", "arriv*_q"),
+    *in_full(("sponge-input", "arriv*_q")),
     ("chi-1", "cross_q"),
     ("a2b-4", "propagate_q"),
     ("b2a-13", "ordered_q"),
@@ -92,7 +92,7 @@ INTACT = {name: GADGETS[name] for name in (GADGETS if FULL else IN_CI)}
 BROKEN = {
     f"{name}/{register}": replace(GADGETS[name], without=register) for name, register in REMOVALS
 }
-BROKEN["store/as if not masked"] = gadgets.store(shares=1)
+BROKEN |= in_full(("store/as if not masked", gadgets.store(shares=1)))
 TEXTBOOK = {gadget.module: gadget for gadget in SOUND + FLAWED}
 EVERY = INTACT | BROKEN | TEXTBOOK
 
@@ -128,6 +128,7 @@ def test_a_gadget_with_a_register_removed_fails(name):
     assert probe(name).leaks
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     "name", ["chi-1", "a2b-4", "b2a-13", "a2b-4/propagate_q", "b2a-13/picked_q"]
 )
@@ -230,6 +231,7 @@ def test_the_selection():
     assert (run.result() == np.where(run.secret(0), run.secret(2), run.secret(1))).all()
 
 
+@full_only
 def test_the_selection_unit_sends_a_sharing_of_the_chosen_secret():
     run = Run(GADGETS["selection"], "selection")
     frames, ports = run.circuit.frames, run.netlist.inputs | run.netlist.outputs
@@ -257,10 +259,12 @@ def shown(name, output):
     ]
 
 
+@full_only
 def test_the_probed_store_unit_stores_the_secret_twice():
     assert shown("store", "inner_data_o") == [*np.ndindex(2, 8)] * 2
 
 
+@full_only
 def test_the_probed_slot_gives_the_secret_in_new_shares_each_time():
     run = Run(GADGETS["slots"], "slots", runs=64)
     reads = [cycle for cycle, read in enumerate(run.gadget.public["read_i"]) if read]
@@ -274,6 +278,7 @@ def test_the_probed_slot_gives_the_secret_in_new_shares_each_time():
     assert 0.45 < (first[0] != first[1]).mean() < 0.55
 
 
+@full_only
 @pytest.mark.parametrize(
     ("name", "register"),
     [("store/as if not masked", "earlier_q"), ("sponge-input/arriv*_q", "first_share_o")],
@@ -313,6 +318,7 @@ def test_the_adder(name):
     assert (number(run.result()) == run.secret(0)).all()
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("d", [1, 4, 5, 10, 11])
 def test_compression_of_every_value(d):
     """Under KYANITE_FULL, in every sharing too."""

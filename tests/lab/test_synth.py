@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from support import FULL
+from support import FULL, full_only
 from support.tiny_design import KEPT, RTL, TINY
 
 from kyanite._build import models, toolchain
@@ -163,6 +163,7 @@ def test_a_syntax_error_is_reported_with_its_place():
         xilinx.flat(Design("broken", {"broken.sv": "module kyanite_top; wire; endmodule"}))
 
 
+@full_only
 def test_standard_cells_leave_out_the_ram_wrapper_and_no_other_array(
     liberty_file, synth, monkeypatch
 ):
@@ -178,6 +179,7 @@ def test_standard_cells_leave_out_the_ram_wrapper_and_no_other_array(
     assert 0.05 < mapped["logic_ns"] < 2
 
 
+@full_only
 def test_the_count_and_the_path_go_through_kept_modules():
     kept = xilinx.flat(Design("kept", KEPT))
     # Merged, the six stages would fit two LUTs.

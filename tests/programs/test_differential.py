@@ -37,6 +37,7 @@ def test_ml_dsa_keys(rng, profile, level):
         assert device.dsa_check_sk(level, sk).value == pk
 
 
+@pytest.mark.sampled(10)
 @pytest.mark.parametrize("format", ["pure", "prehash", "internal", "mu"])
 @pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
 def test_ml_dsa_signatures(rng, profile, level, format):

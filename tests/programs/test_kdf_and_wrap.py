@@ -54,6 +54,7 @@ def test_the_kdf_gives_each_kind_of_key(device, rng):
     assert device.derive(Slot(4), b"").value == derived(grandchild[:32])
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_a_wrapped_key_is_as_defined_and_comes_back_whole(device, rng, kind):
     root, secret, bound = rng.randbytes(32), rng.randbytes(32), rng.randbytes(rng.randrange(200))

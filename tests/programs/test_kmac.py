@@ -1,7 +1,7 @@
 """KMAC against OpenSSL's, wherever its key is."""
 
 import pytest
-from support import FULL, SIZES, refused
+from support import FULL, SIZES, full_only, refused
 from support.hsm_oracle import kmac
 from support.raw_programs import settle
 from support.slots import EXPORT, USE
@@ -85,6 +85,7 @@ def test_the_core_itself_refuses_a_customisation_as_long_as_the_kdfs_label(devic
         assert any(tag) == (errors == 0)
 
 
+@full_only
 def test_light_kem_has_none():
     with pytest.raises(UnsupportedAlgorithm):
         HsmDevice("light-kem").kmac(1, bytes(32), b"", b"", 32)

@@ -54,6 +54,7 @@ def malformed_hints(hints, omega):
     }
 
 
+@pytest.mark.sampled(2)
 @everywhere
 def test_malformed_hints_are_rejected_in_bounded_time(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -81,6 +82,7 @@ def sign_with_a_wrong_commitment(oracle, sk, message, index):
     return cheat._sign_internal(sk, message, RND)
 
 
+@pytest.mark.sampled(1)
 @everywhere
 def test_the_verdict_is_made_in_rtl_from_every_commitment_byte(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -135,6 +137,7 @@ def test_a_seed_for_which_rej_bounded_poly_needs_three_blocks(profile, unlucky_s
     assert keys == DSA_ORACLES[1].key_derive(unlucky_seed)
 
 
+@pytest.mark.sampled(2)
 @everywhere
 def test_no_signature_byte_leaves_before_the_attempt_is_accepted(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -176,6 +179,7 @@ def key_with_other_secrets(oracle, seed, other):
     return twin._keygen_internal(seed)[1]
 
 
+@pytest.mark.sampled(2)
 @everywhere
 def test_cycles_depend_on_no_secret(rng, profile, level):
     # With rho, K and mu the same, so are the matrix, the mask and the challenge. FIPS 204 lets

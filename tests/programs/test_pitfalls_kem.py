@@ -4,7 +4,7 @@ import hashlib
 import itertools
 
 import pytest
-from support import KEM_ORACLES, SIZES_AND_LEVELS, flip, refused, sample, set_bits
+from support import KEM_ORACLES, MUTATING, SIZES_AND_LEVELS, flip, refused, sample, set_bits
 
 from kyanite._runtime.device import get_device
 from kyanite._spec.generated.registers import Register
@@ -16,8 +16,8 @@ pytestmark = pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
 
 
 def positions(rng, profile, level, count):
-    """Every position on one configuration. Elsewhere, both ends and a sample."""
-    if (profile, level) == ("mid", 0):
+    """Both ends and a sample. A mutant meets every position on one parameter set."""
+    if MUTATING and (profile, level) == ("mid", 0):
         return range(count)
     return [0, *sample(rng, range(1, count - 1), 30), count - 1]
 
@@ -31,6 +31,7 @@ def observe(device, command):
     return result.cycles, result.wipe_cycles, writes, registers
 
 
+@pytest.mark.sampled(3)
 def test_the_modulus_check_covers_every_coefficient(rng, profile, level):
     device = get_device(profile)
     ek, _ = KEM_ORACLES[level].key_derive(rng.randbytes(64))
@@ -61,6 +62,7 @@ def test_the_hash_check_covers_every_byte(rng, profile, level):
             device.kem_decaps(level, flip(dk, index), c)
 
 
+@pytest.mark.sampled(3)
 def test_the_comparison_covers_every_ciphertext_byte(rng, profile, level):
     device, oracle = get_device(profile), KEM_ORACLES[level]
     ek, dk = oracle.key_derive(rng.randbytes(64))

@@ -6,7 +6,7 @@ import itertools
 import pytest
 from dilithium_py.ml_dsa import ML_DSA_44
 from kyber_py.ml_kem import ML_KEM_512, ML_KEM_768
-from support import FULL, SIZES, flip, sample, set_bits, sign_counting_attempts
+from support import MUTATING, SIZES, flip, sample, set_bits, sign_counting_attempts
 
 from kyanite._runtime.device import Device, get_device
 from kyanite.errors import InputError, InvalidSignature
@@ -59,17 +59,19 @@ def run(device, name):
     return device.simulator.command_cycles
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_every_command_from_reset(profile):
     for seed, name in enumerate(COMMANDS, start=1):
         assert run(Device(profile, seed=seed), name) > 0
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("profile", SIZES)
 def test_every_ordered_pair_of_commands(rng, profile):
     device, cycles = get_device(profile), {}
     pairs = list(itertools.product(COMMANDS, repeat=2))
-    for pair in pairs if FULL or profile == "mid" else sample(rng, pairs, 15):
+    for pair in pairs if MUTATING else sample(rng, pairs, 15):
         for name in pair:
             taken = run(device, name)
             assert cycles.setdefault(name, taken) == taken, pair

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA44PrivateKey
 from dilithium_py.ml_dsa import ML_DSA_44
-from support import FULL, SIZES, hash_oracle, refused, sample
+from support import FULL, MUTATING, SIZES, hash_oracle, refused, sample
 
 from kyanite._runtime.device import get_device
 from kyanite._spec.profiles import PROFILES
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.parametrize("profile", SIZES)
 @pytest.mark.parametrize("function", range(4))
 def test_hashing_at_every_length_and_alignment(rng, profile, function):
     device, offsets = get_device(profile), range(PROFILES[profile].bus_bytes)
-    exhaustive = (profile, function) == ("mid", 3)
+    exhaustive = MUTATING and (profile, function) == ("mid", 3)
     for length in range(2 * RATES[function] + 2):
         message = rng.randbytes(length)
         expected = hash_oracle(function, message, length + 1)
@@ -41,9 +41,10 @@ def test_hashing_fragments_on_a_stalling_bus(rng, profile):
         assert digest == hashlib.sha3_256(b"".join(fragments)).digest(), lengths
 
 
+@pytest.mark.sampled(2)
 def test_verifying_at_every_message_length(rng, profile):
     device, lengths = get_device(profile), range(2 * RATES[3] + 2)
-    for length in lengths if profile == "mid" else sample(rng, lengths, 16):
+    for length in lengths if MUTATING else sample(rng, lengths, 16):
         message, context = rng.randbytes(length), rng.randbytes(rng.choice([0, 0, 1, 5]))
         cut = rng.randint(0, length)
         stream = rng.choice([message, [message[:cut], message[cut:]]])
@@ -51,6 +52,7 @@ def test_verifying_at_every_message_length(rng, profile):
             device.dsa_verify(0, PK, SIGNER.sign(message, context), stream, context=context)
 
 
+@pytest.mark.sampled(1)
 def test_signing_around_the_ends_of_blocks(rng, profile):
     device = get_device(profile)
     prefix = 64 + 2  # tr, the domain byte and the context's length

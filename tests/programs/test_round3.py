@@ -30,14 +30,13 @@ def only(case, names):
 
 
 @pytest.mark.parametrize("file", FILES)
-@pytest.mark.parametrize("profile", SIZES)
+@pytest.mark.parametrize("profile", SIZES if FULL else ["mid"])
 def test_vectors_through_the_command(cli, shared, rng, profile, file):
     by_program = defaultdict(list)
     with gzip.open(shared / "vectors" / f"{file}.jsonl.gz", "rt") as lines:
         for case in map(json.loads, lines):
             by_program[case["alg"], case["op"]].append(case)
-    count = 3 if profile == "mid" else 1
-    cases = [case for same in by_program.values() for case in sample(rng, same, count)]
+    cases = [case for same in by_program.values() for case in sample(rng, same, 2)]
     questions = (only(case, ("id", "alg", "op", *INPUTS[case["op"]])) for case in cases)
     Path("cases").write_text("\n".join(map(json.dumps, questions)))
 
@@ -69,6 +68,7 @@ if FULL:
     PAIRS = [(size, kem, dsa) for size in SIZES for kem in LEVELS for dsa in LEVELS]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("profile", "kem", "dsa"), PAIRS)
 def test_one_run_makes_both_key_pairs_sooner_than_two_commands(rng, profile, kem, dsa):
     seed, device = rng.randbytes(96), get_device(profile)

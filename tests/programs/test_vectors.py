@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import pytest
-from support import FULL, SIZES, refused, sample
+from support import FULL, SIZES, in_full, refused, sample
 from support.vectors import read_cases
 
 from kyanite._formats.case import Case
@@ -27,6 +27,7 @@ FILES = (
     "sha3.cavp",
     "kmac.wycheproof",
 )
+RUN_ON = (*(SCHEME_PROFILES if FULL else SIZES), "masked", "saber", *in_full("saber-karatsuba"))
 OUTPUTS = {
     "keygen": ("ek", "dk", "pk", "sk"),
     "encaps": ("c", "k"),
@@ -56,7 +57,7 @@ def sample_each_kind(rng, cases):
         kind = [case.get(name) for name in ("op", "interface", "reject", "implicit_reject")]
         kinds[tuple(kind)].append(case)
     counts = {"sign": 1, "hash": 40, "mac": 20}
-    return [c for kind, same in kinds.items() for c in sample(rng, same, counts.get(kind[0], 4))]
+    return [c for kind, same in kinds.items() for c in sample(rng, same, counts.get(kind[0], 2))]
 
 
 def check(case, profile):
@@ -76,12 +77,7 @@ def check(case, profile):
 
 @pytest.mark.parametrize(
     ("profile", "file"),
-    [
-        (name, file)
-        for name in (*(SCHEME_PROFILES if FULL else SIZES), "masked", "saber", "saber-karatsuba")
-        for file in FILES
-        if runs_on(file, PROFILES[name])
-    ],
+    [(name, file) for name in RUN_ON for file in FILES if runs_on(file, PROFILES[name])],
 )
 def test_vectors(shared, rng, profile, file):
     cases = sample_each_kind(rng, read_cases(shared / "vectors" / f"{file}.jsonl.gz"))

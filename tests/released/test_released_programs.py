@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from dilithium_py import dilithium
 from kyber_py import kyber
-from support import FULL, flip
+from support import FULL, SIZES, flip
 from support.releases import RELEASES, stored
 
 from kyanite import microcode
@@ -19,8 +19,8 @@ from kyanite._spec.profiles import PROFILES
 from kyanite.errors import InvalidSignature
 
 BUFFERS = ("public_key", "private_key", "seed", "data", "output", "message")
-# Only the long run has a model of mid-dsa.
-IMAGES = [path for path in stored("programs/*/*.kyp") if FULL or path.parent.name != "mid-dsa"]
+# Only the long run has models of the builds with one scheme.
+IMAGES = [path for path in stored("programs/*/*.kyp") if FULL or path.parent.name in SIZES]
 
 
 def fed(oracle, *randomness):

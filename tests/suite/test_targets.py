@@ -57,6 +57,21 @@ def test_missing_vectors_take_one_line_and_only_tests_that_ask_see_them(run, tmp
     assert passed >= {"c", "d", "e"} and "ACVP" not in done.stdout
 
 
+def test_a_sample_follows_the_seed_and_yields_to_a_name_or_a_full_run(run, tmp_path, monkeypatch):
+    marks = "@pytest.mark.sampled(2)\n@pytest.mark.parametrize('n', range(99))"
+    (tmp_path / "tests" / "test_x.py").write_text(f"import pytest\n{marks}\ndef test_a(n): pass")
+
+    def passed(seed, *options, full=""):
+        monkeypatch.setenv("KYANITE_SEED", seed)
+        monkeypatch.setenv("KYANITE_FULL", full)
+        return run("sampled", *options)[0]
+
+    first = passed("1")
+    assert len(first) == 2 and first != passed("2")
+    assert passed("1", "-k", "77") == {"a[77]"}
+    assert len(passed("1", full="1")) == 99
+
+
 def test_a_journal_leaves_out_only_what_has_passed(run, tmp_path):
     options = "resume", "--journal", tmp_path / "journal", "-k", "test_a or test_b"
     assert run(*options, "-p", "xdist", "-n", "1")[0] == {"a[light]", "a[mid]"}

@@ -10,7 +10,16 @@ from support.oracles import (
     sign_counting_attempts,
 )
 from support.places import KYANITE
-from support.sampling import FULL, LEVELS, SIZES, SIZES_AND_LEVELS, sample
+from support.sampling import (
+    FULL,
+    LEVELS,
+    MUTATING,
+    SIZES,
+    SIZES_AND_LEVELS,
+    full_only,
+    in_full,
+    sample,
+)
 
 __all__ = [
     "DSA_NAMES",
@@ -20,10 +29,13 @@ __all__ = [
     "KEM_ORACLES",
     "KYANITE",
     "LEVELS",
+    "MUTATING",
     "SIZES",
     "SIZES_AND_LEVELS",
     "flip",
+    "full_only",
     "hash_oracle",
+    "in_full",
     "refused",
     "sample",
     "set_bits",

@@ -2,7 +2,11 @@
 
 import os
 
+import pytest
+
 FULL = os.environ.get("KYANITE_FULL") == "1"
+#: `make mutate` has few tests to catch each fault of `mid` with, so there some try every case.
+MUTATING = "KYANITE_MUTANT" in os.environ
 SIZES = ("light", "mid", "fast")
 LEVELS = (0, 1, 2)
 
@@ -13,6 +17,14 @@ SIZES_AND_LEVELS = [
     for level in LEVELS
     if FULL or size == "mid" or (size, level) in (("light", 0), ("fast", 2))
 ]
+
+#: Marks a test that is too dear for `make test`.
+full_only = pytest.mark.skipif(not FULL, reason="left to `make test-full`")
+
+
+def in_full(*cases):
+    """These further cases under KYANITE_FULL, and otherwise none."""
+    return cases if FULL else ()
 
 
 def sample(rng, items, count):

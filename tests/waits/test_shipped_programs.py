@@ -26,6 +26,7 @@ def test_every_rom_passes(profile):
     _programs.check_rom(PROFILES[profile])
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("profile", LOADING)
 def test_every_loadable_program_passes(profile):
     """Assembling one checks it."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import full_only
 from support.campaigns import Here
 
 from kyanite._lab.jobs import Pool
@@ -59,6 +60,7 @@ def test_the_fingerprint_follows_the_lab_its_simulator_and_the_driver(
     assert fingerprint() != before
 
 
+@full_only
 def test_a_campaign_on_other_rtl_is_reported_but_not_extended(cli):
     path = Path("file")
     whole = campaign.run(SHORT, path, Here(), lambda *_: None)
@@ -79,6 +81,7 @@ def test_a_campaign_on_other_rtl_is_reported_but_not_extended(cli):
     assert path.read_bytes() == before
 
 
+@full_only
 def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, cluster, tmp_path):
     def interrupt(_, done):
         if done:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import FULL, KEM_NAMES
+from support import FULL, KEM_NAMES, full_only
 from support.campaigns import Here, findings
 
 from kyanite import _programs
@@ -33,7 +33,7 @@ QUICK_DESIGNS = [
     design
     for design in EVERY_DESIGN
     if design[0] not in ("decaps", "pairwise", "kmac", "kdf", "unwrap")
-    or design[:2] == ("decaps", REUSE)
+    or design == ("decaps", REUSE, False)
 ]
 
 
@@ -47,6 +47,7 @@ def registers(peaks):
     return {peak.signal.rpartition(".")[2].partition("[")[0] for peak in peaks}
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize(("op", "classes", "from_slot"), EVERY_DESIGN if FULL else QUICK_DESIGNS)
 def test_the_masked_core_shows_no_first_order_leakage(op, classes, from_slot):
     settings = Settings(SMALLEST, op, classes, LANES, from_slot=from_slot)
@@ -61,6 +62,7 @@ def test_the_masked_core_shows_no_first_order_leakage(op, classes, from_slot):
     assert all(re.search("reveal|public|into=iv|expected", code(line)) for line in lines)
 
 
+@full_only
 def test_a_reused_secret_in_memory_meets_the_label_only_on_the_hosts_bus():
     """The last word of one read is on the bus when the first of the next arrives."""
     leaks = findings(Settings(SMALLEST, "derive", REUSE, DEFAULT_TRACES)).leaks
@@ -69,19 +71,22 @@ def test_a_reused_secret_in_memory_meets_the_label_only_on_the_hosts_bus():
     assert len({peak.cycle for peak in leaks}) == max(peak.points for peak in leaks) == 1
 
 
-@pytest.mark.parametrize("alg", KEM_NAMES if FULL else [SMALLEST])
+@full_only
+@pytest.mark.parametrize("alg", KEM_NAMES)
 def test_stale_shares_are_found_where_they_follow_the_ciphertext(alg):
     leaks = findings(Settings(alg, "decaps", REUSE, LANES, flaws=PLANTED)).leaks
     assert {"polynomial memory", "load", "masked sponge"} <= {peak.unit for peak in leaks}
     assert any("(write data" in peak.signal for peak in leaks)
 
 
+@full_only
 def test_fresh_shares_show_the_planted_registers_but_not_the_stale_shares():
     leaks = findings(Settings(SMALLEST, "decaps", "key", LANES, flaws=PLANTED)).leaks
     assert registers(leaks) == {"both_shares_q", "verdict_q"}
     assert {peak.unit for peak in leaks} == {"packer"}
 
 
+@full_only
 def test_one_bit_in_a_wide_register_is_found_by_the_shortest_campaign_of_the_evidence():
     words = (row.arguments.split() for row in ASSESSMENTS)
     traces = min(

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from support import FULL, KEM_NAMES, KEM_ORACLES
+from support import FULL, KEM_NAMES, KEM_ORACLES, full_only
 
 from kyanite._build import models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
@@ -128,6 +128,7 @@ def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng):
         assert [stash.count(word) for word in expected(halves)] == [2] * 32
 
 
+@full_only
 def test_the_total_is_the_sum_of_the_groups_but_for_what_is_pinned(rng):
     noise = Noise(rng.random())
     *_, recording = keygen(noise.rows(128), noise.rows(64), KEYGEN.declassified, order=2, traces=1)

@@ -9,7 +9,7 @@ import pytest
 import rigs
 from cocotb_tools.runner import get_results, get_runner
 from find_libpython import find_libpython
-from support import FULL
+from support import full_only
 from support.vectors import read_cases
 
 from kyanite._build import host_library, toolchain
@@ -17,10 +17,12 @@ from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import PROFILES
 
+pytestmark = full_only
+
 HERE = Path(__file__).parent
 EVERY_BUS = "every-bus"
-# Under KYANITE_FULL each real top runs too, with both schemes and the narrower rows.
-WINDOWS = [("mid-kem", EVERY_BUS), *(("light", bus) for bus in rigs.WINDOW_BUSES if FULL)]
+# Each real top runs too, with both schemes and the narrower rows.
+WINDOWS = [("mid-kem", EVERY_BUS), *(("light", bus) for bus in rigs.WINDOW_BUSES)]
 WIDE_DMA = Attachment(address_bits=64, axprot=0b010, axcache=0b1111)
 
 
@@ -102,6 +104,6 @@ def test_vectors_through_the_window(simulate, rng, shared, tmp_path, profile, bu
 
 
 @pytest.mark.parametrize("module", modules("dma64"))
-@pytest.mark.parametrize("profile", ["light-kem", "mid"][: 1 + FULL])
+@pytest.mark.parametrize("profile", ["light-kem", "mid"])
 def test_the_64_bit_dma(simulate, profile, module):
     simulate(rigs.build(f"{profile}-dma64", rigs.sources(profile, WIDE_DMA)), module)

@@ -14,15 +14,13 @@ from kyanite._build.paths import SOURCE_ROOT
 
 BIN = Path(sys.executable).parent
 FORMAL = SOURCE_ROOT / "formal"
+# The proofs that take a second or two.
 QUICK = (
-    *("axil", "dma_read_64", "dma_write_64", "fifo"),
-    *("gearbox_in_tiny", "gearbox_out_tiny", "lifecycle_1024", "scoreboard", "sequencer"),
-    *("skid", "slot_privacy"),
+    *("dma_read_64", "fifo", "gearbox_in_tiny", "gearbox_out_tiny"),
+    *("lifecycle_1024", "scoreboard", "sequencer", "skid"),
 )
-SLOW_COVERS = ("axil_cover", "slot_privacy_cover")
 
-# For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL,
-# and so does the first of slot_privacy, which takes longer to find than the proof takes.
+# For each proof, a module and its bugs as (right text, wrong text). All but the first need FULL.
 BUGS = {
     "axil": (
         "kyanite_regs",
@@ -103,8 +101,7 @@ def run(task, work, folder=FORMAL):
 def tasks():
     if FULL:
         return sby("--dumptasks").split()
-    quick = (f"{proof}_{mode}" for proof in QUICK for mode in ("prove", "cover"))
-    return [task for task in quick if task not in SLOW_COVERS]
+    return [*(f"{proof}_prove" for proof in QUICK), "fifo_cover"]
 
 
 @pytest.mark.parametrize("task", tasks())
@@ -114,13 +111,14 @@ def test_the_task_passes(tmp_path, task):
     assert task.endswith("prove") or "reached cover statement" in log.lower(), log
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("proof", "module", "right", "wrong"),
     [
         pytest.param(proof, module, *bug, id=f"{proof}-{number}")
         for proof, (module, *bugs) in BUGS.items()
         for number, bug in enumerate(bugs if FULL else bugs[:1])
-        if FULL or proof != "slot_privacy"
+        if FULL or proof in QUICK
     ],
 )
 def test_a_planted_bug_is_found(tmp_path, proof, module, right, wrong):

@@ -360,6 +360,7 @@ def random_case(rng):
     return rng.choices(pool(), [weight(case) for case in pool()])[0]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("profile", SIZES)
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_random_commands_on_a_hostile_bus(rng, record_property, profile, batch):
@@ -389,6 +390,7 @@ def test_random_commands_on_a_hostile_bus(rng, record_property, profile, batch):
     assert len(tally.keys() & UPSETS.keys()) >= (len(UPSETS) - 1 if FULL else 3)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_a_memory_may_serve_one_burst_at_a_time(rng, profile):
     """A command would hang here if an open write burst needed read data, or the reverse."""

@@ -227,6 +227,7 @@ def test_a_refused_key_gives_no_secret(device):
     assert device.slot_query(0) == EMPTY and device.simulator.take_secret() is None
 
 
+@pytest.mark.sampled(2)
 @sizes
 @pytest.mark.parametrize("origin", ["memory", Port.ENTROPY, Port.SIDELOAD])
 def test_a_key_is_whole_or_absent_whenever_its_load_is_cut(size, origin):

@@ -202,6 +202,7 @@ def test_a_slot_command_leaves_no_secret_outside_the_slots(profile, name):
     assert leaks(profile, run) == []
 
 
+@pytest.mark.sampled(7)
 @profiles
 @pytest.mark.parametrize("ending", ["command", "pin", "reset"])
 @pytest.mark.parametrize("name", SLOT_COMMANDS)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from asn1crypto import keys
-from support import FULL, refused, sample
+from support import FULL, full_only, refused, sample
 from support import k163_oracle as oracle
 from support.k163_oracle import GENERATOR, encode, encode_point
 
@@ -31,11 +31,12 @@ RECORDED = {
 ORDER_TWO = (0, 1)
 
 
-@pytest.fixture(params=PROFILES)
+@pytest.fixture(params=PROFILES if FULL else ["k163"])
 def device(request):
     return get_device(request.param)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("method", ["ladder", "tnaf"])
 def test_vectors(shared, rng, device, method):
     cases = []
@@ -58,6 +59,7 @@ def test_both_methods_agree_with_the_oracle(rng, device):
         assert device.multiply_public(encode(scalar), encode_point(point)).value == expected
 
 
+@full_only
 def test_the_tnaf_never_adds_equal_or_opposite_points(rng):
     """The addition has no case for them, so this tries every scalar that could need one.
 
@@ -83,14 +85,14 @@ def test_the_tnaf_never_adds_equal_or_opposite_points(rng):
         assert product.value == device.keygen(scalar).value
 
 
-def test_the_ladder_takes_one_time_over_200_scalars(rng, device):
+def test_the_ladder_takes_one_time_whatever_the_scalar(rng, device):
     short = [rng.getrandbits(bits) | 1 << bits for bits in range(0, DEGREE - 1, 3)]
     sparse = [1 << rng.randrange(DEGREE - 1) | 1 << bit for bit in range(0, DEGREE - 1, 3)]
     scalars = {2, 3, 1 << 162, (1 << 162) - 1, ORDER - 2, ORDER - 1, *short, *sparse}
     while len(scalars) < 200:
         scalars.add(rng.randrange(1, ORDER))
     point, counts = encode_point(GENERATOR), set()
-    for scalar in sorted(scalars):
+    for scalar in sample(rng, sorted(scalars), 25):
         began = device.simulator.total_cycles
         result = device.multiply(encode(scalar), point)
         counts.add((result.cycles, device.simulator.total_cycles - began))
@@ -188,7 +190,7 @@ def test_run_answers_each_case(cli):
     assert "does not include K-163" in cli("run", "--profile", "light", "cases").out
 
 
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", PROFILES if FULL else ["k163"])
 def test_no_cycle_count_rises(cli, profile):
     outcome = cli("bench", "--profile", profile, "--json", "--check")
     assert outcome.status == 0

@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from support import FULL
+from support import FULL, full_only
 from support import k163_oracle as oracle
 from support.k163_oracle import GENERATOR, encode, encode_point
 
@@ -27,7 +27,7 @@ PATIENCE = 100_000
 ADDRESSES = range(0, 4096, 4)
 
 
-@pytest.fixture(params=PROFILES)
+@pytest.fixture(params=PROFILES if FULL else ["k163"])
 def device(request, rng):
     return Device(request.param, seed=rng.getrandbits(31))
 
@@ -137,6 +137,7 @@ def test_writes_change_nothing_while_busy_and_reach_nothing_hidden_while_idle(de
     assert (verdict(bus), result(bus)) == (Verdict.VALID, oracle.multiply(11))
 
 
+@full_only
 def test_a_limb_is_written_whole_or_not_at_all():
     # The harness sets every strobe. In this model the top four data bits, unused, turn them off.
     rtl, top = sources("k163"), "rtl/k163/kyanite_top.sv"

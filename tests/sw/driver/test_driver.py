@@ -46,6 +46,7 @@ def test_the_c_driver_under_sanitizers(tmp_path):
     assert_passes(tmp_path, "mid", C_TEST)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("size", SIZES)
 def test_buffers_at_every_alignment_and_across_a_page(size, rng):
     device, beat = get_device(size), PROFILES[size].bus_bytes
@@ -60,6 +61,7 @@ def test_buffers_at_every_alignment_and_across_a_page(size, rng):
             signature(device, rng)
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("stall_percent", [10, 85])
 def test_random_stalls_and_offsets_change_no_result(size, stall_percent, rng):

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, FULL, hash_oracle, sample
+from support import DSA_ORACLES, FULL, full_only, hash_oracle, sample
 from support.c_programs import PLATFORM, assert_passes
 from support.tops import PROFILE, TOPS
 from support.vectors import read_cases
@@ -28,6 +28,7 @@ def device_on(top):
     return Device(PROFILE, model=models.build_profile(PROFILES[PROFILE], TOPS[top]))
 
 
+@full_only
 @pytest.mark.parametrize(
     ("top", "profile", "program"),
     [

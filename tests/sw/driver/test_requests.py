@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import full_only
 from support.c_programs import DRIVER, assert_passes
 
 from kyanite._build.generate import driver_tables
@@ -19,6 +20,7 @@ def test_jobs(tmp_path, profile):
     assert_passes(tmp_path, profile, HERE / "job_test.c")
 
 
+@full_only
 def test_a_new_row_needs_no_c(tmp_path):
     layout = Layout((Part(3 * 32, Secrecy.XOR), Part(7), Part(5 * 384, Secrecy.MOD_Q)))
     key = reads("key", Buffer.DATA, lambda _: layout)

@@ -200,6 +200,7 @@ def test_a_disturbed_test_is_neither_a_pass_nor_an_alert(upset):
     assert not device.simulator.alert
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("in_slot", [False, True], ids=["memory", "slot"])
 @pytest.mark.parametrize("scheme", ["kem", "dsa"])
 def test_the_pairwise_test_of_a_new_key(rng, scheme, in_slot):

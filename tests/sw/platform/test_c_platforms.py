@@ -26,6 +26,7 @@ BARRIERS = {
 }
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", ["mid", "masked"])
 def test_under_a_write_back_cache(tmp_path, profile):
     assert_passes(tmp_path, profile, HERE / "cache_test.c", BARE_METAL)

@@ -56,6 +56,7 @@ def assert_served(done):
     assert done.stdout.endswith(PAGE) and "Verification: OK" in done.stderr
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize("side", SIDES)
 @pytest.mark.parametrize(
     ("group", "dsa", "mutual"), list(product(GROUPS, DSA_NAMES, (True, False))) if FULL else SOME
@@ -101,6 +102,7 @@ TAMPERING = [
 ]
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize(("victim", "kind", "change", "group", "last"), TAMPERING)
 def test_tampering_gives_the_usual_alert(tmp_path, chains, victim, kind, change, group, last):
     chain, sender = chains(DSA), SIDES[victim == "client"]

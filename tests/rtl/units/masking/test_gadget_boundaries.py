@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+from support import full_only
 
 from kyanite._build import models
 from kyanite._lab.synth import xilinx
@@ -40,6 +41,7 @@ def test_the_flattening_of_the_whole_core_keeps_every_gadget_and_nothing_else(rt
     assert kept["dom_and"] == 5
 
 
+@full_only
 def test_synthesis_optimises_nothing_across_a_boundary_and_counts_what_is_inside(rtl):
     [gate] = (text for path, text in rtl.items() if path.endswith("dom_and.sv"))
     unmarked = re.sub(r"\(\* keep_hierarchy.*\*\)", "", gate)

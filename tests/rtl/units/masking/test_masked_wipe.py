@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import itertools
 import random
 import re
 
@@ -89,8 +90,13 @@ def test_a_command_leaves_no_secret_outside_the_slots(rng, name):
         assert leaks("masked", functools.partial(run, level)) == [], level
 
 
-@pytest.mark.parametrize("ending", ["zeroize", "pin", "reset", "abort"])
-@pytest.mark.parametrize("name", COMMANDS)
+ENDINGS = ("zeroize", "pin", "reset", "abort")
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    list(itertools.product(COMMANDS, ENDINGS) if FULL else zip(COMMANDS, itertools.cycle(ENDINGS))),
+)
 def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
     def length(secret):
         device = MaskedDevice("masked")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from support import full_only
 
 from kyanite._build import models, toolchain
 from kyanite._spec.profiles import PROFILES
@@ -82,6 +83,7 @@ def test_the_masks_are_five_trivium_streams_with_no_bit_skipped_or_repeated(simu
         assert cycle.random == bits % 2**RANDOM_BITS
 
 
+@full_only
 def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate):
     plain = passes(simulate(SEEDS[0], masks_off=True))
     assert [len(steps) for steps in plain] == [32] * 7 + [64]

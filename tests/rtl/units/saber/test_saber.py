@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support import FULL, LEVELS, flip, refused, sample, set_bits
+from support import FULL, LEVELS, flip, in_full, refused, sample, set_bits
 from support.drbg import SEED, Drbg
 from support.saber_oracle import BOUNDS, NAMES, ORACLES, Q, schoolbook
 from support.saber_variants import VARIANTS
@@ -24,7 +24,7 @@ from kyanite._spec.instructions import Buffer
 from kyanite._spec.profiles import PROFILES
 from kyanite.errors import FatalAlert, UnsupportedAlgorithm
 
-profiles = pytest.mark.parametrize("profile", ["saber", "saber-karatsuba"])
+profiles = pytest.mark.parametrize("profile", ["saber", *in_full("saber-karatsuba")])
 levels = pytest.mark.parametrize("level", LEVELS)
 
 

@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from support import FULL, LEVELS, sample, set_bits
+from support import FULL, LEVELS, in_full, sample, set_bits
 from support.saber_oracle import ORACLES
 from support.saber_variants import VARIANTS
 from support.wipe import leaks, secrets, wait_until_idle
@@ -13,7 +13,7 @@ from kyanite._spec.profiles import PROFILES
 from kyanite.errors import DeviceError, InputError
 
 
-@pytest.fixture(params=["saber", "saber-karatsuba", *(VARIANTS if FULL else ())])
+@pytest.fixture(params=["saber", *in_full("saber-karatsuba", *VARIANTS)])
 def profile(request, monkeypatch):
     name = request.param
     if name in VARIANTS:

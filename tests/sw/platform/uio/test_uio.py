@@ -152,6 +152,7 @@ def test_a_process_that_is_killed_in_a_command_leaves_nothing_behind(machine, to
     assert answer["out"] == hashlib.shake_128().hexdigest(1) and not any(board.ram.read_bytes())
 
 
+@pytest.mark.sampled(3)
 @steps_over_accesses
 @pytest.mark.parametrize(
     ("top", "setup", "cause"),
