@@ -98,7 +98,7 @@ module kyanite_channel
     function_e block_hash;
     logic idle, piece_valid, piece_last, block_final, unused;
 
-    kyanite_folded_input #(.WordBytes(Bytes), .Fold(Cfg.keccak_fold)) u_input (
+    kyanite_folded_input #(.WordBytes(Bytes), .Fold(Cfg.keccak_fold)) u_block (
       .sweep_i      (sweep_i[5:0]),
       .valid_i      (absorb_valid_i),
       .ready_o      (absorb_ready_o),

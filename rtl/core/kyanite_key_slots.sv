@@ -61,7 +61,7 @@ module kyanite_key_slots
       .*
     );
   end else if (InRam) begin : gen_ram
-    kyanite_slot_ram #(.Bytes(Bytes), .Rows(2 ** RowBits)) u_memory (
+    kyanite_slot_ram #(.Bytes(Bytes), .Rows(2 ** RowBits)) u_slots (
       .beyond_i   (sweep_row_i[RowBits]),
       .wanted_i   (read_wanted_i),
       .read_row_i ({read_slot, read_beat_i}),

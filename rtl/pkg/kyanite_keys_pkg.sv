@@ -58,7 +58,7 @@ package kyanite_keys_pkg;
   typedef enum logic [3:0] {
     SPACE_HOST,
     SPACE_STASH,
-    SPACE_KEY,      // the stash from its top downwards, which no program in ROM reaches otherwise
+    SPACE_KEY,      // the stash from its top downwards, which a program in ROM reuses only once read
     SPACE_NOWHERE,
     SPACE_SLOT,
     SPACE_ENTROPY,

@@ -32,8 +32,12 @@ module kyanite_probe
 `ifdef MASKED  // the name is looked up even in a build that lacks the module
       assign permuting[s] = u_engine.u_core.u_datapath.gen_masked.u_masked.u_sponge.running_q;
 `endif
-    end else begin : gen_plain
+    end else begin : gen_unmasked
+`ifdef FOLDED
+      assign permuting[s] = u_engine.u_core.u_datapath.gen_sponge[s].u_channel.gen_folded.u_sponge.state_q.chi;
+`else
       assign permuting[s] = u_engine.u_core.u_datapath.gen_sponge[s].u_channel.gen_plain.u_sponge.running_q;
+`endif
     end
   end
 

@@ -29,21 +29,31 @@ module kyanite_hint_decoder #(
   } state_e;
 
   state_e state_q;
-  logic [7:0] bytes[128];
   logic [6:0] last_byte_q;
   logic [6:0] last_used_q;  // the last nonzero position byte
-  logic [6:0] address_q, cursor_q;
-  logic [7:0] total_q, position_q, coefficient_q;
+  logic [6:0] total_at, cursor_q;
+  logic [7:0] total_q, position, coefficient_q;
   logic more_q, final_q, match;
   logic [Words-1:0] bit_mask;
 
-  assign bit_mask = Words'(1) << 32'(position_q) % Words;
-  assign match    = more_q && position_q / 8'(Words) == coefficient_q / 8'(Words) && hints_o < bit_mask;
+  assign total_at = limit_i + 7'(index_i);
+  assign bit_mask = Words'(1) << 32'(position) % Words;
+  assign match    = more_q && position / 8'(Words) == coefficient_q / 8'(Words) && hints_o < bit_mask;
   assign valid_o  = state_q == WALK && !match;
+
+  // It gives the polynomial's running total first, and then one position after another.
+  kyanite_ram #(.Width(8), .Depth(128)) u_bytes (
+    .clk_i,
+    .we_i   (byte_valid_i),
+    .waddr_i(byte_index_i),
+    .wdata_i(byte_i),
+    .re_i   (start_i || state_q == FETCH),
+    .raddr_i(state_q == FETCH ? cursor_q : total_at),
+    .rdata_o(position)
+  );
 
   always_ff @(posedge clk_i) begin
     if (byte_valid_i) begin
-      bytes[byte_index_i] <= byte_i;
       last_byte_q <= byte_index_i;
       cursor_q    <= '0;
       if (byte_index_i == '0) last_used_q <= '0;
@@ -53,21 +63,18 @@ module kyanite_hint_decoder #(
     reject_o <= 1'b0;
     case (state_q)
       TOTAL: begin
-        total_q   <= bytes[address_q];
-        final_q   <= address_q == last_byte_q;
-        address_q <= cursor_q;
-        state_q   <= FETCH;
+        total_q <= position;
+        final_q <= total_at == last_byte_q;
+        state_q <= FETCH;
       end
       FETCH: begin
-        position_q <= bytes[address_q];
-        more_q     <= 8'(cursor_q) != total_q && cursor_q != limit_i;
-        address_q  <= address_q + 1'b1;
-        state_q    <= WALK;
+        more_q  <= 8'(cursor_q) != total_q && cursor_q != limit_i;
+        state_q <= WALK;
       end
       WALK: begin
         if (match) begin
           hints_o  <= hints_o | bit_mask;
-          cursor_q <= address_q;
+          cursor_q <= cursor_q + 1'b1;
           state_q  <= FETCH;
         end else if (ready_i) begin
           hints_o       <= '0;
@@ -79,14 +86,11 @@ module kyanite_hint_decoder #(
         reject_o <= 8'(cursor_q) != total_q || (final_q && last_used_q > cursor_q);
         state_q  <= IDLE;
       end
-      default: begin
-        address_q <= limit_i + 7'(index_i);
-        if (start_i) state_q <= TOTAL;
-      end
+      default: if (start_i) state_q <= TOTAL;
     endcase
 
     if (clear_i) begin
-      {last_byte_q, last_used_q, address_q, cursor_q, total_q, position_q, coefficient_q} <= '0;
+      {last_byte_q, last_used_q, cursor_q, total_q, coefficient_q} <= '0;
       {more_q, final_q, hints_o, reject_o} <= '0;
       state_q <= IDLE;
     end

@@ -26,13 +26,12 @@ module kyanite_hint_encoder #(
   localparam int unsigned WordBits = $clog2(Words);
 
   logic [Words-1:0] plane[256/Words];
-  logic [7:0] bytes[128];
 
   logic [7:0] next_q, base_q;  // the first coefficient of the next beat, and of the pending one
   logic [Words-1:0] pending_q, rest;
-  logic [6:0] total_q, read_q, write_at;
-  logic [7:0] position, plane_at;
-  logic ended_q, take, found, full, close;
+  logic [6:0] total_q, read_d, read_q, write_at;
+  logic [7:0] position, plane_at, stored;
+  logic ended_q, take, found, full, close, writes;
 
   assign rest     = pending_q & (pending_q - 1'b1);
   assign found    = pending_q != '0;
@@ -42,8 +41,21 @@ module kyanite_hint_encoder #(
   assign close    = ended_q && !found;
   assign plane_at = clear_i ? sweep_i << WordBits : next_q;
   assign write_at = clear_i ? sweep_i[6:0] : found ? total_q : limit_i + 7'(index_i);
+  assign writes   = clear_i || (found && !full) || (close && second_i);
+  assign read_d   = reading_i ? read_q + 1'b1 : '0;
   // An earlier attempt may have left positions where this one has padding.
-  assign byte_o   = read_q >= total_q && read_q < limit_i ? '0 : bytes[read_q];
+  assign byte_o   = read_q >= total_q && read_q < limit_i ? '0 : stored;
+
+  // Until the read-out it keeps reading the first byte, in a wipe too, which clears its latch.
+  kyanite_ram #(.Width(8), .Depth(128)) u_bytes (
+    .clk_i,
+    .we_i   (writes),
+    .waddr_i(write_at),
+    .wdata_i(found ? position : 8'(total_q)),
+    .re_i   (clear_i ? sweep_i[0] && !reading_i : reading_i ? byte_taken_i : !writes),
+    .raddr_i(read_d),
+    .rdata_o(stored)
+  );
 
   always_comb begin
     position = base_q;
@@ -52,7 +64,6 @@ module kyanite_hint_encoder #(
 
   always_ff @(posedge clk_i) begin
     if (clear_i || take) plane[plane_at[7:WordBits]] <= clear_i ? '0 : parity_i;
-    if (clear_i || (found && !full) || (close && second_i)) bytes[write_at] <= found ? position : 8'(total_q);
 
     pending_q <= take && second_i ? parity_i ^ plane[next_q[7:WordBits]] : rest;
     if (take) begin
@@ -62,8 +73,7 @@ module kyanite_hint_encoder #(
     if (found && !full) total_q <= total_q + 1'b1;
     if (start_i && second_i && index_i == '0) total_q <= '0;
     if (close) ended_q <= 1'b0;
-    if (byte_taken_i) read_q <= read_q + 1'b1;
-    if (!reading_i) read_q <= '0;
+    if (byte_taken_i || !reading_i) read_q <= read_d;
     done_o   <= close;
     reject_o <= found && full;
     if (clear_i) {next_q, base_q, pending_q, total_q, read_q, ended_q, done_o, reject_o} <= '0;

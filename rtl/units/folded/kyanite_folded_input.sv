@@ -67,7 +67,7 @@ module kyanite_folded_input
   assign row  = RowBits'(piece_q / WordPieces);
   assign ends = piece_q == {5'(last_word / (8 / WordBytes)), {GroupBits{1'b1}}};
 
-  kyanite_ram #(.Width(8 * WordBytes), .Depth(2 ** RowBits), .Parts(WordBytes)) u_block (
+  kyanite_ram #(.Width(8 * WordBytes), .Depth(2 ** RowBits), .Parts(WordBytes)) u_ram (
     .clk_i,
     .we_i   (write || clear_i ? '1 << phase_o : '0),
     .waddr_i(RowBits'(clear_i ? sweep_i : target)),

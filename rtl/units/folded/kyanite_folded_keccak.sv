@@ -16,8 +16,10 @@ module kyanite_folded_keccak
   localparam int unsigned GroupBits = $clog2(Fold)
 ) (
   input  logic                 clk_i,
-  input  logic                 clear_i,       // leaves the state to a pass with zero_i
+  input  logic                 clear_i,       // with write_i and zero_i, it wipes the state
+  input  logic [GroupBits-1:0] sweep_i,       // counts while clear_i is set
 
+  input  logic                 step_i,
   input  logic                 write_i,
   input  logic [GroupBits-1:0] group_i,
   input  logic                 zero_i,        // the pass leaves zeros
@@ -65,7 +67,6 @@ module kyanite_folded_keccak
   localparam logic [31:0][3:0] Columns = coordinates(0), Planes = coordinates(1);
 
   piece_t stored[25], result[25];
-  logic [GroupBits-1:0] turns_q;  // the passes with rho so far
   logic last_group;
 
   assign last_group = group_i == '1;
@@ -78,21 +79,18 @@ module kyanite_folded_keccak
   end
   assign piece_o = !lane_i[4] ? picked[{1'b0, lane_i[3:2]}] : lane_i[2] ? stored[Lanes-1] : picked[4];
 
-  always_ff @(posedge clk_i) begin
-    if (clear_i) turns_q <= '0;
-    else if (theta_i && last_group) turns_q <= turns_q + 1'b1;
-  end
-
   for (genvar b = 0; b < Fold; b++) begin : gen_bank
     localparam int unsigned Count = bits_before(b, 25);
 
     logic [Count-1:0] rows[Fold];
     logic [Count-1:0] read, written;
-    logic [GroupBits-1:0] row;
+    logic [GroupBits-1:0] row_q, inverse, row;
 
-    // Downwards: at an address that comes straight from a register, synthesis makes two ports.
-    assign row  = GroupBits'(b) * turns_q - group_i;
-    assign read = rows[row];
+    // The inversions cost nothing. Without them, Yosys moves the register into the RAM, and then
+    // gives that a second port.
+    assign inverse = ~row_q;
+    assign row     = ~inverse;
+    assign read    = rows[row];
 
     for (genvar l = 0; l < 25; l++) begin : gen_part
       localparam int unsigned At = bits_before(b, l);
@@ -105,7 +103,11 @@ module kyanite_folded_keccak
       end
     end
 
-    always_ff @(posedge clk_i) if (write_i) rows[row] <= written;
+    always_ff @(posedge clk_i) begin
+      if (write_i) rows[row] <= written;
+      if (step_i) row_q <= row_q + (theta_i && last_group ? GroupBits'(1 - b) : GroupBits'(1));
+      if (clear_i) row_q <= sweep_i;
+    end
   end
 
   // Left free, synthesis copies these gates into their readers, which takes half as many LUTs again.

@@ -70,6 +70,8 @@ module kyanite_folded_sponge
   kyanite_folded_keccak #(.Fold(Fold)) u_keccak (
     .clk_i,
     .clear_i,
+    .sweep_i,
+    .step_i (step),
     .write_i(writes),
     .group_i(group_q),
     .zero_i (state_q.zeroing),
@@ -108,8 +110,7 @@ module kyanite_folded_sponge
     if (clear_i || release_i) {state_q, group_q, valid_o} <= {Zero, GroupBits'(0), 1'b0};
     if (clear_i) begin
       {lane_q, round_q, final_q, pads_q, data_o} <= '0;
-      group_q <= sweep_i;
-      hash_q  <= FUNCTION_SHA3_256;
+      hash_q <= FUNCTION_SHA3_256;
     end
   end
 

@@ -32,6 +32,7 @@ class _Turn(NamedTuple):
     label: str
     variable: str
     value: int
+    only: bool  # the loop has no other
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _find(scope: Any, holders: tuple[Any, ...], turns: tuple[_Turn, ...] = ()) -
             yield _Ram(member, holders, turns)
         elif kind == "Instance":
             for ram in _find(member.body, (*holders, member)):
-                if turns:
+                if not all(turn.only for turn in turns):
                     raise ValueError(f"{member.hierarchicalPath} holds a RAM, and is in a loop")
                 yield ram
         elif kind == "GenerateBlock" and not member.isUninstantiated:
@@ -68,7 +69,7 @@ def _find(scope: Any, holders: tuple[Any, ...], turns: tuple[_Turn, ...] = ()) -
         elif kind == "GenerateBlockArray":
             label, variable = member.name.removeprefix("gen_"), member.syntax.identifier.valueText
             for block in member.entries:
-                turn = _Turn(label, variable, int(block.arrayIndex))
+                turn = _Turn(label, variable, int(block.arrayIndex), len(member.entries) == 1)
                 yield from _find(block, holders, (*turns, turn))
 
 
