@@ -4,7 +4,7 @@
  * and a write to it would then be lost, or be written back over the core's result. */
 #include "kyanite_build.h"
 
-/* About twenty times the slowest command, and over twice 821 attempts at signing, on one lane. */
+/* Over ten times the slowest command, and over 821 attempts at signing, on the slowest core. */
 #define DEFAULT_TIMEOUT_CYCLES 1000000u
 #define DEFAULT_SIGN_TIMEOUT_CYCLES 100000000u
 

@@ -33,6 +33,18 @@ static const uint8_t DSA_MESSAGE[] = {0x39, 0x0B};
 static const uint8_t DSA_44_MESSAGE[] = {0x00, 0xC4};
 #define T0_POLYNOMIAL_BYTES 416u
 
+/* The two ends of the signature that test_verifier makes up. */
+static const uint8_t VERIFIER_CHALLENGE[] = {
+    0x95, 0x38, 0x5D, 0xB0, 0xC9, 0xC8, 0x15, 0x2D, 0xB8, 0x81, 0x26, 0xAD, 0xD3, 0x7E, 0x66, 0xD1,
+    0xE7, 0xC7, 0x20, 0x18, 0x1E, 0x56, 0x00, 0xF9, 0xCA, 0x0A, 0xEA, 0x51, 0xAE, 0xC0, 0x56, 0x94,
+    0x80, 0xDA, 0xF3, 0x6D, 0x4C, 0x9E, 0xAD, 0x31, 0xE6, 0x73, 0xCC, 0xAF, 0x81, 0x8D, 0x18, 0xE5};
+static const uint8_t VERIFIER_HINTS[] = {
+    0x02, 0x74, 0x7D, 0x8E, 0xA3, 0xAB, 0xB9, 0xE1, 0xEA, 0x0C, 0x2B, 0x55, 0x62, 0x69, 0x74, 0x91,
+    0xA3, 0xA5, 0xD5, 0xD6, 0x8E, 0x9F, 0xC8, 0x00, 0x0C, 0x4F, 0x55, 0x82, 0x8E, 0x9F, 0xBE, 0xDA,
+    0x2B, 0x44, 0x4F, 0x74, 0x81, 0x8F, 0xB2, 0xEA, 0xD5, 0xD6, 0xE7, 0x00, 0x00, 0x00, 0x00, 0x00,
+    0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x09, 0x14, 0x17, 0x20, 0x28, 0x2B};
+#define T1_POLYNOMIAL_BYTES 320u
+
 /* Keeps the pairwise test's signature from meaning anything elsewhere. */
 static const char PAIRWISE_CONTEXT[] = "Kyanite pairwise test";
 
@@ -168,20 +180,44 @@ static kyanite_status test_kem(kyanite_device *device, workspace *w) {
   return check_digest(device, INPUT(w->kem), place(w->digest, INPUT(KEM_ANSWER)));
 }
 
-static kyanite_status test_dsa(kyanite_device *device, workspace *w) {
+/* The signature in the work buffer must hold for DSA_MESSAGE, and not for another. */
+static kyanite_status check_signature(kyanite_device *device, workspace *w) {
   const kyanite_dsa set = KYANITE_ML_DSA_65;
   const kyanite_message message = {place(w->text, INPUT(DSA_MESSAGE)), NULL, NULL};
   const kyanite_input pk = INPUT(w->dsa.pk), sig = INPUT(w->dsa.sig), ctx = {NULL, 0};
-  TRY(kyanite_dsa_keygen(device, set, seed(w, 0, 32), OUTPUT(w->dsa.pk), OUTPUT(w->dsa.sk)));
-  TRY(kyanite_dsa_sign(device, set, INPUT(w->dsa.sk), seed(w, 32, 32), KYANITE_PURE, ctx, &message,
-                       OUTPUT(w->dsa.sig)));
-  TRY(check_digest(device, INPUT(w->dsa), place(w->digest, INPUT(DSA_ANSWER))));
   TRY(kyanite_dsa_verify(device, set, pk, sig, KYANITE_PURE, ctx, &message));
 
   w->text[0] ^= 1;
   device->testing = false;
   kyanite_status status = kyanite_dsa_verify(device, set, pk, sig, KYANITE_PURE, ctx, &message);
   return expect_refusal(device, w, status, KYANITE_ERR_SIGNATURE);
+}
+
+static kyanite_status test_dsa(kyanite_device *device, workspace *w) {
+  const kyanite_dsa set = KYANITE_ML_DSA_65;
+  const kyanite_message message = {place(w->text, INPUT(DSA_MESSAGE)), NULL, NULL};
+  const kyanite_input ctx = {NULL, 0};
+  TRY(kyanite_dsa_keygen(device, set, seed(w, 0, 32), OUTPUT(w->dsa.pk), OUTPUT(w->dsa.sk)));
+  TRY(kyanite_dsa_sign(device, set, INPUT(w->dsa.sk), seed(w, 32, 32), KYANITE_PURE, ctx, &message,
+                       OUTPUT(w->dsa.sig)));
+  TRY(check_digest(device, INPUT(w->dsa), place(w->digest, INPUT(DSA_ANSWER))));
+  return check_signature(device, w);
+}
+
+/* A core that cannot sign would need 5 KiB of constants. So this key's t1 is so small that the hints
+ * make up for it, and then any z has a signature: only the challenge and the hints are stored. */
+static kyanite_status test_verifier(kyanite_device *device, workspace *w) {
+  uint8_t *pk = w->dsa.pk, *sig = w->dsa.sig;
+  kyanite_clear(OUTPUT(w->dsa.pk));
+  place(pk, seed(w, 0, 32));
+  for (size_t i = 32; i < sizeof w->dsa.pk; i += T1_POLYNOMIAL_BYTES) pk[i] = 8;
+  for (size_t at = 0, i = 0; at < sizeof w->dsa.sig; at++) {
+    sig[at] = w->pattern[i++];
+    if (i == sizeof w->pattern) i = 0;
+  }
+  place(sig, INPUT(VERIFIER_CHALLENGE));
+  place(sig + sizeof w->dsa.sig - sizeof VERIFIER_HINTS, INPUT(VERIFIER_HINTS));
+  return check_signature(device, w);
 }
 
 /* Only ML-DSA-44 can reject on c * t0, and with a real key it almost never does. So the last
@@ -309,6 +345,8 @@ kyanite_status kyanite_self_test(kyanite_device *device, kyanite_output work) {
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_DSA_MASK)) status = test_dsa(device, w);
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_DSA_MASK)) {
     status = test_dsa_44(device, w);
+  } else if (status == KYANITE_OK && kyanite_has_operation(device, KYANITE_OPERATION_DSA_VERIFY)) {
+    status = test_verifier(device, w);
   }
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_SABER_MASK)) {
     status = test_saber(device, w);

@@ -237,6 +237,7 @@ static void test_self_tests(void) {
   /* A core without ML-DSA is asked for 6 commands on hashes, 3 on KMAC and 5 on ML-KEM. */
   commands = 0;
   device.caps &= ~KYANITE_CAPS_DSA_MASK;
+  device.operations[0] &= ~(1u << KYANITE_OPERATION_DSA_VERIFY);
   CHECK(kyanite_self_test(&device, work) == KYANITE_OK && commands == 14);
   CHECK(!kyanite_alerted(&device));
 

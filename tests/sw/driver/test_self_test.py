@@ -81,6 +81,14 @@ def test_the_known_answers_are_those_of_other_libraries():
     assert constant("SABER_ANSWER") == digest(ek, dk, forged, k, k, saber.decaps(dk, forged))
 
 
+def test_a_verifiers_signature_is_valid_by_another_library():
+    pk = PATTERN[:32] + b"\x08".ljust(320, b"\0") * 6
+    challenge, hints = constant("VERIFIER_CHALLENGE"), constant("VERIFIER_HINTS")
+    signature = challenge + (PATTERN * 17)[len(challenge) : 3309 - len(hints)] + hints
+    assert ML_DSA_65.verify(pk, constant("DSA_MESSAGE"), signature)
+    assert hints[-1] > 30, "a core that ignores the hints or the challenge must fail"
+
+
 @pytest.mark.parametrize("check", ["z", "low bits", "hints", "c t0"])
 def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
     """So a signer that lacks one check stops sooner, with another signature."""
