@@ -36,6 +36,15 @@ def keys(rng):
     return [MLDSA65PrivateKey.from_seed_bytes(rng.randbytes(32)) for _ in range(3)]
 
 
+@full_only
+def test_the_secure_boot_example(capsys):
+    assert main(["secure-boot"]) == 0
+    out = capsys.readouterr().out
+    assert "tiny-verify" in out and "self-test passed" in out and "runs the signed image" in out
+    refused, accepted = verdicts(out.splitlines())
+    assert refused == f"image A refused: {BAD_SIGNATURE}" and "image B accepted" in accepted
+
+
 def test_the_root_of_trust_example(capsys):
     assert main(["root-of-trust"]) == 0
     out = capsys.readouterr().out

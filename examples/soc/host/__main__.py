@@ -8,10 +8,10 @@ from functools import partial
 
 from kyanite.errors import KyaniteError
 
-from . import offload, root_of_trust
+from . import offload, root_of_trust, secure_boot
 from .board import ExampleError
 
-_EXAMPLES = {"root-of-trust": root_of_trust, "offload": offload}
+_EXAMPLES = {"secure-boot": secure_boot, "root-of-trust": root_of_trust, "offload": offload}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -19,7 +19,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="python -m examples.soc.host", description="run firmware on the RISC-V system"
     )
-    parser.add_argument("example", nargs="?", choices=list(_EXAMPLES), help="(default: both)")
+    parser.add_argument("example", nargs="?", choices=list(_EXAMPLES), help="(default: all)")
     parser.add_argument("--seed", type=int, default=1, help="of all keys and noise (default: 1)")
     args = parser.parse_args(arguments)
     log = partial(print, flush=True)

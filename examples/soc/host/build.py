@@ -34,7 +34,7 @@ _C_FLAGS = (
 _LINK_FLAGS = ("-nostdlib", "-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--oformat=binary")
 
 # Every other C file is linked into each of these.
-_PROGRAMS = ("boot.c", "exchange.c", "offload.c")
+_PROGRAMS = ("boot.c", "exchange.c", "measure.c", "offload.c")
 
 
 def rtl(profile: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The second example: ML-KEM-768 on the processor, with and without the `poly` profile."""
+"""ML-KEM-768 on the processor, with and without the `poly` profile."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The first example: a self-test, a verified boot, and a signed key exchange from key slots."""
+"""A self-test, a verified boot, and a signed key exchange from key slots."""
 
 from __future__ import annotations
 
