@@ -18,7 +18,7 @@ from kyanite._runtime.schemes import is_simulator
 from kyanite._spec.profiles import PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, printable
 from kyanite.cli._device import add_device_options, open_device
-from kyanite.errors import InvalidSignature
+from kyanite.errors import InvalidSignature, UnsupportedAlgorithm
 
 _MESSAGE = b"Signed by Kyanite's RTL"
 
@@ -39,6 +39,8 @@ def register(subparsers: Subparsers) -> None:
 def _demo(args: argparse.Namespace) -> int:
     device = open_device(args)
     profile = PROFILES[profile_of(device)]
+    if not (profile.kem or profile.dsa):
+        raise UnsupportedAlgorithm(f"profile {profile.name} can neither exchange a key nor sign")
     place = "in simulation" if is_simulator(device) else f"on {escape(printable(device))}"
     with measure() as measurement:
         steps = list(_key_exchange(device)) if profile.kem else []

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from kyanite._build.paths import shared_root
 from kyanite._formats import reader
+from kyanite._lab.trace.commands import signer
 from kyanite._runtime import poly_calls
 from kyanite._runtime.device import Device, Result
 from kyanite._runtime.kem import Kem
@@ -93,6 +94,8 @@ def bench(
     for entry in sets:
         if arithmetic_only:
             samples = _arithmetic(device, entry)
+        elif entry in DSA_SETS and signer(device) is not device:
+            samples = _verifications(device, entry)
         elif entry in DSA_SETS:
             samples = _dsa(device, entry, cases[entry.name] if cases else [])
         else:
@@ -171,6 +174,16 @@ def _dsa(device: Device, entry: ParameterSet, cases: list[_SigningCase]) -> Iter
             raise DeviceError(f"{entry.name}: a signature differs from its vector")
         yield "sign", sign
     yield from (("verify", result) for result in verifications)
+
+
+def _verifications(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
+    """For a core that only verifies."""
+    maker = signer(device)
+    for key in range(KEYS):
+        pk, sk = maker.dsa_keygen(entry.level, seeded(32, entry.name, "seed", key)).value
+        message = seeded(32, entry.name, "message", key, 0)
+        signature = maker.dsa_sign(entry.level, sk, message, rnd=bytes(32)).value
+        yield "verify", device.dsa_verify(entry.level, pk, signature, message)
 
 
 def _read_signing_cases() -> dict[str, list[_SigningCase]]:

@@ -109,7 +109,25 @@ _K163 = ("k163", "k163-small")
 _FUZZ = "tests/rtl/core/test_fuzz.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
 _SYSTEM = ("bridge", "core", "frames", "holders", "projects", "system")
-_SOC_PROFILES = {"root-of-trust": "light", "offload": "poly"}
+_SOC_PROFILES = {"secure-boot": "tiny-verify", "root-of-trust": "light", "offload": "poly"}
+
+
+def _ulx3s(size: str, *profiles: str) -> Kind:
+    system = _files(
+        "kyanite/_spec/boards.py",
+        "kyanite/_spec/serial.py",
+        *(f"kyanite/_build/board/{name}.py" for name in _SYSTEM),
+    )
+    return Kind(
+        f"The bitstream for the ULX3S-{size}",
+        profiles,
+        _synthesis("ecp5", "bitstream") | {"RTL": inputs.board_rtl, "system": system},
+        lambda profile, _setup: area.ulx3s(profile, size),
+        on_request=PROFILES,
+        faults=lambda _profile, data: [] if data["meets_timing"] else ["it misses timing"],
+        needs=lambda _setup: router_version(),
+    )
+
 
 #: The quick ones come first, and `make renew` keeps this order.
 KINDS = {
@@ -182,23 +200,8 @@ KINDS = {
         faults=_low_clock,
         needs=lambda _setup: router_version(),
     ),
-    "ulx3s": Kind(
-        "The bitstream for the ULX3S-85F",
-        ("light", "mid"),
-        _synthesis("ecp5", "bitstream")
-        | {
-            "RTL": inputs.board_rtl,
-            "system": _files(
-                "kyanite/_spec/boards.py",
-                "kyanite/_spec/serial.py",
-                *(f"kyanite/_build/board/{name}.py" for name in _SYSTEM),
-            ),
-        },
-        _plain(area.ulx3s),
-        on_request=PROFILES,
-        faults=lambda _profile, data: [] if data["meets_timing"] else ["it misses timing"],
-        needs=lambda _setup: router_version(),
-    ),
+    "ulx3s": _ulx3s("85F", "light", "mid"),
+    "ulx3s-25f": _ulx3s("25F", "tiny"),
     "probing": Kind(
         "The probing check of each masking gadget",
         GADGETS,

@@ -6,14 +6,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kyanite._spec.profiles import PROFILES, Profile
+from kyanite._spec.profiles import PROFILES, TINY_PROFILES, Profile
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Ring
+from kyanite._spec.units import Arithmetic, Channel, Ring, Sponge
 
 _Axes = dict[str, tuple[object, ...]]
 
 _COMMON: _Axes = {"bus_bytes": (4, 8), "keccak_rounds": (1, 2)}
-_NTT: _Axes = {"lanes": (1, 2, 4, 8), "sponges": (1, 2), "kem": (False, True), "dsa": (False, True)}
+_NTT: _Axes = {
+    "lanes": (1, 2, 4, 8),
+    "sponges": (1, 2),
+    "kem": (False, True),
+    "dsa": (False, True),
+    "keccak_fold": (1, 2, 4, 8, 16, 32),
+}
 _SABER: _Axes = {
     "multiplier": ("schoolbook", "karatsuba"),
     "multiplier_width": (16, 32, 64, 128, 256),
@@ -61,17 +67,25 @@ def _with_multiplier(settings: Mapping[str, Any]) -> dict[str, object]:
     }
 
 
+def _with_fold(channel: Channel, fold: int) -> Channel:
+    if channel.sponge is Sponge.MASKED:
+        return channel
+    return channel._replace(sponge=Sponge.FOLDED if fold > 1 else Sponge.PLAIN)
+
+
 def _with_lanes(base: Profile, settings: Mapping[str, Any]) -> dict[str, object]:
     chosen = dict(_SCHEMES[axis] for axis in _SCHEMES if settings[axis])
+    channels = (base.channels + base.channels[:1])[: settings["sponges"]]
     fields: dict[str, object] = {
         "families": base.families - {Family.KEM, Family.DSA} | set(chosen),
-        "channels": (base.channels + base.channels[:1])[: settings["sponges"]],
+        "channels": tuple(_with_fold(each, settings["keccak_fold"]) for each in channels),
         "hints": settings["dsa"],
     }
     if base.shares > 1:
         return fields
-    # One lane gets the memories of `light`, and more get those of `mid`.
-    size = "light" if settings["lanes"] == 1 else "mid"
+    # One lane gets the memories of `tiny` or `light`, and more get those of `mid`.
+    small = "tiny" if base.name in TINY_PROFILES else "light"
+    size = small if settings["lanes"] == 1 else "mid"
     model = PROFILES[size if settings["dsa"] else f"{size}-kem"]
     tiles = tuple(each for each in model.tiles if each.ring in chosen.values())
     # `light-kem` also leaves the HSM's operations out.

@@ -58,7 +58,7 @@ class ToggleCounter:
 def run(profile: Profile, model: Path, algorithm: str) -> Run:
     """Each algorithm starts from power-up, so that its figures do not depend on the others."""
     device = Device(profile.name, model=model)
-    device.set_timeout(_TIMEOUT_CYCLES)
+    device.set_timeout(_TIMEOUT_CYCLES * profile.keccak_fold)
     with device.simulator.bus(entropy=hashlib.shake_128().digest(_ENTROPY_BYTES)):
         # The first run overwrites the arbitrary values that the model's variables start with.
         workload.run(device, algorithm)

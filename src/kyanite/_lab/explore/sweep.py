@@ -16,14 +16,14 @@ from kyanite._lab.explore.axes import AXES, derive, settings_of
 from kyanite._lab.explore.workload import WORKLOADS
 from kyanite._spec.names import spelled
 from kyanite._spec.profiles import PROFILES, Profile
-from kyanite._spec.rows import Family
 from kyanite.errors import InputError
 
 VERSION = 1
 MAX_BYTES = 64 << 10
 MAX_POINTS = 256
 
-_BASES = tuple(name for name, profile in PROFILES.items() if Family.POLY not in profile.families)
+_SCHEMES = {workload.family for workload in WORKLOADS.values()}
+_BASES = tuple(name for name, profile in PROFILES.items() if profile.families & _SCHEMES)
 # It starts with a letter or digit, so that a spreadsheet does not take it for a formula.
 _NAME = re.compile(r"[^\W_][\w ,.+=×()/-]{0,39}")
 

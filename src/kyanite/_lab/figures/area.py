@@ -32,12 +32,12 @@ def ecp5(profile: str) -> dict[str, Any]:
     return _routed(route(_design(profile)))
 
 
-def ulx3s(profile: str) -> dict[str, Any]:
-    """The whole system on the board's largest FPGA."""
+def ulx3s(profile: str, size: str) -> dict[str, Any]:
+    """The whole system on the board with that FPGA."""
     from kyanite._lab.synth import bitstream  # LiteX is slow to import
 
     board = BOARDS["ulx3s"]
-    built = bitstream.build(board, board.fpgas["85F"], PROFILES[profile], _progress(profile))
+    built = bitstream.build(board, board.fpgas[size], PROFILES[profile], _progress(profile))
     return _routed(built.routed) | {"meets_timing": built.meets_timing, "litex": version("litex")}
 
 

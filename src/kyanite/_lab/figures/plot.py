@@ -18,7 +18,7 @@ Recorded = Mapping[str, Mapping[str, Any]]
 Points = dict[str, tuple[float, float]]
 
 _MEASURED = "Kyanite, measured (LUTs by Yosys)"
-_PUBLISHED = "Published (LUTs by the vendor's tools)"
+_PUBLISHED = "Published (LUTs by the vendor's tools; Xing and Li's by Yosys)"
 
 
 def draw(cycles: Recorded, area: Recorded) -> bytes:

@@ -41,7 +41,7 @@ FLOORS = {
 
 @dataclass(frozen=True)
 class Peer:
-    """A design as its authors report it, with the vendor's tools."""
+    """A design as its authors report it, with the vendor's tools unless its note says otherwise."""
 
     name: str
     lut: int
@@ -79,6 +79,12 @@ PEERS = (
         "Signing is the best case",
     ),
     Peer("Nguyen et al. 2025", 7620, 4, 3, "169 MHz, Artix-7", {KEM: (3100, 3600, 5600)}),
+    Peer(
+        "Xing and Li",
+        *(8796, 2, 3, "161 MHz in Vivado"),
+        {KEM: (6316, 7925, 10049)},
+        "The server's side. Its area is by Yosys",
+    ),
     Peer(
         "Zhao et al. 2022",
         *(29998, 10, 11, "97 MHz, Artix-7"),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 
-from kyanite._runtime.device import Device, Result
+from kyanite._runtime.device import Device, Result, get_device
 from kyanite._runtime.kem import Kem
 from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS
-from kyanite._spec.profiles import Profile
+from kyanite._spec.profiles import DEFAULT_PROFILE, Profile
 from kyanite._spec.rows import Family
 from kyanite.errors import UnsupportedAlgorithm
 
@@ -23,6 +23,7 @@ def check(profile: Profile, alg: str, op: str) -> None:
     kems = KEM_SETS * profile.kem + SABER_SETS * (Family.SABER in profile.families)
     operations: dict[str, tuple[str, ...]] = {
         **{entry.name: ("keygen", "encaps", "decaps") for entry in kems},
+        **{entry.name: ("verify",) for entry in DSA_SETS * profile.verifies},
         **{entry.name: ("keygen", "sign", "verify") for entry in DSA_SETS * profile.dsa},
         **{entry.name: ("hash",) for entry in HASH_FUNCTIONS},
     }
@@ -42,10 +43,15 @@ def prepare(maker: Device, alg: str, op: str, seed: int) -> Command:
             return _kem(maker, kem, op, noise[: kem.seed_bytes], noise[kem.seed_bytes :][:32])
     for entry in DSA_SETS:
         if entry.name == alg:
-            return _dsa(maker, entry.level, op, noise[:32], noise[32:64])
+            return _dsa(signer(maker), entry.level, op, noise[:32], noise[32:64])
     function = next(entry for entry in HASH_FUNCTIONS if entry.name == alg)
     length = function.digest_bytes or _SQUEEZED_BYTES
     return lambda device: device.hash(function.index, noise, length)
+
+
+def signer(device: Device) -> Device:
+    """What makes keys and signatures for it: itself, unless it only verifies."""
+    return device if "dsa_sign" in device.operations else get_device(DEFAULT_PROFILE)
 
 
 def _kem(maker: Device, kem: Kem, op: str, seed: bytes, m: bytes) -> Command:

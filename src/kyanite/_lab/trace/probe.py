@@ -37,12 +37,13 @@ _Listener = CFUNCTYPE(None, c_uint64, c_uint32, *[c_uint8] * 3, *[c_bool] * 5)
 def build(profile: Profile, *, waveform: bool = False) -> Path:
     """The profile's model with the probe in it."""
     probe = {_PROBE: (SOURCE_ROOT / _PROBE).read_text(encoding="utf-8")}
+    macros = {"MASKED": profile.shares > 1, "FOLDED": profile.keccak_fold > 1}
     return models.build(
         f"{profile.name}-probed",
         models.profile_rtl(profile) | probe,
         [*models.DRIVER_SOURCES, _RELAY],
         waveform=waveform,
-        verilator_flags=["-DMASKED"] * (profile.shares > 1),
+        verilator_flags=[f"-D{name}" for name, wanted in macros.items() if wanted],
         optimisation="-Og",
     )
 

@@ -30,4 +30,5 @@ REGIONS: dict[str, Callable[..., str]] = {
     "sweep": sweeps.points,
     "sweep-change": sweeps.change,
     "ulx3s": area.ulx3s,
+    "ulx3s-25f": area.ulx3s_25f,
 }

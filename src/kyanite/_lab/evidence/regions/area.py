@@ -34,6 +34,11 @@ def ulx3s(sheet: Sheet, *profiles: str) -> str:
     return _by_profile(sheet, "ulx3s", profiles, {"mhz": "Fastest clock, MHz"} | _ECP5_CELLS)
 
 
+def ulx3s_25f(sheet: Sheet, *profiles: str) -> str:
+    """The same with the board's small FPGA."""
+    return _by_profile(sheet, "ulx3s-25f", profiles, {"mhz": "Fastest clock, MHz"} | _ECP5_CELLS)
+
+
 def cells(sheet: Sheet, *profiles: str) -> str:
     """Standard cells."""
     columns = {"library": "Library", "area": "Area", "sequential_area": "Of which flip-flops"}
@@ -47,7 +52,9 @@ def _by_profile(
     rows = []
     for profile in profiles or listed:
         data = sheet[name := f"{kind}/{profile}"]
-        ceilings = budget_of(profile).area_by_figure if kind == "xilinx" else {}
+        budget = budget_of(profile)
+        on_a_chip = budget.chip._asdict() if budget.chip else {}
+        ceilings = {"xilinx": budget.area_by_figure, "cells": on_a_chip}.get(kind, {})
         figures = [_against(data.get(key), ceilings.get(key)) for key in columns]
         rows.append([sheet.marked(f"`{profile}`", name), *(figures if data else [NOT_MEASURED])])
     return table(["Profile", *columns.values()], rows)

@@ -11,9 +11,9 @@ from kyanite._lab.figures.reference import DSA, KEM, OPERATIONS, RIVALS
 
 
 def headline(sheet: Sheet) -> str:
-    """Area, clock and the middle level's cycles, for the sizes and `masked`."""
+    """Area, clock and the middle level's cycles, for `tiny`, the sizes and `masked`."""
     rows = []
-    for profile in (*SIZES, "masked"):
+    for profile in ("tiny", *SIZES, "masked"):
         area, clock, cycles = (f"{kind}/{profile}" for kind in ("xilinx", "ecp5", "cycles"))
         size = " / ".join(number(sheet[area].get(key, "?")) for key in ("lut", "dsp", "bram36"))
         mhz = f"{sheet[clock]['mhz']:.0f} MHz" if sheet[clock] else "Not routed"
