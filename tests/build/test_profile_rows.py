@@ -12,6 +12,7 @@ from kyanite._spec.profiles import PROFILES
 PACKAGE = "rtl/pkg/kyanite_profile_pkg.sv"
 FOLDERS = {
     "mid": "transfer keccak sample codec poly",
+    "tiny": "transfer folded sample codec poly",
     "poly": "transfer words poly",
     "masked": "transfer keccak sample poly masking",
     "saber": "transfer keccak saber",
@@ -31,6 +32,7 @@ def test_a_profile_has_the_sources_of_its_units_alone(name):
     [
         ("saber", "keccak_rounds: 1", "keccak_rounds: 3", "out of range"),
         ("saber", "memory_banks: 1", "memory_banks: 3", "the arithmetic does not take"),
+        ("light", "keccak_fold: 1", "keccak_fold: 4", "only the folded sponge has a fold"),
         ("poly", "bus_bytes: 4", "bus_bytes: 8", "the word sampler and packer need"),
         ("masked", "ARITHMETIC_SHUFFLED_LANES", "ARITHMETIC_LANES", "need every masked unit"),
     ],

@@ -10,7 +10,9 @@ from support import (
     FULL,
     SIZES,
     SIZES_AND_LEVELS,
+    TINY_AND_LEVELS,
     flip,
+    in_full,
     refused,
     sample,
     set_bits,
@@ -25,7 +27,9 @@ RND = bytes(32)
 SECRETS_OFFSET = 128  # sk = rho || K || tr || s1 || s2 || t0
 SHAKE256_RATE = 136
 
-everywhere = pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
+everywhere = pytest.mark.parametrize(
+    ("profile", "level"), [*SIZES_AND_LEVELS, *in_full(*TINY_AND_LEVELS)]
+)
 
 
 def sign(device, level, sk, message):
@@ -180,7 +184,7 @@ def key_with_other_secrets(oracle, seed, other):
 
 
 @pytest.mark.sampled(2)
-@everywhere
+@pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS + TINY_AND_LEVELS)
 def test_cycles_depend_on_no_secret(rng, profile, level):
     # With rho, K and mu the same, so are the matrix, the mask and the challenge. FIPS 204 lets
     # the time depend on those samplers and on rejections, so both keys sign at the first attempt.

@@ -4,7 +4,16 @@ import hashlib
 import itertools
 
 import pytest
-from support import KEM_ORACLES, MUTATING, SIZES_AND_LEVELS, flip, refused, sample, set_bits
+from support import (
+    KEM_ORACLES,
+    MUTATING,
+    SIZES_AND_LEVELS,
+    TINY_AND_LEVELS,
+    flip,
+    refused,
+    sample,
+    set_bits,
+)
 
 from kyanite._runtime.device import get_device
 from kyanite._spec.generated.registers import Register
@@ -12,7 +21,7 @@ from kyanite._spec.generated.registers import Register
 Q = 3329
 SHAKE128_RATE = 168
 
-pytestmark = pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
+pytestmark = pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS + TINY_AND_LEVELS)
 
 
 def positions(rng, profile, level, count):

@@ -9,7 +9,7 @@ from support.vectors import read_cases
 from kyanite._formats.case import Case
 from kyanite._lab.cases import run_case
 from kyanite._runtime.prehash import oid_and_digest
-from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES
+from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES, TINY_PROFILES
 from kyanite._spec.rows import Family
 from kyanite._spec.units import Ring
 from kyanite.errors import InvalidSignature
@@ -42,7 +42,8 @@ NEVER_INPUTS = ("valid", "reject", "implicit_reject", "attempts", "digest", "oid
 def runs_on(file, profile):
     has = {
         "ml-kem": profile.kem,
-        "ml-dsa": profile.dsa,
+        "ml-dsa": profile.dsa
+        or (profile.verifies and file in ("ml-dsa.acvp", "ml-dsa.wycheproof")),
         "saber": Ring.SABER in profile.rings,
         "sha3": True,
         "kmac": Family.HSM in profile.families,
@@ -80,7 +81,10 @@ def check(case, profile):
     [(name, file) for name in RUN_ON for file in FILES if runs_on(file, PROFILES[name])],
 )
 def test_vectors(shared, rng, profile, file):
-    cases = sample_each_kind(rng, read_cases(shared / "vectors" / f"{file}.jsonl.gz"))
+    check_all(sample_each_kind(rng, read_cases(shared / "vectors" / f"{file}.jsonl.gz")), profile)
+
+
+def check_all(cases, profile):
     assert cases
     for case in cases:
         try:
@@ -88,6 +92,22 @@ def test_vectors(shared, rng, profile, file):
         except BaseException as failure:
             failure.add_note(f"in case {case['id']}: {case.get('note', '')}")
             raise
+
+
+@pytest.mark.parametrize(
+    ("profile", "file"),
+    [
+        (name, file)
+        for name in (TINY_PROFILES if FULL else ["tiny"])
+        for file in FILES
+        if runs_on(file, PROFILES[name]) and (FULL or file.endswith(".acvp"))
+    ],
+)
+def test_vectors_on_the_smallest(shared, rng, profile, file):
+    cases = read_cases(shared / "vectors" / f"{file}.jsonl.gz")
+    if not PROFILES[profile].key_slots:
+        cases = [case for case in cases if case["op"] in ("verify", "hash")]
+    check_all(sample_each_kind(rng, cases), profile)
 
 
 def test_every_prehash_function(shared):

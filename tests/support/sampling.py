@@ -18,6 +18,9 @@ SIZES_AND_LEVELS = [
     if FULL or size == "mid" or (size, level) in (("light", 0), ("fast", 2))
 ]
 
+#: `tiny` has other units and other microcode. Its runs are long, so only some tests take it.
+TINY_AND_LEVELS = [("tiny", level) for level in (LEVELS if FULL else [1])]
+
 #: Marks a test that is too dear for `make test`.
 full_only = pytest.mark.skipif(not FULL, reason="left to `make test-full`")
 

@@ -33,9 +33,13 @@ from kyanite.errors import DeviceError, FatalAlert, InputError
 
 # Beyond the sweep of the memories: the pin's register, and the start and the end of the sweep.
 WIPE_MARGIN = 8
+SLOTS_BYTES = 8 * 64
 
 
-profiles = pytest.mark.parametrize("profile", SCHEME_PROFILES if FULL else ["mid"])
+WITH_SECRETS = (*SCHEME_PROFILES, "tiny", "tiny-kem", "tiny-dsa")
+profiles = pytest.mark.parametrize("profile", WITH_SECRETS if FULL else ["mid"])
+# The folded sponge and the slots' RAM are wiped in ways of their own.
+profiles_with_tiny = pytest.mark.parametrize("profile", WITH_SECRETS if FULL else ["mid", "tiny"])
 
 
 @functools.cache
@@ -122,6 +126,10 @@ def run_slot_command(device, name, secret, **upset):
         device.simulator.offer_seed(None)
 
 
+def slot_memory(profile):
+    return ".u_slots.u_ram.mem" if PROFILES[profile].slot_ram else ".contents"
+
+
 def has(profile, name):
     return getattr(PROFILES[profile], name[:3], True)
 
@@ -156,7 +164,7 @@ def key_generation(device, secret, cycles):
         sim.reset()
 
 
-@profiles
+@profiles_with_tiny
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_leaves_no_secret(rng, profile, name):
     if not has(profile, name):
@@ -184,7 +192,7 @@ def test_a_loaded_program_leaves_no_secret():
     assert leaks("mid", run, jobs=jobs) == []
 
 
-@profiles
+@profiles_with_tiny
 @pytest.mark.parametrize("name", SLOT_COMMANDS)
 def test_a_slot_command_leaves_no_secret_outside_the_slots(profile, name):
     if not has(profile, name):
@@ -196,8 +204,9 @@ def test_a_slot_command_leaves_no_secret_outside_the_slots(profile, name):
         device.simulator.take_secret()
         # The registers that follow the source slot's contents then see an empty one.
         device.slot_query(FREE.number)
-        for contents in device.arrays(".contents", ctypes.c_uint8):
-            contents[:] = bytes(len(contents))
+        for contents in device.arrays(slot_memory(profile), ctypes.c_uint8):
+            held = min(len(contents), SLOTS_BYTES)  # a RAM's row of zeros is compared
+            contents[:held] = bytes(held)
 
     assert leaks(profile, run) == []
 
@@ -235,7 +244,7 @@ def test_a_zeroize_at_any_cycle_leaves_no_secret(rng, profile, name, ending):
         assert leaks(profile, run, cut_short=True) == [], cycle
 
 
-@profiles
+@profiles_with_tiny
 @pytest.mark.parametrize("ending", ["abort", "alert"])
 def test_an_abort_or_an_alert_leaves_no_secret(rng, profile, ending):
     cycles = rng.randrange(1, 1500)
@@ -355,13 +364,14 @@ def test_a_load_that_is_cut_short_leaves_its_slot_zero():
 @profiles
 def test_the_comparison_sees_secrets_before_the_wipe(profile):
     moments = (functools.partial(key_generation, cycles=cycles) for cycles in (200, 700, 1200))
-    sizes = [size for run in moments for size in differences(profile, run).values()]
+    seen = [found for run in moments for found in differences(profile, run).items()]
     keccak_state_bytes = 200
-    assert keccak_state_bytes in sizes and max(sizes) > 1000
+    assert any(size == keccak_state_bytes or name.endswith(".rows") for name, size in seen)
+    assert max(size for _, size in seen) > 1000
 
     def run(device, secret):
         fill(device, secret)
         device.derive(SECRET, b"", Port.SIDELOAD)
 
     names = " ".join(leaks(profile, run))
-    assert ".contents" in names and ".sideload_out_data_o" in names
+    assert slot_memory(profile) in names and ".sideload_out_data_o" in names
