@@ -80,6 +80,7 @@ rtl/units/poly/kyanite_modmul.sv
 rtl/units/poly/kyanite_lane.sv
 rtl/units/poly/kyanite_lanes.sv
 rtl/generated/kyanite_twiddle_rom.sv
+rtl/units/poly/kyanite_poly_step.sv
 rtl/units/poly/kyanite_poly_control.sv
 rtl/units/poly/kyanite_poly.sv
 rtl/units/karatsuba/kyanite_karatsuba_layer.sv

@@ -36,4 +36,18 @@ package kyanite_arith_pkg;
     return word_t'(add(dsa, value, modulus(dsa) & {{12{negative[1]}}, {12{negative[0]}}}, 1'b0));
   endfunction
 
+  // Which halves of a sum are q or more.
+  function automatic logic [1:0] reaches_q(logic dsa, sum_t value);
+    if (dsa) return {2{!below(value.sum, DsaQ)}};
+    return value.carry | {!below(24'(value.sum[23:12]), KemQ), !below(24'(value.sum[11:0]), KemQ)};
+  endfunction
+
+  // q in each half, or 2 q where `twice` says so.
+  function automatic word_t once_or_twice_q(logic dsa, logic [1:0] twice);
+    word_t doubled, chosen;
+    doubled = dsa ? word_t'(2 * DsaQ) : {2{12'(2 * KemQ)}};
+    chosen  = {{12{twice[1]}}, {12{twice[0]}}};
+    return doubled & chosen | modulus(dsa) & ~chosen;
+  endfunction
+
 endpackage

@@ -3,6 +3,7 @@
 package kyanite_isa_pkg;
 
   localparam int unsigned QueueDepth = 4;
+  localparam int unsigned DigitBits = 9;
   localparam int unsigned OffsetUnit = 16;
   localparam int unsigned LongUnit = 32;
   localparam int unsigned StashBytes = 8192;
@@ -85,8 +86,15 @@ package kyanite_isa_pkg;
   typedef enum logic [1:0] {
     FACTOR_ONE = 2'd0,
     FACTOR_UNTWIST = 2'd1,
-    FACTOR_X = 2'd2
+    FACTOR_X = 2'd2,
+    FACTOR_DIGIT = 2'd3
   } factor_e;
+
+  typedef enum logic [1:0] {
+    DIGIT_NONE = 2'd0,
+    DIGIT_LOW = 2'd1,
+    DIGIT_HIGH = 2'd2
+  } digit_e;
 
   typedef enum logic [1:0] {
     SOURCE_SPONGE = 2'd0,
@@ -236,7 +244,9 @@ package kyanite_isa_pkg;
   } job_t;
 
   typedef struct packed {
-    logic [13:0] padding;
+    logic [6:0] padding;
+    logic [5:0] extra;
+    logic has_extra;
     logic dsa;
     logic paired;
     logic inverse;
@@ -257,7 +267,9 @@ package kyanite_isa_pkg;
   } mac_t;
 
   typedef struct packed {
-    logic [10:0] padding;
+    logic [7:0] padding;
+    digit_e digit;
+    logic first_row;
     logic has_u;
     logic [1:0] unused;
     logic dsa;

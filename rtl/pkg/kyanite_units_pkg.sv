@@ -44,7 +44,7 @@ package kyanite_units_pkg;
     logic [7:0]  number;         // of the steps taken before it
     logic        layered;        // the pass is a layer of a transform
     logic        inverse;
-    logic        one_twiddle;    // a pointwise pass has the same for every row
+    kyanite_isa_pkg::factor_e factor;  // of a pointwise pass
     logic [7:0]  span_mask;      // the distance between a butterfly's rows, less one
     logic [11:0] first_twiddle;  // of the pass
     logic [11:0] twiddle;        // of this step, if the order is ascending

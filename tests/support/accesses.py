@@ -72,6 +72,8 @@ class Step:
             self._tile("read", o[name], dsa)
         for name in ["dst"] * (not self.saber or self.name == "SCALE") + ["copy"] * o["has_copy"]:
             self._tile("write", o[name], dsa)
+        if o["has_extra"]:
+            self._tile("read" if o["inverse"] else "write", o["extra"], dsa)
         self._uses_masks(True)
 
     def _sampler(self):

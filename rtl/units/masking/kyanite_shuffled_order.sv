@@ -15,7 +15,7 @@ module kyanite_shuffled_order
 
   logic [Bits:0] coming;
   logic [Bits-1:0] shuffled;
-  logic [7:0] position, distance;
+  logic [7:0] position, block, distance;
 
   assign coming = pass_i.number[Bits:0] + (Bits + 1)'(pass_i.step);
 
@@ -33,11 +33,18 @@ module kyanite_shuffled_order
   assign position = pass_i.layered ? 8'(shuffled) : 8'({shuffled, pass_i.number[0] ^ (^shuffled)});
   assign order_o  = '{position: position, twiddle: pass_i.first_twiddle + 12'(distance)};
 
+  // As kyanite_poly_control counts them, for the steps in order.
   always_comb begin
-    distance = position;
-    for (int b = 0; b < Bits; b++) if (pass_i.layered && pass_i.span_mask[b]) distance = position >> (b + 1);
-    if (pass_i.layered && pass_i.inverse) distance = position & pass_i.span_mask;
-    if (!pass_i.layered && pass_i.one_twiddle) distance = '0;
+    block = position;
+    for (int b = 0; b < Bits; b++) if (pass_i.span_mask[b]) block = position >> (b + 1);
+    if (!pass_i.layered) begin
+      distance = pass_i.factor == kyanite_isa_pkg::FACTOR_X ? position
+          : 8'(pass_i.factor == kyanite_isa_pkg::FACTOR_UNTWIST && position != '0);
+    end else if (pass_i.inverse && pass_i.span_mask != '0) begin
+      distance = block << 1 | 8'((position & pass_i.span_mask) != '0);
+    end else begin
+      distance = block;
+    end
   end
 
   logic unused;

@@ -8,8 +8,8 @@ module kyanite_lanes
 ) (
   input  logic                   clk_i,
   input  logic                   clear_i,
-  input  logic [7:0]             dsa_i,
-  input  logic                   has_u_i,
+  input  mode_t [8:0]            mode_i,
+  input  logic                   takes_u_i,  // or else u and y are zero
   input  operands_t              pick_i,
   input  operands_t              arrange_i,
   input  results_t               results_i,
@@ -20,11 +20,12 @@ module kyanite_lanes
 
   typedef word_t [Lanes-1:0] row_t;
 
-  row_t u_row_q, v_row_q, w_row_q, sums, differences;
+  row_t u_row_q, v_row_q, w_row_q, y_row_q, sums, differences;
   word_t [2*Lanes-1:0] both_rows, interleaved;
 
   always_ff @(posedge clk_i) begin
-    u_row_q <= has_u_i ? rdata_i[pick_i.u_bank] : '0;
+    u_row_q <= takes_u_i && pick_i.has_u ? rdata_i[pick_i.u_bank] : '0;
+    y_row_q <= takes_u_i && pick_i.has_y ? rdata_i[pick_i.y_bank] : '0;
     v_row_q <= clear_i ? '0 : rdata_i[pick_i.v_bank];
     w_row_q <= clear_i ? '0 : rdata_i[pick_i.w_bank];
   end
@@ -32,25 +33,34 @@ module kyanite_lanes
   assign both_rows = {v_row_q, u_row_q};
 
   for (genvar l = 0; l < Lanes; l++) begin : gen_lane
-    word_t u, v, w;
+    word_t u, v, w, y;
 
     always_comb begin
       u = arrange_i.unshuffle ? both_rows[2*l] : u_row_q[l];
       v = arrange_i.unshuffle ? both_rows[2*l+1] : v_row_q[l];
       if (Cfg.kem && arrange_i.times_x) v = {v_row_q[l][11:0], v_row_q[l][23:12]};
+      y = y_row_q[l];
+      // Of two residues a + b X, the lane multiplies both b, and passes both a to the high halves.
+      if (mode_i[0].crossed) begin
+        u        = {both_rows[2*l][11:0], 12'b0};
+        v[11:0]  = both_rows[2*l][23:12];
+        y[23:12] = both_rows[2*l+1][11:0];
+      end
       w = w_row_q[l];
       if (Cfg.kem && arrange_i.w_source == W_EVEN) w[23:12] = w_row_q[l][11:0];
       if (Cfg.kem && arrange_i.w_source == W_ODD) w[11:0] = w_row_q[l][23:12];
       if (arrange_i.w_source == W_TWIDDLE) w = twiddles_i[l];
     end
 
-    kyanite_lane u_lane (
+    kyanite_lane #(.Addends(Cfg.fused_passes)) u_lane (
       .clk_i,
       .clear_i,
-      .dsa_i,
+      .mode_i,
       .u_i         (u),
       .v_i         (v),
       .w_i         (w),
+      .e_i         (w_row_q[l]),
+      .y_i         (y),
       .sum_o       (sums[l]),
       .difference_o(differences[l])
     );

@@ -2,7 +2,7 @@
 //
 // It has first call on every bank and never stalls. The assembler puts an instruction's operands
 // in different banks. Counting from a step's read request in cycle 0: operands are picked in cycle
-// 1 and arranged in cycle 2, results are arranged in cycle 10 and written in cycle 11.
+// 1 and arranged in cycle 2, results are arranged in cycle 11 and written in cycle 12.
 module kyanite_poly
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -33,8 +33,8 @@ module kyanite_poly
   twiddle_addr_t twiddle_addr;
   operands_t operands, pick_q, arrange_q;
   results_t results, results_q[1:Latency-1];
-  logic [Latency-3:1] dsa_q;
-  logic [Latency-3:2] dsa;
+  mode_t [Latency-3:1] mode_q;
+  mode_t [Latency-3:2] mode;
 
   kyanite_poly_control #(.Cfg(Cfg), .Ascending(Ascending)) u_control (
     .clk_i,
@@ -60,20 +60,23 @@ module kyanite_poly
   );
 
   always_ff @(posedge clk_i) begin
-    {pick_q, arrange_q, dsa_q} <= clear_i ? '0 : {operands, pick_q, dsa_q[Latency-4:1], operands.dsa};
+    {pick_q, arrange_q, mode_q} <= clear_i ? '0 : {operands, pick_q, mode_q[Latency-4:1], operands.mode};
     results_q[1] <= clear_i ? '0 : results;
     for (int stage = 2; stage < Latency; stage++) results_q[stage] <= clear_i ? '0 : results_q[stage-1];
   end
 
-  for (genvar stage = 2; stage <= Latency - 3; stage++) begin : gen_scheme
-    assign dsa[stage] = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q[stage]);
+  always_comb begin
+    mode = mode_q[Latency-3:2];
+    for (int stage = 2; stage <= Latency - 3; stage++) begin
+      mode[stage].dsa = scheme_is_dsa(Cfg.kem, Cfg.dsa, mode_q[stage].dsa);
+    end
   end
 
   row_t twiddles_q;
 
   always_ff @(posedge clk_i) begin
     for (int l = 0; l < Lanes; l++) begin
-      if (scheme_is_dsa(Cfg.kem, Cfg.dsa, pick_q.dsa)) twiddles_q[l] <= word_t'(dsa_twiddles[l]);
+      if (scheme_is_dsa(Cfg.kem, Cfg.dsa, pick_q.mode.dsa)) twiddles_q[l] <= word_t'(dsa_twiddles[l]);
       else twiddles_q[l] <= {pick_q.times_x ? 12'd1 : kem_twiddles[l], kem_twiddles[l]};
     end
   end
@@ -83,8 +86,8 @@ module kyanite_poly
     kyanite_lanes #(.Cfg(Cfg)) u_lanes (
       .clk_i,
       .clear_i,
-      .dsa_i     (dsa),
-      .has_u_i   (pick_q.has_u && (s == 0 || !pick_q.public_u)),
+      .mode_i    (mode),
+      .takes_u_i (s == 0 || !pick_q.public_u),
       .pick_i    (pick_q),
       .arrange_i (arrange_q),
       .results_i (results_q[Latency-2]),

@@ -2,11 +2,8 @@
 //
 // A pass is one layer of a transform, at two rows a step, or a pointwise operation, at one. Passes
 // follow each other without draining the pipeline: the controller waits only as long as a row
-// that the next pass reads could still be in flight.
-//
-// Both transforms use the Cooley-Tukey butterfly. While its span is at least a row, a layer pairs
-// whole rows. The remaining layers pair neighbouring rows and rotate the words among the lanes,
-// which brings each lane bit to the row position in turn and ends in natural order.
+// that the next pass reads could still be in flight. Up to three transforms form a group, whose
+// layers alternate and so fill each other's waits.
 //
 // A transform retires with its last write. A pointwise pass retires with its first: it never
 // stalls, and no other unit moves faster than a row a cycle, so they can follow it down the rows.
@@ -53,17 +50,15 @@ module kyanite_poly_control
   );
 
   transform_t transform, next_transform;
-  mac_t mac;
   scale_t scale, next_scale;
   assign transform      = job_q.payload;
-  assign mac            = job_q.payload;
   assign scale          = job_q.payload;
   assign next_scale     = next_job.payload;
   assign next_transform = next_job.payload;
 
   logic active_q, layered_q, dsa_q, dsa;
-  logic second_q;  // this is the second transform of a pair
-  logic resume_q;  // the next job is a pair's transform that is under way
+  logic [1:0] member_q;  // how many transforms of its group come before this one
+  logic resume_q;        // the next job is a transform of a group that is under way
   logic [2:0] layer_q;
   row_t step_q;
   logic last_step_q;
@@ -71,23 +66,25 @@ module kyanite_poly_control
   logic [3:0] pause_q;
   twiddle_addr_t twiddle_q, layer_twiddle_q;
 
-  logic step, last_layer, pass_done, leads_pair, next_layer, fetch;
-  logic next_layered, next_dsa;
+  logic step, last_layer, pass_done, leads, next_layer, fetch;
+  logic follows, next_layered, next_dsa, next_is_short;
   row_t kem_mask, pass_mask, next_span_mask;
 
   assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q);
   assign kem_mask     = '1 >> 1;
   assign pass_mask    = (dsa ? '1 : kem_mask) >> layered_q;
-  assign last_layer   = layer_q == (dsa ? 3'd7 : 3'd6);
+  assign last_layer   = layer_q == (dsa || (Cfg.fused_passes && transform.has_extra && !transform.inverse) ? 3'd7 : 3'd6);
   assign step         = active_q && pause_q == '0;
   assign pass_done    = step && last_step_q;
-  assign leads_pair   = Cfg.lanes > 2 && Ascending && layered_q && transform.paired;
-  assign next_layer   = pass_done && layered_q && !last_layer && !leads_pair;
+  assign follows      = member_q != '0;
+  assign leads        = Cfg.lanes > 2 && Ascending && layered_q && transform.paired;
+  assign next_layer   = pass_done && layered_q && !last_layer && !leads;
   assign next_layered = next_job.opcode == OP_TRANSFORM;
   assign next_dsa     = scheme_is_dsa(Cfg.kem, Cfg.dsa, next_job.opcode == OP_MAC
       || (next_job.opcode inside {OP_TRANSFORM, OP_SCALE} && next_transform.dsa));
+  assign next_is_short = Cfg.fused_passes && Ascending && next_job.opcode == OP_SCALE && next_scale.first_row;
   assign fetch = fetch_q != tail
-      && (!active_q || (pass_done && (!layered_q || last_layer || leads_pair || second_q)));
+      && (!active_q || (pass_done && (!layered_q || last_layer || leads || follows)));
 
   always_comb begin
     if (!transform.inverse) next_span_mask = span_mask_q >> 1;
@@ -108,30 +105,35 @@ module kyanite_poly_control
     pause = '0;
     for (int scheme = 0; scheme < 2; scheme++) begin
       if (dsa == 1'(scheme)) begin
-        pause = pause_for((64 << scheme) / Cfg.lanes << second_q, 0);
+        pause = pause_for((64 << scheme) / Cfg.lanes << follows, 0);
         for (int b = 0; b < RowBits - 2 + scheme; b++) begin
           if (layered_q && !last_layer && wider_mask[b]) begin
-            pause = second_q ? pause_for((128 << scheme) / Cfg.lanes, 1 << b)
+            pause = follows ? pause_for((128 << scheme) / Cfg.lanes, 1 << b)
                              : pause_for((64 << scheme) / Cfg.lanes, 1 << b);
           end
         end
         if (!layered_q || last_layer) pause = pause_for((64 << scheme) / Cfg.lanes, 0);
       end
     end
-    if (leads_pair) pause = '0;
+    if (leads) pause = '0;
     if (!Ascending) pause = pause_for(1, 0);
   end
 
-  // Twiddles are stored in the order of use. A forward layer moves on after each block of
-  // butterflies; an inverse one runs through the same twiddles in every block.
-  logic block_done;
-  assign block_done = (step_q & span_mask_q) == span_mask_q;
+  // Twiddles are stored in the order of use. A layer moves on after each block of butterflies, and
+  // an inverse one after a block's first step too. The layer that multiplies by X has those of the
+  // layer before it.
+  logic next_twiddle, repeats_twiddles;
+  assign repeats_twiddles = Cfg.fused_passes && !dsa && layer_q == 3'd6;
+  assign next_twiddle = layered_q
+      ? (step_q & span_mask_q) == span_mask_q || (transform.inverse && (step_q & span_mask_q) == '0)
+      : scale.factor == FACTOR_X || (scale.factor == FACTOR_UNTWIST && step_q == '0);
 
   twiddle_addr_t first_twiddle;
   always_comb begin
     case (next_scale.factor)
       FACTOR_UNTWIST: first_twiddle = TwiddleUntwist[next_dsa];
       FACTOR_X:       first_twiddle = TwiddleX;
+      FACTOR_DIGIT:   first_twiddle = TwiddleDigit;
       default:        first_twiddle = TwiddleOne[next_dsa];
     endcase
     if (next_layered) first_twiddle = next_transform.inverse ? TwiddleInverse[next_dsa] : '0;
@@ -142,23 +144,20 @@ module kyanite_poly_control
     if (step) begin
       step_q      <= step_q + 1'b1;
       last_step_q <= step_q == (pass_mask & ~row_t'(1));
-      if (!layered_q) twiddle_q <= twiddle_q + twiddle_addr_t'(scale.factor != FACTOR_ONE);
-      else if (transform.inverse) twiddle_q <= block_done ? layer_twiddle_q : twiddle_q + 1'b1;
-      else if (block_done) twiddle_q <= twiddle_q + 1'b1;
+      if (next_twiddle) twiddle_q <= twiddle_q + 1'b1;
     end
     if (pass_done) begin
       step_q   <= '0;
       pause_q  <= pause;
-      active_q <= next_layer && !second_q;
-      second_q <= leads_pair;
-      resume_q <= leads_pair || (second_q && !last_layer);
-      if (leads_pair) twiddle_q <= layer_twiddle_q;
+      active_q <= next_layer && !follows;
+      member_q <= leads ? member_q + 1'b1 : '0;
+      resume_q <= leads || (follows && !last_layer);
+      if (leads || repeats_twiddles) twiddle_q <= layer_twiddle_q;
     end
     if (next_layer) begin
-      layer_q         <= layer_q + 1'b1;
-      span_mask_q     <= next_span_mask;
-      twiddle_q       <= twiddle_q + 1'b1;
-      layer_twiddle_q <= twiddle_q + 1'b1;
+      layer_q     <= layer_q + 1'b1;
+      span_mask_q <= next_span_mask;
+      if (!repeats_twiddles) layer_twiddle_q <= twiddle_q + 1'b1;
     end
     if (fetch) begin
       active_q  <= 1'b1;
@@ -166,25 +165,23 @@ module kyanite_poly_control
       layered_q <= next_layered;
       dsa_q     <= next_dsa;
       fetch_q   <= fetch_q + 1'b1;
+      last_step_q <= next_is_short;
       // One pointwise pass trails another by a whole pass, which is longer than the pipeline.
       if (Ascending && !next_layered && !layered_q) pause_q <= '0;
-      if (!(active_q ? leads_pair || (second_q && !last_layer) : resume_q)) begin
+      if (!(active_q ? leads || (follows && !last_layer) : resume_q)) begin
         layer_q         <= '0;
         span_mask_q     <= next_transform.inverse ? '0 : (next_dsa ? '1 : kem_mask) >> 1;
         twiddle_q       <= first_twiddle;
         layer_twiddle_q <= first_twiddle;
       end
     end
-    // Go back to the pair's first transform for its next layer.
-    if (step && step_q == '0 && second_q && !last_layer) fetch_q <= fetch_q - queue_pos_t'(2);
+    // Go back to the group's first transform for its next layer.
+    if (step && step_q == '0 && follows && !leads && !last_layer) fetch_q <= fetch_q + ~queue_pos_t'(member_q);
     if (clear_i) begin
-      {active_q, layered_q, dsa_q, second_q, resume_q, layer_q, step_q, last_step_q, span_mask_q} <= '0;
+      {active_q, layered_q, dsa_q, member_q, resume_q, layer_q, step_q, last_step_q, span_mask_q} <= '0;
       {pause_q, twiddle_q, layer_twiddle_q, fetch_q, job_q} <= '0;
     end
   end
-
-  row_t position;
-  twiddle_addr_t twiddle;
 
   assign pass_o = '{
     between: pass_done || !(active_q || fetch),
@@ -192,79 +189,36 @@ module kyanite_poly_control
     number: 8'(step_q),
     layered: layered_q,
     inverse: transform.inverse,
-    one_twiddle: scale.factor == FACTOR_ONE,
+    factor: scale.factor,
     span_mask: 8'(span_mask_q),
     first_twiddle: 12'(layer_twiddle_q),
     twiddle: 12'(twiddle_q)
   };
-  assign position = row_t'(order_i.position);
-  assign twiddle  = twiddle_addr_t'(order_i.twiddle);
 
-  // The step's rows, and the banks and addresses that they have in each operand.
-  row_t [1:0] rows;
-  always_comb begin
-    rows = {2{position}};
-    if (layered_q) begin
-      rows[0] = (position & span_mask_q) | (position & ~span_mask_q) << 1;
-      rows[1] = rows[0] | ({span_mask_q[RowBits-2:0], 1'b1} & ~span_mask_q);
-    end
-  end
-
-  function automatic bank_t bank(logic memory, logic odd_tile, row_t row);
-    return {memory, bank_of(odd_tile, 8'(row))};
-  endfunction
-
-  logic [5:0] source;
-  logic uses_w;
   bank_req_t [3:0] read;
   operands_t operands;
   results_t results;
 
-  assign source = layered_q && layer_q != '0 ? mac.dst : mac.v;
-  assign uses_w = !layered_q && job_q.opcode != OP_SCALE;
-
-  always_comb begin
-    operands.dsa       = dsa;
-    operands.has_u     = step && (layered_q || mac.has_u);
-    operands.public_u  = job_q.opcode == OP_SCALE && scale.public_u;
-    operands.u_bank    = layered_q ? bank(source[5], source[0], rows[0]) : bank(mac.u[5], mac.u[0], rows[0]);
-    operands.v_bank    = bank(source[5], source[0], position) ^ bank_t'(layered_q);
-    operands.w_bank    = bank(mac.w[5], mac.w[0], position);
-    operands.unshuffle = layered_q && transform.inverse && span_mask_q == '0;
-    operands.times_x   = !dsa && job_q.opcode == OP_SCALE && scale.factor == FACTOR_X;
-    if (!uses_w) operands.w_source = W_TWIDDLE;
-    else if (dsa) operands.w_source = W_WORD;
-    else operands.w_source = job_q.opcode == OP_MAC_ODD ? W_ODD : W_EVEN;
-
-    results.shuffle = layered_q && !transform.inverse && span_mask_q == '0;
-    results.swap    = bank_of(mac.dst[0], 8'(position)) ^ (uses_w && mac.subtract);
-    results.retire  = step && (layered_q ? last_step_q && last_layer : Ascending ? step_q == '0 : last_step_q);
-
-    for (int b = 0; b < 4; b++) begin
-      logic [4:0] tile;
-      logic is_u, is_w, is_dst;
-      // A tile's parity and the step tell which of the two rows lies in this bank.
-      is_u = !layered_q && mac.has_u && operands.u_bank == bank_t'(b);
-      is_w = uses_w && operands.w_bank == bank_t'(b);
-      tile = is_u ? mac.u[4:0] : is_w ? mac.w[4:0] : source[4:0];
-      read[b].valid = step && (is_u || is_w
-          || (layered_q ? source[5] == b[1] : operands.v_bank == bank_t'(b)));
-      read[b].addr = bank_addr(Cfg.lanes, dsa, tile, 7'(rows[bank_of(source[0], 8'(position))^b[0]] >> 1));
-
-      is_dst = mac.dst[5] == b[1];
-      results.write[b].valid = step && (layered_q
-          ? is_dst || (last_layer && transform.has_copy)
-          : is_dst && bank_of(mac.dst[0], 8'(position)) == b[0]);
-      results.write[b].addr = bank_addr(Cfg.lanes, dsa, b[1] && !is_dst ? transform.copy[4:0] : mac.dst[4:0],
-                                        7'(rows[bank_of(mac.dst[0], 8'(position))^b[0]] >> 1));
-    end
-  end
+  kyanite_poly_step #(.Cfg(Cfg), .Addends(Cfg.fused_passes && Ascending)) u_step (
+    .step_i     (step),
+    .job_i      (job_q),
+    .dsa_i      (dsa),
+    .layered_i  (layered_q),
+    .layer_i    (layer_q),
+    .span_mask_i(span_mask_q),
+    .position_i (row_t'(order_i.position)),
+    .retire_i   (layered_q ? last_step_q && last_layer : Ascending ? step_q == '0 : last_step_q),
+    .read_o     (read),
+    .operands_o (operands),
+    .results_o  (results)
+  );
 
   always_ff @(posedge clk_i) begin
-    {read_o, twiddle_o, operands_o, results_o} <= clear_i ? '0 : {read, twiddle, operands, results};
+    {read_o, operands_o, results_o} <= clear_i ? '0 : {read, operands, results};
+    twiddle_o <= clear_i ? '0 : twiddle_addr_t'(order_i.twiddle);
   end
 
   logic unused;
-  assign unused = ^{transform, next_transform, mac, scale, next_scale, order_i};
+  assign unused = ^{transform, next_transform, scale, next_scale, order_i};
 
 endmodule

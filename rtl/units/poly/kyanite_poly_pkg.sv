@@ -3,7 +3,7 @@ package kyanite_poly_pkg;
   import kyanite_pkg::*;
 
   // Cycles from a step's read to the first read that sees its result.
-  localparam int unsigned Latency = 12;
+  localparam int unsigned Latency = 13;
 
   // Banks 0 and 1 are the work memory, and banks 2 and 3 the shared memory.
   typedef logic [1:0] bank_t;
@@ -15,13 +15,24 @@ package kyanite_poly_pkg;
     W_ODD
   } w_source_e;
 
+  // What a lane computes. kyanite_lane has the table.
   typedef struct packed {
-    logic     dsa;
+    logic                    dsa;
+    logic                    inverse;
+    logic                    adds;  // e counts
+    logic                    crossed;
+    kyanite_isa_pkg::digit_e digit;
+  } mode_t;
+
+  typedef struct packed {
+    mode_t    mode;
     logic     has_u;
+    logic     has_y;
     logic     public_u;
     bank_t    u_bank;
     bank_t    v_bank;
-    bank_t    w_bank;
+    bank_t    w_bank;     // also e's
+    bank_t    y_bank;
     w_source_e w_source;
     logic     unshuffle;  // deal the two rows out as u, v, u, v, ...
     logic     times_x;    // swap the halves of v, and multiply the odd half by one

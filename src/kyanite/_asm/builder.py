@@ -7,9 +7,9 @@ choice of units and memory.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from kyanite._asm import ordering, prefetch
+from kyanite._asm import idle_lanes, ordering, prefetch
 from kyanite._asm.arithmetic import Arithmetic
 from kyanite._asm.decisions import Decisions
 from kyanite._asm.errors import source_line
@@ -19,6 +19,7 @@ from kyanite._asm.ladders import Ladders
 from kyanite._asm.memory import span
 from kyanite._asm.recorder import word
 from kyanite._asm.strings import skip, skippable
+from kyanite._asm.vectors import Vectors
 from kyanite._spec import instructions as isa
 from kyanite._spec import rows
 from kyanite._spec.formats import ENCODINGS, DecodeFormat, EncodeFormat, EncodeKind
@@ -33,7 +34,7 @@ class Builder(Decisions, Arithmetic):
     """The operations that any program may use. Each checks its arguments."""
 
 
-class Program(Builder, Keyed, Ladders):
+class Program(Builder, Keyed, Ladders, Vectors):
     """Adds private operations for the shipped programs, whose misuse nothing detects.
 
     Those that speak of shares do nothing more here than a core without shares needs.
@@ -55,18 +56,6 @@ class Program(Builder, Keyed, Ladders):
         """`copy` into new room, as new shares."""
         return self.copy(secret)
 
-    def minus_dot(self, a: Sequence[Poly], b: Sequence[Poly]) -> Poly:
-        """ML-KEM: -Σ aⱼ ∘ bⱼ, for vectors that are multiplied only this once."""
-
-        def minus(total: Poly | None, odd: bool) -> Poly:
-            for a_j, b_j in zip(a, b, strict=True):
-                total = self.mac_half(total, a_j, odd, b_j, subtract=True)
-            assert total
-            return total
-
-        # Taking X out of the sum costs one pass, where X·b would cost one for each term.
-        return minus(self.times_x(minus(None, odd=True)), odd=False)
-
     def fetch(self, source: Bytes, format: DecodeFormat, count: int) -> prefetch.Fetched:
         """An input that is hashed first and used later: `count` polynomials, then other bytes."""
         return prefetch.fetch(self, source, format, count)
@@ -82,6 +71,8 @@ class Program(Builder, Keyed, Ladders):
 
     def _finish(self) -> None:
         super()._finish()
+        if idle_lanes.have_time(self.profile):
+            idle_lanes.transform_message_early(self.listing)
         if self.listing.prefetches:
             prefetch.across_attempts(self.profile, self.listing)
 

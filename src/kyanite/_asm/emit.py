@@ -45,7 +45,8 @@ def _issue_order(schedule: Schedule, ops: list[Op]) -> list[Op]:
             if earlier in issue:
                 other = schedule.placed[earlier]
                 same_unit = other.unit(access) == place.unit(word)
-                times.append(issue[earlier] if same_unit else other.done)
+                at_once = word.reads_single_row_of(access) and place.start < other.done + 1
+                times.append(issue[earlier] if same_unit and not at_once else other.done)
         for unit in (place.unit(word) for word in op.words):
             if unit is not Unit.NONE:
                 queue = [
@@ -68,6 +69,7 @@ class _Block:
         self._issued: dict[Unit, int] = defaultdict(int)
         self._retired: dict[Unit, int] = defaultdict(int)  # known to be, by a wait or a full queue
         self._number: dict[Word, int] = {}
+        self._single_rows: list[Word] = []  # the lanes' latest, with no whole pass behind them
 
     def _waits(self, op: Op, word: Word) -> list[Wait]:
         place = self._schedule.placed[op]
@@ -76,7 +78,8 @@ class _Block:
             unit = self._schedule.placed[earlier].unit(access)
             # A branch's target is fixed, so nothing may be put among the words that it skips.
             waiter = op.words[0] if any(other.jump for other in op.words) else own
-            if waiter is word and access in self._number and unit != place.unit(own):
+            too_soon = access in self._single_rows and own.reads_single_row_of(access)
+            if waiter is word and access in self._number and (unit != place.unit(own) or too_soon):
                 needed[unit] = max(needed[unit], self._number[access])
         waits = []
         for unit, number in needed.items():
@@ -104,6 +107,8 @@ class _Block:
             self._lines += [control(Action.WAIT, wait=other, source=op.source) for other in earlier]
             self._lines.append(Line(word.instruction, self._operands(op, word), wait, op.source))
             unit = self._schedule.placed[op].unit(word)
+            if unit is Unit.LANES:
+                self._single_rows = [*self._single_rows, word] if word.number("first_row") else []
             if unit is not Unit.NONE and not word.skippable:
                 self._number[word] = self._issued[unit] = self._issued[unit] + 1
                 self._retired[unit] = max(self._retired[unit], self._issued[unit] - isa.QUEUE_DEPTH)

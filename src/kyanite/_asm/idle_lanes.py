@@ -1,4 +1,4 @@
-"""Moves work to where a masked core's lanes wait for its slow sponge."""
+"""Moves work to where the lanes wait for a sponge."""
 
 from __future__ import annotations
 
@@ -6,14 +6,27 @@ from collections import Counter
 
 from kyanite._asm.ir import Listing, Op, Poly, Task, Word
 from kyanite._asm.recorder import word
+from kyanite._asm.timing import pairs_transforms
 from kyanite._spec import instructions as isa
 from kyanite._spec.instructions import Factor
+from kyanite._spec.profiles import Profile
+from kyanite._spec.units import Sponge
 
 _PRODUCTS = (isa.MAC_EVEN, isa.MAC_ODD)
 
 
+def have_time(profile: Profile) -> bool:
+    """Whether a transform fits into the wait for a hash and a sample."""
+    slow_sponge = any(channel.sponge is Sponge.MASKED for channel in profile.channels)
+    return slow_sponge or pairs_transforms(profile, dsa=False)
+
+
+def _result(task: Task) -> Poly:
+    return task.ops[0].words[0].writes[0]
+
+
 def transform_message_early(listing: Listing) -> None:
-    """Turns NTT⁻¹(Σ) + (e + μ) into NTT⁻¹(NTT(μ) + Σ) + e, for a μ that is unpacked from shares.
+    """Turns NTT⁻¹(Σ) + (e + μ) into NTT⁻¹(NTT(μ) + Σ) + e, for a secret μ that is unpacked.
 
     That is more work. But the lanes have nothing to do until the first noise is sampled, and no
     cycle to spare after it, so the transform is free and the addition was not.
@@ -23,7 +36,7 @@ def transform_message_early(listing: Listing) -> None:
     steps = ((task, each) for task in tasks for op in task.ops for each in op.words)
     makers = {poly: task for task, each in steps for poly in each.writes}
     reads = Counter(poly for each in words for poly in each.reads)
-    noise = next((task for task in tasks if task.seed and task.seed.shared), None)
+    noise = next((task for task in tasks if task.seed and _result(task).secret), None)
 
     def maker(step: Word | None, role: str, *instructions: isa.Instruction) -> Word | None:
         """The step that makes an operand, if it is one of those and makes it for this use only."""

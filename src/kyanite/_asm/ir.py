@@ -92,11 +92,15 @@ class Word:
 
     @property
     def reads(self) -> list[Poly]:
-        return self.polys("u", "v", "w", "src")
+        return self.polys("u", "v", "w", "src", *["extra"] * self.number("inverse"))
 
     @property
     def writes(self) -> list[Poly]:
-        return self.polys("dst", "copy")
+        return self.polys("dst", "copy", *["extra"] * (not self.number("inverse")))
+
+    def reads_single_row_of(self, earlier: Word) -> bool:
+        """The lanes do not wait for their own pipeline after a pass of one row."""
+        return bool(earlier.operands.get("first_row")) and earlier.writes[0] in self.reads
 
 
 class Role(Enum):

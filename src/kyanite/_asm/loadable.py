@@ -9,6 +9,7 @@ from kyanite import _waits
 from kyanite._asm import recipe
 from kyanite._asm.emit import Line, emit
 from kyanite._asm.errors import AssemblyError, blaming_line_of
+from kyanite._asm.fusion import fuse
 from kyanite._asm.image import Image, Origin
 from kyanite._asm.ir import Bytes, Listing
 from kyanite._asm.memory import first_gap
@@ -26,6 +27,8 @@ def assemble(profile: Profile, source: Source, shipped: str = "") -> tuple[Image
         raise UnsupportedAlgorithm(f"profile {profile.name} has no program RAM")
     program = _record(profile, source)
     listing = program.listing
+    if shipped:  # a user's program may count on tiles that a fused pass cannot reach
+        fuse(profile, listing)
     lines = emit(Schedule(profile, listing))
     inputs, outputs = _buffers(listing)
     if len(lines) > isa.PROGRAM_WORDS:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from kyanite._asm import idle_lanes, ordering
+from kyanite._asm import ordering
 from kyanite._asm.builder import Program
 from kyanite._asm.errors import refuse, source_line
 from kyanite._asm.ir import Bytes, Check, Decoded, Keep, Op, Part, Poly, Role, Task
@@ -261,7 +261,6 @@ class MaskedSteps(Program):
 
     def _finish(self) -> None:
         super()._finish()
-        idle_lanes.transform_message_early(self.listing)
         ordering.postpone_long_masked_hashes(self.listing)
         if any(op.shared for op in self.listing.ops):
             seed = word(isa.LOAD, buffer=Buffer.MASK_SEED, length=_MASK_SEED_BYTES, to_sampler=1)

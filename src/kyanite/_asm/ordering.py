@@ -48,7 +48,7 @@ def postpone_long_masked_hashes(listing: Listing) -> None:
         if absorbed > rate_bytes(task.ops[0].words[0]):
             start = tasks.index(task)
             tasks.remove(task)
-            waiting = (at for at in range(start, len(tasks)) if _must_follow(tasks[at], task))
+            waiting = (at for at in range(start, len(tasks)) if must_follow(tasks[at], task))
             end = next(waiting, len(tasks))
             # A gap before a hash that it passed may fit by the estimate, and still delay that one.
             for passed in tasks[start:end]:
@@ -65,7 +65,8 @@ def _stores(task: Task) -> list[Bytes]:
     return [data for op in task.ops for data in op.stores]
 
 
-def _must_follow(later: Task, task: Task) -> bool:
+def must_follow(later: Task, task: Task) -> bool:
+    """Whether bytes or a check keep the two in order."""
     pairs = [
         *product(_stores(task), _loads(later) + _stores(later)),
         *product(_loads(task), _stores(later)),

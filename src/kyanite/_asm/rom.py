@@ -14,6 +14,7 @@ from typing import Any
 from kyanite._asm.builder import Program
 from kyanite._asm.emit import Line, control, emit
 from kyanite._asm.errors import OutOfTiles
+from kyanite._asm.fusion import fuse
 from kyanite._asm.ir import Listing
 from kyanite._asm.recompute import Recomputation
 from kyanite._asm.refreshing import RefreshingProgram
@@ -70,6 +71,7 @@ def _schedule(profile: Profile, source: Source, dialect: type[Program] | None) -
         candidates = recomputation.by_line() if profile.shares == 1 else []
         if lines:
             recomputation.apply([poly for line in candidates[:lines] for poly in line])
+        fuse(profile, listing)
         try:
             return Schedule(profile, listing)
         except OutOfTiles:

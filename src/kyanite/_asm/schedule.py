@@ -199,7 +199,8 @@ class Schedule:
         op, earlier = access
         other = self.placed[op]
         same_unit = word.instruction.unit == earlier.instruction.unit != "sampler"
-        return other.end if same_unit else max(other.done, other.start + 1)
+        in_step = same_unit and not word.reads_single_row_of(earlier)
+        return other.end if in_step else max(other.done, other.start + 1)
 
     def _ready(self, place: Placed) -> int:
         times = [self._after(word, access) for word, access in place.follows]
@@ -296,7 +297,8 @@ class Schedule:
                         options.append(option)
             return min(options, key=lambda option: option[:3])
 
-        self._take_tiles(op, best()[0])
+        # A sample is launched while the one before it runs, so it must be issued that early.
+        self._take_tiles(op, best()[0] - 2 * place.cost.busy)
         start, _, sampler, seed_start, run = best()
         if run is None:
             self._commit(seeding, sampler, seed_start)

@@ -102,11 +102,17 @@ class Tiles:
             _add_copies(words, _lasting(listing), profile.tiles_for(True in schemes).work)
         self._kept = _lasting(listing)
         self._reads_left = Counter(poly for word in words for poly in word.reads)
+        # A pass of one row completes a polynomial that it need not read.
+        self._unfinished = {
+            word.writes[0].overwrites for word in words if word.operands.get("first_row")
+        }
         self._classes = _allowed_classes(words)
         self._beside: dict[Poly, list[Poly]] = defaultdict(list)
         for word in words:
-            for poly in word.reads:
+            for poly in word.reads if word.instruction is not isa.TRANSFORM else []:
                 self._beside[poly] += [other for other in word.reads if other is not poly]
+        for poly in [poly for poly in self._beside if poly.overwrites]:
+            self._beside[poly.overwrites or poly] += self._beside[poly]
 
     def of(self, poly: Poly) -> Tile:
         return self._of[poly]
@@ -118,13 +124,15 @@ class Tiles:
         self.free_if_dead(poly)
 
     def free_if_dead(self, poly: Poly) -> None:
-        if not self._reads_left[poly] and poly not in self._kept:
+        if not (self._reads_left[poly] or poly in self._kept or poly in self._unfinished):
             self._of[poly].holds = None
 
     def candidates(self, poly: Poly, op: Op, word: Word) -> list[Tile]:
         """The free tiles that a result may take, lowest first: a wipe then has less to do."""
         if poly in self._carried:
             return [self._of[self._carried[poly]]]
+        if poly.overwrites and poly.overwrites in self._unfinished:
+            return [self._of[poly.overwrites]]
         free = [tile for tile in self._tiles if tile.dsa == poly.dsa and tile.free]
         if poly.overwrites:
             free = [tile for tile in free if tile is self._of[poly.overwrites]]
@@ -132,10 +140,13 @@ class Tiles:
             return free
         if word.instruction.unit == "sampler":
             free = [tile for tile in free if not tile.trails_a_pass]
-        taken = {self._of[other].kind for other in self._beside[poly] if other in self._of}
-        if poly is word.operands.get("copy"):
-            # One set of write multiplexers serves both memories.
-            taken.add(SHARED_ODD - self._of[word.writes[0]].index % 2)
+        taken = self._taken(poly)
+        # One set of write multiplexers serves both memories, so a copy has its original's parity.
+        for copy in word.polys("copy"):
+            if poly is copy:
+                taken.add(SHARED_ODD - self._of[word.writes[0]].index % 2)
+            elif poly is word.writes[0]:
+                taken |= {kind % 2 for kind in self._taken(copy) & _SHARED}
         choices = [classes - taken for classes in self._choices(poly, word, free)]
         for classes in choices:
             if tiles := [tile for tile in free if tile.kind in classes]:
@@ -145,6 +156,9 @@ class Tiles:
             raise OutOfTiles(f"{op.source}: no free tile that this result may take")
         cause = "no tile lets this result be read together with all that it is combined with"
         raise AssemblyError(f"{op.source}: {cause}; make a second one for some of its uses")
+
+    def _taken(self, poly: Poly) -> set[int]:
+        return {self._of[other].kind for other in self._beside[poly] if other in self._of}
 
     def _choices(self, poly: Poly, word: Word, free: list[Tile]) -> list[frozenset[int]]:
         """The sets of classes that a result may take, the best first."""
@@ -202,7 +216,9 @@ def _allowed_classes(words: list[Word]) -> dict[Poly, frozenset[int]]:
     role: dict[Poly, int] = {}
     for word in words:
         shared.update(word.polys("copy", "src"))
-        if word.instruction.unit == "sampler":
+        if word.operands.get("inverse"):
+            shared.update(word.polys("extra"))
+        elif word.instruction.unit == "sampler":
             shared.update(word.writes)
         elif word.instruction in _MACS:
             role |= dict.fromkeys(word.polys("u", "w"), WORK_ODD)

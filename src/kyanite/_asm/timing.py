@@ -16,7 +16,7 @@ from kyanite._spec.profiles import Profile
 from kyanite._spec.saber_formats import Q_BITS
 from kyanite._spec.units import Arithmetic, Channel, Packer, Sampler, Sponge
 
-LANE_LATENCY = 12
+LANE_LATENCY = 13
 HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
 _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
@@ -36,23 +36,28 @@ class Cost:
 # The arithmetic.
 
 
-def _layer_steps(profile: Profile, dsa: bool) -> int:
+def layer_steps(profile: Profile, dsa: bool) -> int:
+    """The cycles of one layer of a transform."""
     return (128 if dsa else 64) // profile.lanes
 
 
 def pairs_transforms(profile: Profile, dsa: bool) -> bool:
-    """Whether two transforms should interleave, since one alone leaves gaps in the pipeline."""
-    return profile.arithmetic is Arithmetic.LANES and _layer_steps(profile, dsa) < LANE_LATENCY
+    """Whether two transforms should interleave, since one alone leaves the lanes idle."""
+    return profile.arithmetic is Arithmetic.LANES and layer_steps(profile, dsa) < LANE_LATENCY
+
+
+def _layers(word: Word) -> int:
+    times_x = word.number("has_extra") and not word.number("inverse")
+    return 8 if word.reads[0].dsa or times_x else 7
 
 
 def _lanes(profile: Profile, op: Op) -> Cost:
     first, count = op.words[0], len(op.words)
-    dsa = first.reads[0].dsa
-    steps = _layer_steps(profile, dsa)
+    steps = layer_steps(profile, first.reads[0].dsa)
     if first.instruction is not isa.TRANSFORM:
         # A pointwise pass retires with its first row.
-        return Cost(2 * steps, LANE_LATENCY + HANDOVER)
-    spans = [max(steps >> layer, 1) for layer in range(8 if dsa else 7)]
+        return Cost(1 if first.number("first_row") else 2 * steps, LANE_LATENCY + HANDOVER)
+    spans = [max(steps >> layer, 1) for layer in range(_layers(first))]
     lags = [min(a, b) if a != b else 0 for a, b in pairwise(spans)]
     last = count * steps + max(LANE_LATENCY - steps, 0)
     busy = sum(max(count * steps, LANE_LATENCY + lag) for lag in lags) + last
@@ -61,8 +66,10 @@ def _lanes(profile: Profile, op: Op) -> Cost:
 
 def _shuffled_lanes(profile: Profile, op: Op) -> Cost:
     """Each pass drains the pipeline."""
-    steps, drain = _layer_steps(profile, False), LANE_LATENCY - 1
-    busy = 7 * (steps + drain) if op.words[0].instruction is isa.TRANSFORM else 2 * steps + drain
+    steps, drain = layer_steps(profile, False), LANE_LATENCY - 1
+    (word,) = op.words
+    transforms = word.instruction is isa.TRANSFORM
+    busy = _layers(word) * (steps + drain) if transforms else 2 * steps + drain
     return Cost(busy, busy + HANDOVER)
 
 

@@ -161,13 +161,13 @@ def sign(
     p.limit_hints(s.omega)
 
     checks: list[Check] = []
-    s1_hat = [p.ntt(_small(s, p, encoded, checks)) for encoded in sk_s1]  # 1, 2
+    s1_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s1)  # 1, 2
     rho, key, tr = p.copy(sk_seeds).split(32, 32, s.tr_bytes)
     mu, w1, commitment = _commitment(s, p)
     hash_message(p, tr, mu)  # 6
     rnd = [p.argument("rnd")] if hedged else []
     rho_2 = p.hash(H, key, *rnd, mu, into=64)  # 7
-    s2_hat = [p.ntt(_small(s, p, encoded, checks)) for encoded in sk_s2]  # 3
+    s2_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s2)  # 3
     t0_hat = [p.ntt(p.unpack(DecodeFormat.T0, encoded)) for encoded in sk_t0]  # 4
     p.require(Error.KEY_RANGE, *checks)
 
@@ -189,14 +189,13 @@ def sign(
     c_hat = _challenge(s, p, c_tilde)  # 16, 17
 
     # The likeliest rejection comes first, and each polynomial may end the attempt.
-    r = []
-    for i in range(s.k):
-        r.append(p.intt(p.mac(None, s2_hat[i], c_hat, subtract=True), plus=w[i]))  # 19
-        accept(p.check(_by_set(s, "LOW_NORM"), r[i]))  # 21, 23
-    z = []
-    for j in range(s.ell):
-        z.append(p.intt(p.mac(None, s1_hat[j], c_hat), plus=mask(j)))  # 18, 20
-        accept(p.check(_by_set(s, "NORM_Z"), z[j]))  # 23
+    r, z = [], []
+    for r_i in p.add_products(w, c_hat, s2_hat, subtract=True):  # 19
+        accept(p.check(_by_set(s, "LOW_NORM"), r_i))  # 21, 23
+        r.append(r_i)
+    for z_j in p.add_products(map(mask, range(s.ell)), c_hat, s1_hat):  # 18, 20
+        accept(p.check(_by_set(s, "NORM_Z"), z_j))  # 23
+        z.append(z_j)
     checks = []
     for i in range(s.k):
         checks += _hints(s, p, i, r[i], p.mac(None, t0_hat[i], c_hat))  # 25, 26
@@ -224,13 +223,14 @@ def verify(s: DsaSet, p: Program, hash_message: MessageHash = _hash_message) -> 
     pk_rho, *pk_t1 = _split_pk(s, p.argument("pk"))  # 1
     rho, t1 = p.stash(32), [p.decoded(DecodeFormat.T1, encoded) for encoded in pk_t1]
     tr = p.hash(H, Keep(pk_rho, rho), *t1, into=s.tr_bytes)  # 6
+    t1_hat = [p.ntt(part.poly) for part in t1]
     p.load_hints(sig_hints)  # 2, 3
 
     mu, w1, commitment = _commitment(s, p)
     hash_message(p, tr, mu)  # 7
     for i in range(s.k):
-        t1_hat = p.ntt(t1[i].poly)
-        w_approx = p.intt(_row(p, rho, i, z_hat, p.mac(None, t1_hat, c_hat, subtract=True)))  # 5, 9
+        minus_ct1 = p.mac(None, t1_hat[i], c_hat, subtract=True)
+        w_approx = p.intt(_row(p, rho, i, z_hat, minus_ct1))  # 5, 9
         checks.append(p.use_hints(_by_gamma2(s, "USE_HINT"), i, w_approx, w1[i]))  # 10
     checks.append(p.compare_hash(c_tilde, H, *commitment))  # 12, 13
     p.require(Error.SIGNATURE, *checks)

@@ -188,9 +188,11 @@ def decapsulate(s: KemSet, p: Program, private: Bytes, received: Bytes, key: Byt
     ciphertext = decode_c(s, p, received, copy=c)
     p.hash(J, z, *ciphertext, into=keys[:32])  # 7
     p.pack(EncodeFormat.COMPRESS1, decrypt(s, p, dk_pke, ciphertext), m)  # 5
-    t_hat = list(decode_ek(s, p, DecodeFormat.PLAIN12, dk_ek))
-    check_hash(p, p.copy(dk_h, h), *t_hat, Keep(dk_ek[-32:], rho))
+    p.copy(dk_h, h)
     r = p.hash(G, m_h, into=keys[32:])[32:]  # 6
+    p.copy(dk_ek[-32:], rho)
+    t_hat = list(decode_ek(s, p, DecodeFormat.PLAIN12, dk_ek))
+    check_hash(p, h, *t_hat, rho)
 
     again = encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
     differs = [

@@ -21,6 +21,7 @@ OPCODE_BITS = 6
 PAYLOAD_BITS = 36
 WORD_BITS = 48
 OFFSET_BITS = 12
+DIGIT_BITS = 9  # of a `Digit`
 QUEUE_DEPTH = 4
 TILE_BITS = 5
 SHARED_MEMORY = 1 << TILE_BITS  # set in a lane operand that lies in the shared memory
@@ -98,11 +99,20 @@ class Form(IntEnum):
 
 
 class Factor(IntEnum):
-    """A constant multiplier: one, the inverse transform's weights, or ML-KEM's X."""
+    """A constant multiplier: one, the inverse transform's weights, ML-KEM's X, or ML-DSA's 2⁹."""
 
     ONE = 0
     UNTWIST = 1
     X = 2
+    DIGIT = 3
+
+
+class Digit(IntEnum):
+    """One of the two signed digits of an ML-DSA coefficient a + 2⁹·b, with |a| and |b| below 2⁸."""
+
+    NONE = 0
+    LOW = 1
+    HIGH = 2
 
 
 class Source(IntEnum):
@@ -188,6 +198,7 @@ ENUMS: dict[type[IntEnum], int] = {
     Absorb: 3,
     Form: 2,
     Factor: 2,
+    Digit: 2,
     Source: 2,
     Sink: 2,
     PackSink: 2,
@@ -232,9 +243,14 @@ def _layout(name: str, **fields: int | type[IntEnum]) -> Layout:
 
 
 # Instructions of one unit keep shared fields in the same bits, so that no multiplexer picks them.
-_TRANSFORM = _layout("transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1)
+_TRANSFORM = _layout(
+    "transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1, has_extra=1, extra=6,
+)  # fmt: skip
 _MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1)
-_SCALE = _layout("scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unused=2, has_u=1)
+_SCALE = _layout(
+    "scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unused=2, has_u=1,
+    first_row=1, digit=Digit,
+)  # fmt: skip
 _SAMPLE = _layout(
     "sample", dst=5, format=DecodeFormat, sampler=1,
     nonce_bytes=2, add_counter=1, low=6, high=6, more=1,
@@ -296,7 +312,9 @@ TRANSFORM = Instruction(
     "TRANSFORM", 1, "lanes", _TRANSFORM,
     "`dst` = NTT(`v`), or the inverse without its final weights. `copy` also gets the result. "
     "With `paired`, layers alternate with those of the next instruction, a transform of the same "
-    "kind.",
+    "kind, which may be paired with a third. With fused passes, ML-KEM's forward transform writes "
+    "X·`dst` to `extra`, and an inverse one adds `extra` to all rows but the first. Its weights "
+    "are one, but for the first word's.",
 )  # fmt: skip
 MAC = Instruction(
     "MAC", 2, "lanes", _MAC,
@@ -312,7 +330,8 @@ MAC_ODD = Instruction("MAC_ODD", 4, "lanes", _MAC, "The same with the odd coeffi
 SCALE = Instruction(
     "SCALE", 5, "lanes", _SCALE,
     "`dst` = `u` + `factor` ∘ `v`. With `public_u`, a masked core adds `u` to one share only. A "
-    "Saber core writes `u` plus its accumulators, and empties them.",
+    "Saber core writes `u` plus its accumulators, and empties them. With fused passes, `first_row` "
+    "stops after one row, and `digit` takes that digit of `v` in place of the product.",
 )  # fmt: skip
 SAMPLE = Instruction(
     "SAMPLE", 6, "sampler", _SAMPLE,

@@ -26,6 +26,7 @@ class Profile:
     key_slots: int = 8  # 0 leaves out the key unit
     slot_ram: bool = False  # the slots' contents lie in a RAM, and not in registers
     formats: tuple[DecodeFormat | EncodeFormat, ...] = ()  # if it has only some of its rings'
+    fused_passes: bool = False  # the lanes can do two passes' work in one
     program_ram: bool = False
     shares: int = 1  # of every secret
     evaluation: bool = False  # the host can switch masks and shuffling off
@@ -108,12 +109,14 @@ _MID = Profile(
     channels=(_PLAIN,),
     packer=Packer.MODULAR,
     hints=True,
+    fused_passes=True,
     program_ram=True,
     lanes=4,
     bus_bytes=8,
     codec_words=4,
     tiles=(Tiles(Ring.KEM, 32, 32), Tiles(Ring.DSA, 32, 32)),
     staging_rows=256,
+    block_rom_twiddles=True,
 )
 _FAST = replace(_MID, name="fast", channels=(_PLAIN, _PLAIN), lanes=8)
 # One lane overlaps less, and can do with fewer tiles.
@@ -126,6 +129,7 @@ _LIGHT = replace(
     tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 16, 32)),
     staging_rows=0,
     block_rom_words=2560,
+    block_rom_twiddles=False,
 )
 
 
@@ -149,6 +153,7 @@ _SIZES = (
 _TINY = replace(
     _LIGHT,
     name="tiny",
+    fused_passes=False,
     families=_COMMON | {Family.KEM, Family.DSA},
     channels=(Channel(Sponge.FOLDED, Sampler.MODULAR),),
     keccak_fold=4,
@@ -202,6 +207,7 @@ _MASKED = Profile(
     arithmetic=Arithmetic.SHUFFLED_LANES,
     channels=(_PLAIN, Channel(Sponge.MASKED, Sampler.MASKED)),
     packer=Packer.MASKED,
+    fused_passes=True,
     shares=2,
     lanes=2,
     bus_bytes=4,  # on a wider bus, the two shares of a word would meet in the load unit's queue

@@ -65,6 +65,8 @@ class Passes(NamedTuple):
     sources: tuple[Tile, ...]
     targets: tuple[Tile, ...]
     leads_pair: bool = False
+    times_x: bool = False  # a transform has one more layer, for its last target
+    one_row: bool = False  # a pointwise pass stops there
 
     @property
     def layer_steps(self) -> int:

@@ -16,7 +16,8 @@ from kyanite._waits.job import Job, Order, Passes, Tile, whole_words
 from kyanite._waits.places import Places
 from kyanite._waits.words import Malformed, Word
 
-LATENCY = 12  # cycles from a step's read to the first read that sees its result
+LATENCY = 13  # cycles from a step's read to the first read that sees its result
+LARGEST_GROUP = 3  # of transforms whose layers alternate
 
 
 def _union(tiles: Iterable[Tile]) -> Places:
@@ -47,6 +48,7 @@ def _passes(profile: Profile, word: Word) -> Passes:
     def tile(name: str) -> Tile:
         return Tile.of(profile, operands[name], whole)
 
+    _require_fused(profile, operands, whole)
     if word.instruction is not isa.TRANSFORM:
         names = ["v"] + ["u"] * operands["has_u"] + ["w"] * ("w" in operands)
         sources = tuple(dict.fromkeys(map(tile, names)))
@@ -54,7 +56,8 @@ def _passes(profile: Profile, word: Word) -> Passes:
         for source in sources:
             if (other := banks.setdefault((source.shared, source.number % 2), source)) != source:
                 raise Malformed(f"reads {other} and {source} from one bank at once")
-        return Passes(profile.lanes, Order.POINTWISE, sources, (tile("dst"),))
+        one_row = bool(operands.get("first_row"))
+        return Passes(profile.lanes, Order.POINTWISE, sources, (tile("dst"),), one_row=one_row)
 
     targets = [tile("dst")]
     if operands["has_copy"]:
@@ -63,7 +66,26 @@ def _passes(profile: Profile, word: Word) -> Passes:
             raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
     order = Order.INVERSE if operands["inverse"] else Order.FORWARD
     leads_pair = profile.lanes > 2 and bool(operands["paired"])
-    return Passes(profile.lanes, order, (tile("v"),), tuple(targets), leads_pair)
+    sources, times_x = (tile("v"),), bool(operands["has_extra"]) and order is Order.FORWARD
+    if times_x:
+        targets.append(tile("extra"))
+    elif operands["has_extra"]:
+        sources += (Tile.of(profile, operands["extra"] | isa.SHARED_MEMORY, whole),)
+        if targets[0].shared:
+            raise Malformed(f"reads {targets[0]} and {sources[1]} from one memory at once")
+    return Passes(profile.lanes, order, sources, tuple(targets), leads_pair, times_x)
+
+
+def _require_fused(profile: Profile, operands: Mapping[str, int], dsa: bool) -> None:
+    """Lanes ignore the operand of a fused pass that they lack."""
+    ascending = profile.fused_passes and profile.arithmetic is Arithmetic.LANES
+    offered = {
+        "has_extra": ascending if operands.get("inverse") else profile.fused_passes and not dsa,
+        "first_row": ascending,
+        "digit": ascending and dsa,
+    }
+    for name in (name for name in offered if operands.get(name) and not offered[name]):
+        raise Malformed(f"has {name}, which {profile.name} does not have there")
 
 
 def _shuffled(profile: Profile, word: Word) -> Job:
@@ -79,7 +101,7 @@ def _ascending(profile: Profile, word: Word) -> Job:
     passes = _passes(profile, word)
     job = _job(passes.sources, passes.targets, passes.targets[0].whole_words)
     job.passes = passes
-    if passes.order is Order.POINTWISE:
+    if passes.order is Order.POINTWISE and not passes.one_row:
         tiles = {*passes.sources, *passes.targets}
         job.behind = sum(tile.places - tile.first_half for tile in tiles)
     return job
@@ -123,8 +145,10 @@ def _lag(lanes: int, target: Tile, written: Order, source: Tile, read: Order) ->
 def read_too_soon(earlier: Passes, later: Passes, between: Passes | None) -> Places:
     """Where `later` can read a row that `earlier` still has in the pipeline.
 
-    `between` leads the pair that `later` ends, and so puts one layer between the two.
+    `between` leads the group that `later` is in, and so puts a layer between the two.
     """
+    if earlier.one_row:
+        return 0 if between else _union(earlier.targets) & _union(later.sources)
     layer = earlier.layer_steps
     cycles = 2 * layer if earlier.order is Order.POINTWISE else layer
     if not (earlier.order is later.order is Order.POINTWISE):
@@ -144,11 +168,12 @@ def read_too_soon(earlier: Passes, later: Passes, between: Passes | None) -> Pla
 
 
 def can_pair(first: Passes, second: Passes) -> bool:
-    """The two share one count of layers, and the second does not lead another."""
+    """The two share one count of layers."""
     same_ring = first.targets[0].whole_words == second.targets[0].whole_words
-    return first.order is second.order and same_ring and not second.leads_pair
+    return first.order is second.order and same_ring and first.times_x == second.times_x
 
 
 def interleaved(first: Passes, second: Passes) -> Places:
-    """Where a pair differs from one transform after the other. A source is read only in layer 0."""
-    return _union(first.targets) & (_union(second.sources) | second.targets[0].places)
+    """Where a pair differs from one transform after the other. Layer 0 is the last to need `v`."""
+    written = second.targets if first.times_x else second.targets[:1]
+    return _union(first.targets) & _union((*second.sources, *written))

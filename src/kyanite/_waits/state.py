@@ -59,6 +59,13 @@ def _outlasts(queue: tuple[Running, ...], passing: Site) -> bool:
     return any(each.site.job.meets(passing.job) & passing.job.behind for each in queue)
 
 
+def _in_pipeline(recent: tuple[Site, ...]) -> tuple[Site, ...]:
+    """From the last whole pass that leads no group."""
+    passes = [site.job.passes for site in recent]
+    whole = [at for at, each in enumerate(passes) if each and not (each.leads_pair or each.one_row)]
+    return recent[max(whole, default=0) :][-lanes.LATENCY - lanes.LARGEST_GROUP :]
+
+
 def _overtaking(earlier: Site, later: Job, common: Places) -> Clash:
     where = places.name(common, later.whole_words)
     return Clash(earlier, f"can overtake {{}} in {where}")
@@ -71,7 +78,7 @@ class State(NamedTuple):
     unread: tuple[Unread, ...] = ()
     seeded: frozenset[int] = frozenset()  # the sponges whose input is a seed
     passing: Site | None = None  # a pointwise pass that has retired, and may not have ended
-    recent: tuple[Site, ...] = ()  # the lanes' last two
+    recent: tuple[Site, ...] = ()  # the lanes' latest, as far back as their pipeline matters
     flushed: bool = False  # since every unit was last idle
 
     def after_wait(self, unit: int, count: int) -> State:
@@ -103,7 +110,7 @@ class State(NamedTuple):
             return self
         if job.passes:
             self._require_lanes_clear(job)
-            self = self._replace(recent=(*self.recent[-1:], site))
+            self = self._replace(recent=_in_pipeline((*self.recent, site)))
         if job.launches:
             self._require_seed(job)
         if job.unit == Unit.LOAD:
@@ -197,10 +204,12 @@ class State(NamedTuple):
         between = None
         for age, earlier in enumerate(reversed(self.recent)):
             assert earlier.job.passes
-            if earlier.job.passes.leads_pair and not between:
+            if earlier.job.passes.leads_pair:
                 between = earlier.job.passes
                 if not lanes.can_pair(between, job.passes):
                     raise Clash(earlier, "cannot be the second of a pair with {}")
+                if age + 2 + job.passes.leads_pair > lanes.LARGEST_GROUP:
+                    raise Clash(earlier, f"makes a group of over {lanes.LARGEST_GROUP} with {{}}")
                 if common := lanes.interleaved(between, job.passes):
                     raise _overtaking(earlier, job, common)
                 continue
@@ -210,4 +219,3 @@ class State(NamedTuple):
             ):
                 where = places.name(common, job.whole_words)
                 raise Clash(earlier, f"can read {where} while {{}} has it in the lanes' pipeline")
-            return

@@ -37,6 +37,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "evaluation": int(profile.evaluation),
         "kem": int(Ring.KEM in profile.rings),
         "dsa": int(Ring.DSA in profile.rings),
+        "fused_passes": int(profile.fused_passes),
         "lanes": profile.lanes,
         "bus_bytes": profile.bus_bytes,
         "codec_words": profile.codec_words,
@@ -62,6 +63,7 @@ def _twiddle_rows(profile: Profile) -> list[str]:
             for name in ("Inverse", "Untwist", "One")
         ),
         f"  localparam twiddle_addr_t TwiddleX = {kem['X']};",
+        f"  localparam twiddle_addr_t TwiddleDigit = {dsa['Digit']};",
         "",
     ]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from kyanite._asm.listing import describe
 from kyanite._asm.rom import Rom
@@ -68,26 +69,42 @@ def microcode(profile: Profile, rom: Rom) -> str:
     )
 
 
+class _Twiddles(NamedTuple):
+    target: str
+    bits: int
+    rows: list[int]
+
+
+def _side_by_side(tables: list[_Twiddles]) -> _Twiddles:
+    """One wide table wastes less of its block RAMs than two narrow ones."""
+    bits, rows = 0, [0] * max(len(table.rows) for table in tables)
+    for table in reversed(tables):
+        for address, row in enumerate(table.rows):
+            rows[address] |= row << bits
+        bits += table.bits
+    return _Twiddles(f"{{{', '.join(table.target for table in tables)}}}", bits, rows)
+
+
 def twiddle_factors(profile: Profile) -> str:
     """Each scheme's constants, a row for each step of the lanes."""
     lanes = profile.lanes
-    write = constant_table.whole if profile.block_rom_twiddles else constant_table.in_columns
-    body = []
-    for ring, constants, bits in ((Ring.KEM, twiddles.KEM, 12), (Ring.DSA, twiddles.DSA, 23)):
+    rings = ((Ring.KEM, twiddles.KEM, 12), (Ring.DSA, twiddles.DSA, 23))
+    tables = [
+        _Twiddles(f"{ring.name.lower()}_q", bits * lanes, [
+            sum(value << bits * lane for lane, value in enumerate(row))
+            for row in twiddles.layout(constants, lanes)[0]
+        ])
+        for ring, constants, bits in rings if ring in profile.rings
+    ]  # fmt: skip
+    body = [f"  logic [{table.bits - 1}:0] {table.target};" for table in tables]
+    for ring, _, _ in rings:
         name = ring.name.lower()
-        if ring not in profile.rings:
-            body += [f"  assign {name}_o = '0;", ""]
-            continue
-        rows = {
-            address: (sum(value << bits * lane for lane, value in enumerate(row)), "")
-            for address, row in enumerate(twiddles.layout(constants, lanes)[0])
-        }
-        body += [
-            f"  logic [{bits * lanes - 1}:0] {name}_q;",
-            f"  assign {name}_o = {name}_q;",
-            "",
-            *write(f"{name}_q", bits * lanes, rows),
-        ]
+        body.append(f"  assign {name}_o = " + (f"{name}_q;" if ring in profile.rings else "'0;"))
+    body.append("")
+    write = constant_table.whole if profile.block_rom_twiddles else constant_table.in_columns
+    for table in [_side_by_side(tables)] if profile.block_rom_twiddles else tables:
+        rows = {address: (value, "") for address, value in enumerate(table.rows)}
+        body += write(table.target, table.bits, rows)
     return generated_file(
         "module kyanite_twiddle_rom (",
         "  input  logic clk_i,",

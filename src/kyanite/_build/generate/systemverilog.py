@@ -222,6 +222,7 @@ def isa_package(profile: Profile) -> str:
         "package kyanite_isa_pkg;",
         "",
         f"  localparam int unsigned QueueDepth = {isa.QUEUE_DEPTH};",
+        f"  localparam int unsigned DigitBits = {isa.DIGIT_BITS};",
         f"  localparam int unsigned OffsetUnit = {isa.OFFSET_UNIT};",
         f"  localparam int unsigned LongUnit = {isa.LONG_UNIT};",
         f"  localparam int unsigned StashBytes = {profile.stash_bytes or isa.STASH_BYTES};",

@@ -1,8 +1,9 @@
 """The constants that the lanes multiply by, as rows in the order in which they are used.
 
-The forward transform is the standards'. The inverse is a cyclic decimation-in-time transform on
-the same butterfly, followed by a pointwise pass that multiplies word i by ψ⁻ⁱ/n. ML-DSA's constants
-carry the Montgomery factor, and its final weights also take off the one that a product leaves.
+The transforms are the standards', but the inverse spends no pass on its factor 1/n. A word takes
+that factor with the first twiddle that it meets, which is at the start of a block. Only word 0
+meets none, and "Untwist" is for that. ML-DSA's constants carry the Montgomery factor, and its 1/n
+also takes off the one that a product leaves.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from kyanite._spec.formats import DSA_Q, KEM_Q
+from kyanite._spec.instructions import DIGIT_BITS
 
 Row = list[int]
 
@@ -25,6 +27,10 @@ class Ring:
 
     def power(self, exponent: int) -> int:
         return pow(self.psi, exponent, self.q) * self.montgomery % self.q
+
+    @property
+    def scale(self) -> int:
+        return pow(self.size, -1, self.q) * self.montgomery
 
     def reverse(self, index: int) -> int:
         return int(f"{index:0{self.size.bit_length() - 1}b}"[::-1], 2)
@@ -53,16 +59,21 @@ def _forward(ring: Ring, lanes: int) -> list[Row]:
 
 def _inverse(ring: Ring, lanes: int) -> list[Row]:
     rows = []
-    order = list(range(2 * lanes))
+    order = list(range(ring.size))
     length = 1
     while length < ring.size:
-        if length <= lanes:
-            order = order[0::2] + order[1::2]
-            tops = order[:lanes]
-        else:
-            tops = list(range(length))
-        weights = [ring.power(-(top % length) * ring.size // length) for top in tops]
-        rows += _rows(weights, lanes)
+        first = ring.size // (2 * length)
+        for start in range(0, ring.size, 2 * max(length, lanes)):
+            if length <= lanes:
+                both = order[start : start + 2 * lanes]
+                order[start : start + 2 * lanes] = both[0::2] + both[1::2]
+            # Every step of a block but its first has the same twiddles.
+            for row in range(start, start + lanes * (1 + (length > lanes)), lanes):
+                rows.append([
+                    ring.power(-ring.reverse(first + top // (2 * length)))
+                    * (1 if top % length else ring.scale) % ring.q
+                    for top in order[row : row + lanes]
+                ])  # fmt: skip
         length *= 2
     return rows
 
@@ -73,15 +84,17 @@ def _rows(values: list[int], lanes: int) -> list[Row]:
 
 def sections(ring: Ring, lanes: int) -> dict[str, list[Row]]:
     """Each kind of constant, by name."""
-    scale = pow(ring.size, -1, ring.q) * ring.montgomery
+    one = ring.power(0)
     rows = {
         "Forward": _forward(ring, lanes),
         "Inverse": _inverse(ring, lanes),
-        "Untwist": _rows([ring.power(-i) * scale % ring.q for i in range(ring.size)], lanes),
-        "One": [[ring.power(0)] * lanes],
+        "Untwist": [[one * ring.scale % ring.q, *[one] * (lanes - 1)]],
+        "One": [[one] * lanes],  # also for every row of "Untwist" but the first
     }
     if ring is KEM:
         rows["X"] = _rows([ring.power(2 * ring.reverse(i) + 1) for i in range(ring.size)], lanes)
+    else:
+        rows["Digit"] = [[(one << DIGIT_BITS) % ring.q] * lanes]
     return rows
 
 
@@ -97,4 +110,4 @@ def layout(ring: Ring, lanes: int) -> tuple[list[Row], dict[str, int]]:
 
 def address_bits(lanes: int) -> int:
     """The width of a row's address, for either ring."""
-    return len(layout(DSA, lanes)[0]).bit_length()
+    return max(len(layout(ring, lanes)[0]) for ring in (KEM, DSA)).bit_length()

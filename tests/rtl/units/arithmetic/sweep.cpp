@@ -114,15 +114,47 @@ class Lane {
                  pair(mod(u0 - v0 * w0, kKemQ), mod(u1 - v1 * w1, kKemQ))});
   }
 
-  // The product carries a factor of 2^-23.
   void dsa(int u, int v, int w) {
-    int product = mod(int64_t{v} * w, kDsaQ);
-    for (int i = 0; i < 23; i++) product = (product + product % 2 * kDsaQ) / 2;
-    unit.select(1);
-    unit.expect({u, v, w}, {mod(u + product, kDsaQ), mod(u - product, kDsaQ)});
+    unit.select(kDsa);
+    unit.expect({u, v, w}, {mod(u + product(v, w), kDsaQ), mod(u - product(v, w), kDsaQ)});
+  }
+
+  void kem_inverse(int u0, int v0, int w0, int u1, int v1, int w1) {
+    unit.select(kInverse);
+    unit.expect({pair(u0, u1), pair(v0, v1), pair(w0, w1)},
+                {pair(mod(u0 + v0 + w0, kKemQ), mod(u1 + v1 + w1, kKemQ)),
+                 pair(mod(v0 + (u0 - v0) * w0, kKemQ), mod(v1 + (u1 - v1) * w1, kKemQ))});
+  }
+
+  void dsa_inverse(int u, int v, int w) {
+    unit.select(kDsa | kInverse);
+    unit.expect({u, v, w}, {mod(u + v + w, kDsaQ), mod(v + product(u - v, w), kDsaQ)});
+  }
+
+  void crossed(int u0, int v0, int w0, int u1, int v1, int w1) {
+    unit.select(kCrossed);
+    unit.expect({pair(u0, u1), pair(v0, v1), pair(w0, w1)},
+                {pair(mod(u0 + v0 * w0, kKemQ), u1), pair(mod(u0 - v1 * w1, kKemQ), u1)});
+  }
+
+  void digits(int u, int low, int high) {
+    for (int digit : {1, 2}) {
+      unit.select(kDsa | digit * kDigit);
+      unit.expect({u, mod(low + 512 * high, kDsaQ), 0}, {mod(u + (digit == 1 ? low : high), kDsaQ), u});
+    }
   }
 
   Pipeline<Vlane> unit{0, {0}, {0, 1, 1}, false};
+
+ private:
+  enum { kDsa = 1, kInverse = 2, kCrossed = 4, kDigit = 8 };
+
+  // It carries a factor of 2^-23.
+  static int product(int v, int w) {
+    int result = mod(int64_t{v} * w, kDsaQ);
+    for (int i = 0; i < 23; i++) result = (result + result % 2 * kDsaQ) / 2;
+    return result;
+  }
 };
 
 uint64_t sweep_lane(const Request &r) {
@@ -137,6 +169,16 @@ uint64_t sweep_lane(const Request &r) {
     for (int u = 0; u < kKemQ; u++) {
       for (int v = 0; v < kKemQ; v++) lane.kem(u, v, 1, v, kKemQ - 1 - u, 1);
     }
+  } else if (r.rule == "kem_addends") {  // each half meets every u and e, or every u and v
+    for (int u = 0; u < kKemQ; u++) {
+      for (int x = 0; x < kKemQ; x++) lane.kem_inverse(u, below(kKemQ), x, x, u, below(kKemQ));
+    }
+  } else if (r.rule == "digits") {
+    for (int low = -255; low <= 255; low++) {
+      for (int high = -255; high <= 255; high++) {
+        for (int u : {below(512), below(kDsaQ), kDsaQ - 1 - below(512)}) lane.digits(u, low, high);
+      }
+    }
   } else if (r.rule == "dsa_extremes") {
     std::vector<int> extremes = {kDsaQ / 2, kDsaQ / 2 + 1, (1 << 23) % kDsaQ};
     for (int bit = 0; bit < 23; bit++) {
@@ -144,15 +186,17 @@ uint64_t sweep_lane(const Request &r) {
     }
     for (int u : extremes) {
       for (int v : extremes) {
-        for (int w : extremes) lane.dsa(u, v, w);
+        for (int w : extremes) lane.dsa(u, v, w), lane.dsa_inverse(u, v, w);
       }
     }
-  } else if (r.rule == "random") {  // the scheme changes from one cycle to the next
+  } else if (r.rule == "random") {  // the mode changes from one cycle to the next
     for (int i = 0; i < r.p; i++) {
       const bool dsa = below(4);
       int x[6];
       for (int &value : x) value = below(dsa ? kDsaQ : kKemQ);
-      dsa ? lane.dsa(x[0], x[1], x[2]) : lane.kem(x[0], x[1], x[2], x[3], x[4], x[5]);
+      const auto kem = {&Lane::kem, &Lane::kem_inverse, &Lane::crossed};
+      if (dsa) (lane.*(below(2) ? &Lane::dsa : &Lane::dsa_inverse))(x[0], x[1], x[2]);
+      else (lane.*kem.begin()[below(3)])(x[0], x[1], x[2], x[3], x[4], x[5]);
     }
   }
   return lane.unit.finish();

@@ -6,7 +6,7 @@ The parameters here are taken from the standards, and not from the assembler's t
 from pathlib import Path
 
 import pytest
-from support import FULL
+from support import FULL, in_full
 
 from kyanite._build import models, toolchain, verilated
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
@@ -119,7 +119,14 @@ def test_sample_map(sweep, name):
 
 
 @pytest.mark.parametrize(
-    ("rule", "inputs"), [("kem_products", 2**24), ("kem_sums", KEM_Q**2), ("dsa_extremes", 95**3)]
+    ("rule", "inputs"),
+    [
+        ("kem_products", 2**24),
+        ("kem_sums", KEM_Q**2),
+        ("dsa_extremes", 2 * 95**3),
+        ("digits", 6 * 511**2),
+        *in_full(("kem_addends", KEM_Q**2)),
+    ],
 )
 def test_lane(sweep, rule, inputs):
     assert sweep("lane", rule, 0, 0, 0, 0) == inputs

@@ -67,17 +67,25 @@ module map_wrapper
   assign second_o = '0;
 endmodule
 
-module lane_wrapper (
+module lane_wrapper
+  import kyanite_poly_pkg::*;
+(
   input  logic        clk_i, enable_i,  // a lane never stalls
-  input  logic [4:0]  format_i,  // 1 for ML-DSA
-  input  logic [23:0] a_i, b_i, c_i,  // u, v, w
+  input  logic [4:0]  format_i,  // from bit 0: ML-DSA, inverse, crossed, the digit
+  input  logic [23:0] a_i, b_i, c_i,  // u, v, w. An inverse step adds w, and v as y
   output logic [23:0] first_o, second_o  // the sum, the difference
 );
   logic [23:0] a, b, c;
-  logic [31:0] dsa;  // the lane takes as many as it has stages
-  always_ff @(posedge clk_i) {a, b, c, dsa} <= {a_i, b_i, c_i, dsa[30:0], format_i[0]};
+  mode_t mode;
+  mode_t [8:0] modes;
+  always_comb begin
+    mode = '0;
+    {mode.digit, mode.crossed, mode.inverse, mode.dsa} = format_i;
+    mode.adds = mode.inverse;
+  end
+  always_ff @(posedge clk_i) {a, b, c, modes} <= {a_i, b_i, c_i, modes[7:0], mode};
   kyanite_lane u_unit (
-    .clk_i, .clear_i(1'b0), .dsa_i(dsa),
-    .u_i(a), .v_i(b), .w_i(c), .sum_o(first_o), .difference_o(second_o)
+    .clk_i, .clear_i(1'b0), .mode_i(modes), .u_i(a), .v_i(b), .w_i(c), .e_i(c),
+    .y_i(modes[0].inverse ? b : a), .sum_o(first_o), .difference_o(second_o)
   );
 endmodule
