@@ -76,8 +76,10 @@ renew figures leakage: $(INSTALLED)
 		$(if $(LIBERTY),--liberty '$(LIBERTY)') $(if $(WORKERS),--workers $(WORKERS)) \
 		$(if $(SCHEDULER),--scheduler '$(SCHEDULER)')
 
+# The pip that comes with Python 3.11 would take twice as long over the rest.
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile 'pip>=26'
 
 $(RUNNABLE): pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) '.[ecp5]'
