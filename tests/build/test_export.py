@@ -152,6 +152,7 @@ def test_the_sideload_input_can_be_kept_for_the_root(cli, tmp_path):
     assert "--root-only" in (tmp_path / "README.md").read_text()
 
 
+@full_only
 def test_an_earlier_export_is_replaced_and_added_files_stay(cli, tmp_path):
     assert cli("export", "--profile", "light", "fresh").status == 0
     assert cli("export", "--profile", "light-kem", "ip").status == 0

@@ -5,7 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES
+from support import DSA_ORACLES, FULL, KEM_ORACLES, full_only
 from support.exports import exported
 
 from kyanite._build import cores, models, toolchain
@@ -44,6 +44,7 @@ def test_the_file_and_the_ip_xact_have_the_same_ports(tmp_path, options):
     assert not (tmp_path / "ip_top.v").exists()
 
 
+@full_only
 @pytest.mark.parametrize("profile", ["poly", "masked"][: 1 + FULL])
 def test_the_modules_and_their_attributes_are_kept(tmp_path, profile):
     found = modules(exported(tmp_path, f"{profile} --verilog"))

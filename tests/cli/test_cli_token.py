@@ -206,6 +206,7 @@ def test_pins_change_and_the_keys_stay(ok, refused, decapsulates, monkeypatch):
     decapsulates()
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize(
     ("variable", "value", "cause"),
     [

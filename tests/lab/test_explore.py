@@ -309,6 +309,7 @@ def test_a_saber_point_reaches_the_hardware(explore):
     assert int(row["keygen_cycles"]) > 9 * 256 * 256 // 64
 
 
+@full_only
 def test_a_name_is_printed_in_any_locale(explore, model, monkeypatch):
     terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
     monkeypatch.setattr(sys, "stdout", terminal)

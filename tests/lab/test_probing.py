@@ -62,7 +62,7 @@ FLAWED = [
 ]  # fmt: skip
 
 SMALL = "and-1", "select-32", "chi-1", "a2b-4", "b2a-13", "all-4"
-IN_CI = (*SMALL, "compress-3329", "sender")
+IN_CI = (*SMALL, "sender")
 # Without `cross_q` alone, the addend still blinds a lone gate's result.
 REMOVALS = [
     ("and-1", "*_q"),
@@ -318,13 +318,13 @@ def test_the_adder(name):
     assert (number(run.result()) == run.secret(0)).all()
 
 
-@pytest.mark.sampled(2)
+@full_only
 @pytest.mark.parametrize("d", [1, 4, 5, 10, 11])
 def test_compression_of_every_value(d):
-    """Under KYANITE_FULL, in every sharing too."""
+    """In every sharing too."""
     gadget, masks = gadgets.compress(KEM_Q, 11, d), random.Random(d).sample(range(KEM_Q), KEM_Q)
-    variable, step = Variable(gadget.secret[0], 0, 0), 64 if FULL else 16
-    for start in range(0, KEM_Q if FULL else 1, step):
+    variable, step = Variable(gadget.secret[0], 0, 0), 64
+    for start in range(0, KEM_Q, step):
         x, mask = (grid.ravel() for grid in np.meshgrid(range(KEM_Q), masks[start : start + step]))
         run = Run(
             gadget,

@@ -96,6 +96,7 @@ def test_a_library_is_driven_by_its_smallest_buffer(pack, tmp_path):
     assert liberty.read_library(tmp_path / "cells") == liberty.Library("toy", LIBRARY, "small")
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

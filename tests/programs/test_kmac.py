@@ -20,6 +20,7 @@ def device(request):
     return HsmDevice(request.param)
 
 
+@pytest.mark.sampled(3)
 @FUNCTIONS
 def test_lengths_round_the_edges_of_blocks_and_encodings(device, rng, function, bits):
     rate = 200 - bits // 4

@@ -48,7 +48,10 @@ def runs_on(file, profile):
         "sha3": True,
         "kmac": Family.HSM in profile.families,
     }
-    return has[file.split(".")[0]]
+    scheme, source = file.split(".")
+    # A signature takes the slower sizes long, so there `make test` runs only NIST's.
+    sampled = scheme == "ml-dsa" and profile.name != "mid" and source != "acvp"
+    return has[scheme] and (FULL or not sampled)
 
 
 def sample_each_kind(rng, cases):

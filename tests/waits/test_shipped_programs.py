@@ -21,8 +21,10 @@ def require_agreement(programs):
     assert verdicts
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("profile", PROFILES)
 def test_every_rom_passes(profile):
+    """An export checks its ROM too, and every profile is exported to be linted."""
     _programs.check_rom(PROFILES[profile])
 
 

@@ -14,7 +14,7 @@ from kyanite._build.paths import SOURCE_ROOT
 from kyanite.errors import ToolchainError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_MAKERS = ("_spec", "_asm", "_programs", "_build")
+_MAKERS = ("_spec", "_waits", "_asm", "_programs", "_build")
 _FILE = "rtl.json"
 _IMPORTED = time.time()
 

@@ -280,6 +280,7 @@ ENDINGS = {
 }
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_no_register_or_memory_keeps_anything_of_a_secret(ending):
     state = _remains(A, ENDINGS[ending])

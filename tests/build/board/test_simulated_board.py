@@ -153,6 +153,7 @@ def _await_state(pid, wanted):
     pytest.fail(f"the simulator is in state {_state(pid)}")
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("number", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)]
 )

@@ -42,6 +42,7 @@ def signals():
     return model(KEYGEN).signals
 
 
+@full_only
 def test_a_lane_has_the_shares_and_cycles_of_verilator(rng):
     """Masks and shuffling are on, so that the lanes' addresses differ too."""
     noise, device = Noise(rng.random()), MaskedDevice("masked")

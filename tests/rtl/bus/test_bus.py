@@ -41,6 +41,7 @@ def all_rows(profile):
     return re.search(r"AllRows = (\d+)", package)[1]
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("module", MODULES)
 @pytest.mark.parametrize("profile", ["mid", "light"][: 1 + FULL])
 def test_bus(rng, monkeypatch, tmp_path, profile, module):

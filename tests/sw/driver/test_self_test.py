@@ -181,6 +181,7 @@ def faulty_core(folder, instruction, found, replacement, change):
     return device
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_on_a_rare_path_raises_the_alert(tmp_path, fault):
     device = faulty_core(tmp_path, *FAULTS[fault])

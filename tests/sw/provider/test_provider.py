@@ -97,6 +97,7 @@ def test_ml_dsa_files(plain, core, rng, level, form):
     assert ran(core) == [f"{name} {op}" for op in ("keygen", check, "sign", "verify", "verify!")]
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("name", [KEM, DSA])
 def test_keys_load_without_the_default_provider(plain, core, name, form):
