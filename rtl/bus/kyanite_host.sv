@@ -278,8 +278,8 @@ module kyanite_host
     regs_o.slot_state.rooted.next       = source_state_i.rights.rooted;
 
     regs_o.program_control.length.next    = 10'(loading_o.length);
-    regs_o.program_buffers.readable.swwel = busy_i;
-    regs_o.program_buffers.writable.swwel = busy_i;
+    regs_o.program_buffers.readable.swwel = busy_i || !Loadable;
+    regs_o.program_buffers.writable.swwel = busy_i || !Loadable;
     regs_o.program_tag.value.swwel        = !Loadable || regs_i.program_control.lock.value;
     regs_o.program_tag.value.hwclr        = program_changes;
 

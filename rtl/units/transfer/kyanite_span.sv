@@ -27,27 +27,31 @@ module kyanite_span
   logic [11:0] length_q;
   logic [1:0] stage_q;
   logic internal_q, whole_q, overrun_q, wraps_q;
-  logic [32:0] first, last, count_less_one;
+  logic [32:0] first, last, size_less_one;
+  logic [12:0] length_less_one;
   logic [Reach:0] needed;
   logic fault;
 
-  assign first          = 33'(base_q) + 33'(offset_q);
-  assign needed         = (Reach + 1)'(offset_q) + (Reach + 1)'(length_q);
-  assign count_less_one = 33'(whole_q ? size_o : 32'({length_q[11:1], length_q[0] || one_more_i})) - 1'b1;
-  assign last           = 33'(first_o) + 33'(count_less_one_q);
-  assign fault          = overrun_q || wraps_q || (last[32] && !empty_o);
+  assign first           = 33'(base_q) + 33'(offset_q);
+  assign needed          = (Reach + 1)'(offset_q) + (Reach + 1)'(length_q);
+  assign size_less_one   = 33'(size_o) - 1'b1;
+  assign length_less_one = 13'({length_q[11:1], length_q[0] || one_more_i}) - 1'b1;
+  assign last            = 33'(first_o) + 33'(count_less_one_q);
+  assign fault           = overrun_q || wraps_q || (last[32] && !empty_o);
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
-      base_q     <= internal_i ? '0 : descriptor_i.address;
+      base_q     <= descriptor_i.address;
       size_o     <= descriptor_i.length;
       offset_q   <= Reach'(offset_i * OffsetUnit);
       length_q   <= length_i[7] ? 12'(length_i[6:0] * LongUnit) : 12'(length_i[6:0]);
       internal_q <= internal_i;
       whole_q    <= !internal_i && length_i == '0 && offset_i == '0;
     end
+    // Both choices of zero are written so that they become a register's reset, which takes no logic.
+    if (start_i && internal_i) base_q <= '0;
+    {empty_o, count_less_one_q} <= whole_q ? size_less_one : {length_less_one[12], 20'b0, length_less_one[11:0]};
     {wraps_q, first_o}          <= first;
-    {empty_o, count_less_one_q} <= count_less_one;
     overrun_q <= internal_q ? 32'(needed) > StashBytes : size_o[31:Reach+1] == '0 && size_o[Reach:0] < needed;
     last_o    <= last[31:0];
     stage_q   <= {stage_q[0], start_i};
