@@ -1,72 +1,54 @@
-"""A hybrid key exchange with every step on hardware: K-163 ECDH, ML-KEM-768 and SHA3-256.
+"""A hybrid key exchange with X-Wing, in which no secret ever reaches the host's memory.
 
-The session key stays secret while either half does. K-163 is here because Kyanite has a processor
-for it; a new protocol should use X25519MLKEM768.
+X-Wing joins X25519 and ML-KEM-768, so the session key stays secret while either half holds. Each
+side has a simulated `hybrid` core of its own. The client's private key lives in a slot, and both
+cores hand the session key straight to the cipher behind their sideload outputs.
 """
 
-from typing import NamedTuple
-
 import kyanite
-from kyanite.hashes import sha3_256
-from kyanite.k163 import K163PrivateKey, K163PublicKey
-from kyanite.mlkem import MLKEM768PrivateKey, MLKEM768PublicKey
+from kyanite.keystore import KeyStore, Rights
+from kyanite.xwing import XWingPublicKey
 
-LABEL = b"Kyanite example: K-163 with ML-KEM-768"
-
-
-class Offer(NamedTuple):
-    """What the client sends. As in TLS 1.3, it is the client that makes the KEM key."""
-
-    point: bytes
-    encapsulation_key: bytes
-
-
-class Reply(NamedTuple):
-    """What the server sends back."""
-
-    point: bytes
-    ciphertext: bytes
-
-
-def combine(kem_secret: bytes, ecdh_secret: bytes, offer: Offer, reply: Reply) -> bytes:
-    """Bind both secrets to all that was sent. Every part has a fixed length."""
-    return sha3_256([kem_secret, ecdh_secret, *offer, *reply, LABEL])
+KEY_SLOT = 0
 
 
 class Client:
+    """As in TLS 1.3, it is the client that makes the KEM key."""
+
     def __init__(self) -> None:
-        self._ecdh_key = K163PrivateKey.generate()
-        self._kem_key = MLKEM768PrivateKey.generate()
-        self.offer = Offer(
-            self._ecdh_key.public_key().public_bytes_raw(),
-            self._kem_key.public_key().public_bytes_raw(),
-        )
+        self.core = KeyStore(profile="hybrid")
 
-    def finish(self, reply: Reply) -> bytes:
-        """Return the session key."""
-        ecdh_secret = self._ecdh_key.exchange(K163PublicKey.from_public_bytes(reply.point))
-        kem_secret = self._kem_key.decapsulate(reply.ciphertext)
-        return combine(kem_secret, ecdh_secret, self.offer, reply)
+    def offer(self) -> bytes:
+        """Return a new public key. Without EXPORT, no secret made from it can go to memory."""
+        self.core.generate(KEY_SLOT, "X-Wing", Rights.USE | Rights.SIDELOAD)
+        return self.core.public_key(KEY_SLOT).public_bytes_raw()
+
+    def finish(self, ciphertext: bytes) -> None:
+        """Key the cipher, and forget the private key."""
+        self.core.decapsulate_into(KEY_SLOT, ciphertext, "sideload")
+        self.core.erase(KEY_SLOT)
 
 
-def respond(offer: Offer) -> tuple[Reply, bytes]:
-    """The server's side: return its reply and the session key."""
-    ecdh_key = K163PrivateKey.generate()
-    ecdh_secret = ecdh_key.exchange(K163PublicKey.from_public_bytes(offer.point))
-    kem_key = MLKEM768PublicKey.from_public_bytes(offer.encapsulation_key)
-    kem_secret, ciphertext = kem_key.encapsulate()
-    reply = Reply(ecdh_key.public_key().public_bytes_raw(), ciphertext)
-    return reply, combine(kem_secret, ecdh_secret, offer, reply)
+class Server:
+    def __init__(self) -> None:
+        self.core = KeyStore(profile="hybrid")
+
+    def respond(self, offer: bytes) -> bytes:
+        """Key the cipher, and return the ciphertext for the client."""
+        public_key = XWingPublicKey.from_public_bytes(offer, profile="hybrid")
+        return self.core.encapsulate_into(public_key, "sideload")
 
 
 def main() -> None:
+    client, server = Client(), Server()
     with kyanite.measure() as measurement:
-        client = Client()
-        reply, server_key = respond(client.offer)
-        client_key = client.finish(reply)
+        client.finish(server.respond(client.offer()))
     for command in measurement.commands:
-        print(f"{command.algorithm:<11} {command.operation:<15} {command.cycles:>7,} cycles")
-    if client_key != server_key:
+        print(f"{command.algorithm:<7} {command.operation:<11} {command.cycles:>7,} cycles")
+
+    # Only a simulation can play the two ciphers, and compare what they were given.
+    client_key, server_key = client.core.take_sideloaded(), server.core.take_sideloaded()
+    if client_key is None or client_key != server_key:
         raise SystemExit("The two sides disagree.")
     print(f"Both sides hold the same 32-byte key, after {measurement.cycles:,} cycles.")
 

@@ -8,7 +8,8 @@ from kyanite._runtime.slots import State
 from kyanite._runtime.user_input import Buffer, Message, as_bytes, as_stream, quoted, require_length
 from kyanite._spec.algorithms import KMAC_FUNCTIONS
 from kyanite._spec.names import spelled
-from kyanite._spec.rows import SlotKind
+from kyanite._spec.operations import key_maker
+from kyanite._spec.rows import OPTIONAL_KINDS, SlotKind
 from kyanite.errors import UnsupportedAlgorithm
 from kyanite.keystore import _SETS, KeyStore, Rights, Wrapping, _denied_as, _occupied, _slot
 
@@ -88,7 +89,13 @@ class HSM(KeyStore):
         `slot` holds a secret or the root. Other rights give an unrelated key.
         """
         sink = _slot(target, rights, wrapping)
-        wanted = State(*_KEYS[_known("key", key, list(_KEYS))], rights.value | wrapping.value)
+        key = _known("key", key, list(_KEYS))
+        wanted = State(*_KEYS[key], rights.value | wrapping.value)
+        if (
+            wanted.kind in OPTIONAL_KINDS
+            and key_maker(wanted.kind).name not in self._device.operations
+        ):
+            raise UnsupportedAlgorithm(f"profile {self._device.profile} has no {key}")
 
         def cause() -> str:
             too_much = f"slot {slot} lacks a right that the new key would inherit"

@@ -9,17 +9,19 @@ from dataclasses import dataclass
 from enum import Enum, Flag
 from typing import Literal, Self
 
-from kyanite import mldsa, mlkem
+from kyanite import mldsa, mlkem, x25519, xwing
 from kyanite._api.measure import record
 from kyanite._runtime.coprocessor import SlotClaimed
+from kyanite._runtime.device import one
 from kyanite._runtime.hsm import HsmDevice
 from kyanite._runtime.prehash import oid_and_digest
 from kyanite._runtime.request import Destination, Format, Origin, Port, Slot, length_of
 from kyanite._runtime.schemes import UNCHOSEN, choose, is_simulator
 from kyanite._runtime.simulated_cores import find_profile
 from kyanite._runtime.user_input import Buffer, Message, as_bytes, as_stream, quoted, require_length
-from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, ParameterSet
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, X25519, X_WING, ParameterSet
 from kyanite._spec.names import spelled
+from kyanite._spec.operations import key_maker
 from kyanite._spec.profiles import DEFAULT_PROFILE
 from kyanite._spec.rows import SlotKind
 from kyanite.errors import AccessDenied, FatalAlert, UnsupportedAlgorithm
@@ -27,9 +29,18 @@ from kyanite.errors import AccessDenied, FatalAlert, UnsupportedAlgorithm
 __all__ = ["KeyStore", "Rights", "SlotState", "Wrapping"]
 
 _Target = int | Literal["sideload"]
-_PublicKey = mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey
+_PublicKey = (
+    mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey | x25519.X25519PublicKey | xwing.XWingPublicKey
+)
 
-_SETS = {SlotKind.KEM_SEED: KEM_SETS, SlotKind.DSA_SEED: DSA_SETS}
+_SETS: dict[SlotKind, tuple[ParameterSet, ...]] = {
+    SlotKind.KEM_SEED: KEM_SETS,
+    SlotKind.DSA_SEED: DSA_SETS,
+    SlotKind.X25519_KEY: (X25519,),
+    SlotKind.XWING_SEED: (X_WING,),
+}
+#: The operation that makes each set's keys. The names of its others begin as that one's does.
+_MAKERS = {each: key_maker(kind) for kind, sets in _SETS.items() for each in sets}
 _PUBLIC_CLASSES: dict[str, type[_PublicKey]] = {
     "ML-KEM-512": mlkem.MLKEM512PublicKey,
     "ML-KEM-768": mlkem.MLKEM768PublicKey,
@@ -37,6 +48,8 @@ _PUBLIC_CLASSES: dict[str, type[_PublicKey]] = {
     "ML-DSA-44": mldsa.MLDSA44PublicKey,
     "ML-DSA-65": mldsa.MLDSA65PublicKey,
     "ML-DSA-87": mldsa.MLDSA87PublicKey,
+    "X25519": x25519.X25519PublicKey,
+    "X-Wing": xwing.XWingPublicKey,
 }
 _OTHER_KINDS = {
     SlotKind.SECRET: "secret",
@@ -129,6 +142,8 @@ class KeyStore:
     ) -> None:
         """Fill an empty slot with a key from the entropy port."""
         parameters, target = _find(algorithm), _slot(slot, rights, wrapping)
+        if pairwise_test and parameters not in KEM_SETS + DSA_SETS:
+            raise UnsupportedAlgorithm(f"{parameters.name} has no pairwise test")
         with self._lock, self._turn():
             if not pairwise_test:
                 self._store(parameters, Port.ENTROPY, target)
@@ -158,7 +173,7 @@ class KeyStore:
     ) -> None:
         """Fill an empty slot with a key's seed, over the bus or through the sideload input."""
         parameters, target = _find(algorithm), _slot(slot, rights, wrapping)
-        seed = require_length("seed", as_bytes(seed), length_of(_storing(parameters), "seed"))
+        seed = require_length("seed", as_bytes(seed), length_of(_MAKERS[parameters].name, "seed"))
         with self._lock, self._turn():
             if sideload and self._device.masked:
                 seed = self._device.split(seed)
@@ -204,10 +219,9 @@ class KeyStore:
     def public_key(self, slot: int) -> _PublicKey:
         """Return the public key of a slot's key. This needs no right."""
         with self._lock, self._turn():
-            parameters = self._key_in(slot, KEM_SETS + DSA_SETS, "key")
-            kem = parameters in KEM_SETS
-            expand = self._device.kem_public_key if kem else self._device.dsa_public_key
-            public = record(parameters.name, "public_key", expand(parameters.level, slot))
+            parameters = self._key_in(slot, tuple(_MAKERS), "key")
+            result = self._device.run(_MAKERS[parameters].name, parameters.level, seed=Slot(slot))
+        (public,) = record(parameters.name, "public_key", result).values()
         return _PUBLIC_CLASSES[parameters.name]._unchecked(public, self._name)
 
     def sign(
@@ -236,16 +250,19 @@ class KeyStore:
         return record(parameters.name, "sign", result)
 
     def encapsulate_into(
-        self, public_key: mlkem.MLKEMPublicKey, target: _Target, rights: Rights = Rights.USE
+        self,
+        public_key: mlkem.MLKEMPublicKey | xwing.XWingPublicKey,
+        target: _Target,
+        rights: Rights = Rights.USE,
     ) -> bytes:
         """Put a fresh shared secret into `target`, and return its ciphertext."""
-        if not isinstance(public_key, mlkem.MLKEMPublicKey):
-            raise TypeError("encapsulation needs an ML-KEM public key")
-        level, ek = _find(public_key.algorithm).level, public_key.public_bytes_raw()
+        if not isinstance(public_key, mlkem.MLKEMPublicKey | xwing.XWingPublicKey):
+            raise TypeError("encapsulation needs an ML-KEM public key, or an X-Wing one")
+        key, ek = _find(public_key.algorithm), public_key.public_bytes_raw()
         to = _into(target, rights)
         with self._lock, self._turn(), _denied_as(lambda: _occupied(to)):
-            result = self._device.kem_encaps_to(level, ek, Port.ENTROPY, to)
-        return record(public_key.algorithm, "encaps", result)[0]
+            result = self._device.run(_named(key, "encaps"), key.level, ek=ek, m=Port.ENTROPY, k=to)
+        return record(key.name, "encaps", one(result, "c"))
 
     def decapsulate(self, slot: int, ciphertext: Buffer) -> bytes:
         """Return the shared secret. This needs `EXPORT`."""
@@ -256,6 +273,20 @@ class KeyStore:
     ) -> None:
         """Put the shared secret into `target`."""
         self._decapsulate(slot, ciphertext, _into(target, rights))
+
+    def exchange(self, slot: int, peer_public_key: x25519.X25519PublicKey) -> bytes:
+        """Return the X25519 secret of a slot's key and a peer's. This needs `EXPORT`."""
+        return self._exchange(slot, peer_public_key, None)
+
+    def exchange_into(
+        self,
+        slot: int,
+        peer_public_key: x25519.X25519PublicKey,
+        target: _Target,
+        rights: Rights = Rights.USE,
+    ) -> None:
+        """Put that secret into `target`."""
+        self._exchange(slot, peer_public_key, _into(target, rights))
 
     def derive(self, slot: int, label: Message) -> bytes:
         """Return 32 bytes of SHAKE256(the slot's secret ‖ label). This needs `EXPORT`."""
@@ -300,8 +331,9 @@ class KeyStore:
                 return _occupied(slot)
             return "a sideloaded seed cannot be wrapped, and a port for the root key gives none"
 
+        operation = _named(parameters, "store")
         with _denied_as(cause):
-            result = self._device.run(_storing(parameters), parameters.level, seed=seed, slot=slot)
+            result = self._device.run(operation, parameters.level, seed=seed, slot=slot)
         record(parameters.name, "store", result)
 
     def _test_new_key(self, parameters: ParameterSet, slot: int) -> None:
@@ -321,11 +353,24 @@ class KeyStore:
         raise AccessDenied(f"slot {slot} holds no {what}")
 
     def _decapsulate(self, slot: int, ciphertext: Buffer, to: Destination) -> bytes:
+        c = as_bytes(ciphertext)
         with self._lock, self._turn():
-            key = self._key_in(slot, KEM_SETS, "ML-KEM key")
+            key = self._key_in(slot, (*KEM_SETS, X_WING), "ML-KEM key, and no X-Wing key")
             with _denied_as(lambda: self._obstacle(slot, to)):
-                result = self._device.kem_decaps_to(key.level, Slot(slot), as_bytes(ciphertext), to)
-        return record(key.name, "decaps", result)
+                result = self._device.run(
+                    _named(key, "decaps"), key.level, dk=Slot(slot), c=c, k=to
+                )
+        return record(key.name, "decaps", one(result, "k"))
+
+    def _exchange(self, slot: int, peer: x25519.X25519PublicKey, to: Destination) -> bytes:
+        if not isinstance(peer, x25519.X25519PublicKey):
+            raise TypeError("an exchange needs an X25519 public key")
+        pk = peer.public_bytes_raw()
+        with self._lock, self._turn():
+            self._key_in(slot, (X25519,), "X25519 key")
+            with _denied_as(lambda: self._obstacle(slot, to)):
+                result = self._device.run("x25519_shared", sk=Slot(slot), pk=pk, k=to)
+        return record(X25519.name, "shared", one(result, "k"))
 
     def _derive(self, slot: int, label: Message, to: Destination) -> bytes:
         def cause() -> str:
@@ -357,8 +402,8 @@ def _denied_as(cause: Callable[[], str]) -> Iterator[None]:
         raise AccessDenied(cause()) from None
 
 
-def _storing(parameters: ParameterSet) -> str:
-    return "kem_store" if parameters in KEM_SETS else "dsa_store"
+def _named(parameters: ParameterSet, step: str) -> str:
+    return _MAKERS[parameters].name.replace("keygen", step)
 
 
 def _occupied(to: Destination) -> str:
@@ -368,7 +413,7 @@ def _occupied(to: Destination) -> str:
 
 
 def _find(algorithm: str) -> ParameterSet:
-    for parameters in KEM_SETS + DSA_SETS:
+    for parameters in _MAKERS:
         if parameters.name == spelled(algorithm, _PUBLIC_CLASSES):
             return parameters
     choices = ", ".join(_PUBLIC_CLASSES)

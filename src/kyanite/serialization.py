@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from kyanite import mldsa, mlkem
+from kyanite import mldsa, mlkem, x25519, xwing
 from kyanite._api.encodings import Encoding
 from kyanite._formats import keyfile
 from kyanite._runtime.schemes import UNCHOSEN
@@ -35,8 +35,12 @@ __all__ = [
     "load_public_key",
 ]
 
-_PrivateKey: TypeAlias = mlkem.MLKEMPrivateKey | mldsa.MLDSAPrivateKey
-_PublicKey: TypeAlias = mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey
+_PrivateKey: TypeAlias = (
+    mlkem.MLKEMPrivateKey | mldsa.MLDSAPrivateKey | x25519.X25519PrivateKey | xwing.XWingPrivateKey
+)
+_PublicKey: TypeAlias = (
+    mlkem.MLKEMPublicKey | mldsa.MLDSAPublicKey | x25519.X25519PublicKey | xwing.XWingPublicKey
+)
 
 _PRIVATE_KEY_CLASSES: dict[str, type[_PrivateKey]] = {
     "ML-KEM-512": mlkem.MLKEM512PrivateKey,
@@ -45,6 +49,8 @@ _PRIVATE_KEY_CLASSES: dict[str, type[_PrivateKey]] = {
     "ML-DSA-44": mldsa.MLDSA44PrivateKey,
     "ML-DSA-65": mldsa.MLDSA65PrivateKey,
     "ML-DSA-87": mldsa.MLDSA87PrivateKey,
+    "X25519": x25519.X25519PrivateKey,
+    "X-Wing": xwing.XWingPrivateKey,
 }
 
 

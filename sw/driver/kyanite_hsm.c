@@ -25,7 +25,8 @@ static bool has_set(kyanite_contents contents) {
 
 /* Whether the KDF or an unwrap could make such a key. */
 static bool is_choice(const kyanite_slot_state *key) {
-  return key->contents > KYANITE_HOLDS_NOTHING && key->contents < KYANITE_HOLDS_ROOT &&
+  return key->contents > KYANITE_HOLDS_NOTHING && key->contents <= KYANITE_HOLDS_XWING_SEED &&
+         key->contents != KYANITE_HOLDS_ROOT &&
          key->set < (has_set(key->contents) ? SETS : 1) && !(key->rights & ~KYANITE_ALL_RIGHTS);
 }
 

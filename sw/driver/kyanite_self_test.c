@@ -24,6 +24,12 @@ static const uint8_t DSA_44_ANSWER[DIGEST_BYTES] = {
 static const uint8_t SABER_ANSWER[DIGEST_BYTES] = {
     0x3E, 0x81, 0xDE, 0x19, 0x6F, 0x06, 0x6D, 0xE1, 0x0D, 0x7C, 0x85, 0x8B, 0x66, 0xA3, 0x15, 0xFF,
     0x90, 0x81, 0x0A, 0xAA, 0x2B, 0xC7, 0x21, 0x41, 0x69, 0x5A, 0xCC, 0x52, 0xAA, 0xBB, 0x58, 0x9E};
+static const uint8_t X25519_ANSWER[DIGEST_BYTES] = {
+    0x59, 0xCE, 0x29, 0xE2, 0xA7, 0x6F, 0xD3, 0x7B, 0x7A, 0x42, 0xCC, 0x5A, 0x6B, 0x9C, 0xF1, 0xB0,
+    0x1C, 0xB8, 0x57, 0xE5, 0x89, 0x95, 0x36, 0x17, 0xD8, 0x83, 0xEF, 0x4E, 0xF0, 0x5A, 0xF9, 0x22};
+static const uint8_t XWING_ANSWER[DIGEST_BYTES] = {
+    0x3F, 0x34, 0xD2, 0xD4, 0x3D, 0x2D, 0x33, 0xAC, 0xE5, 0xAE, 0x9E, 0x46, 0x7B, 0x81, 0x13, 0x90,
+    0xED, 0x9C, 0xDF, 0xE9, 0x45, 0x39, 0x43, 0x96, 0xFE, 0x06, 0x35, 0x45, 0x24, 0xA3, 0xF5, 0x58};
 
 /* Signing this message takes an attempt that only the norm of z rejects, one that only the low bits
  * reject, and one that only the count of hints rejects. ML-DSA-65 has no other rejection. */
@@ -77,6 +83,15 @@ typedef struct {
     uint8_t kmac[2][48];
     KEM_RESULTS(KEM, KYANITE_ML_KEM_768) kem;
     KEM_RESULTS(SABER, MIDDLE_SET) saber;
+    struct {
+      uint8_t pk[KYANITE_X25519_KEYGEN_PK_BYTES(0)], sk[KYANITE_X25519_KEYGEN_SK_BYTES(0)];
+      uint8_t k[KYANITE_SECRET_BYTES];
+    } x25519;
+    struct {
+      uint8_t ek[KYANITE_XWING_KEYGEN_EK_BYTES(0)], dk[KYANITE_XWING_KEYGEN_DK_BYTES(0)];
+      uint8_t c[KYANITE_XWING_ENCAPS_C_BYTES(0)];
+      uint8_t sent[KYANITE_SECRET_BYTES], received[KYANITE_SECRET_BYTES];
+    } xwing;
     DSA_RESULTS(KYANITE_ML_DSA_65) dsa;
     DSA_RESULTS(KYANITE_ML_DSA_44) dsa_44;
     struct {
@@ -262,6 +277,50 @@ static kyanite_status test_saber(kyanite_device *device, workspace *w) {
   return check_digest(device, INPUT(w->saber), place(w->digest, INPUT(SABER_ANSWER)));
 }
 
+/* These two go by way of requests as well. */
+static kyanite_status test_x25519(kyanite_device *device, workspace *w) {
+  kyanite_request r;
+  kyanite_begin(&r, KYANITE_OPERATION_X25519_KEYGEN, 0);
+  kyanite_reads(&r, KYANITE_X25519_KEYGEN_SEED, seed(w, 0, 32));
+  kyanite_writes(&r, KYANITE_X25519_KEYGEN_PK, OUTPUT(w->x25519.pk));
+  kyanite_writes(&r, KYANITE_X25519_KEYGEN_SK, OUTPUT(w->x25519.sk));
+  TRY(run_on_work(device, &r));
+
+  kyanite_begin(&r, KYANITE_OPERATION_X25519_SHARED, 0);
+  kyanite_reads(&r, KYANITE_X25519_SHARED_SK, seed(w, 32, 32));
+  kyanite_reads(&r, KYANITE_X25519_SHARED_PK, INPUT(w->x25519.pk));
+  kyanite_writes(&r, KYANITE_X25519_SHARED_K, OUTPUT(w->x25519.k));
+  TRY(run_on_work(device, &r));
+  TRY(check_digest(device, INPUT(w->x25519), place(w->digest, INPUT(X25519_ANSWER))));
+
+  kyanite_clear(OUTPUT(w->x25519.pk)); /* A point of order 2. */
+  device->testing = false;
+  return expect_refusal(device, w, run_on_work(device, &r), KYANITE_ERR_LOW_ORDER);
+}
+
+static kyanite_status test_xwing(kyanite_device *device, workspace *w) {
+  kyanite_request r;
+  kyanite_begin(&r, KYANITE_OPERATION_XWING_KEYGEN, 0);
+  kyanite_reads(&r, KYANITE_XWING_KEYGEN_SEED, seed(w, 0, 32));
+  kyanite_writes(&r, KYANITE_XWING_KEYGEN_EK, OUTPUT(w->xwing.ek));
+  kyanite_writes(&r, KYANITE_XWING_KEYGEN_DK, OUTPUT(w->xwing.dk));
+  TRY(run_on_work(device, &r));
+
+  kyanite_begin(&r, KYANITE_OPERATION_XWING_ENCAPS, 0);
+  kyanite_reads(&r, KYANITE_XWING_ENCAPS_EK, INPUT(w->xwing.ek));
+  kyanite_reads(&r, KYANITE_XWING_ENCAPS_M, seed(w, 32, 64));
+  kyanite_writes(&r, KYANITE_XWING_ENCAPS_C, OUTPUT(w->xwing.c));
+  kyanite_writes(&r, KYANITE_XWING_ENCAPS_K, OUTPUT(w->xwing.sent));
+  TRY(run_on_work(device, &r));
+
+  kyanite_begin(&r, KYANITE_OPERATION_XWING_DECAPS, 0);
+  kyanite_reads(&r, KYANITE_XWING_DECAPS_DK, INPUT(w->xwing.dk));
+  kyanite_reads(&r, KYANITE_XWING_DECAPS_C, INPUT(w->xwing.c));
+  kyanite_writes(&r, KYANITE_XWING_DECAPS_K, OUTPUT(w->xwing.received));
+  TRY(run_on_work(device, &r));
+  return check_digest(device, INPUT(w->xwing), place(w->digest, INPUT(XWING_ANSWER)));
+}
+
 /* On a masked core the keys come as shares, so that a caller who holds shares needs no
  * kyanite_lend_work. They serve for nothing but this test, and so may be joined. */
 static kyanite_status test_kem_exchange(kyanite_device *device, workspace *w, kyanite_kem set,
@@ -350,6 +409,12 @@ kyanite_status kyanite_self_test(kyanite_device *device, kyanite_output work) {
   }
   if (status == KYANITE_OK && (device->caps & KYANITE_CAPS_SABER_MASK)) {
     status = test_saber(device, w);
+  }
+  if (status == KYANITE_OK && kyanite_has_operation(device, KYANITE_OPERATION_X25519_SHARED)) {
+    status = test_x25519(device, w);
+  }
+  if (status == KYANITE_OK && kyanite_has_operation(device, KYANITE_OPERATION_XWING_DECAPS)) {
+    status = test_xwing(device, w);
   }
   return end(device, work, status);
 }

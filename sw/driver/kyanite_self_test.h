@@ -16,8 +16,8 @@ extern "C" {
 
 #define KYANITE_SELF_TEST_BYTES 9600u
 
-/* SHA-3, SHAKE, and whichever of ML-KEM, ML-DSA and Saber the core has. It uses no slot and no
- * port, but a masked core needs its entropy port and kyanite_lend_work. */
+/* SHA-3, SHAKE, and whichever of ML-KEM, ML-DSA, Saber, X25519 and X-Wing the core has. It uses no
+ * slot and no port, but a masked core needs its entropy port and kyanite_lend_work. */
 kyanite_status kyanite_self_test(kyanite_device *device, kyanite_output work);
 
 /* Call these straight after key generation, never on a key from outside: a bad pair is fatal. The

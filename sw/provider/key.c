@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "kyanite_x25519.h"
 
 #define IN(key, part) ((kyanite_input){(key)->parts[part], part_length((key)->set, part)})
 #define OUT(key, part) ((kyanite_output){(key)->parts[part], part_length((key)->set, part)})
@@ -14,7 +15,8 @@ const char *const PART_NAMES[PART_COUNT] = {OSSL_PKEY_PARAM_PUB_KEY, OSSL_PKEY_P
                                             OSSL_PKEY_PARAM_ML_KEM_SEED /* and ML-DSA's */};
 
 size_t part_length(const parameter_set *set, key_part part) {
-  if (set->is_kem) {
+  if (set->scheme == SCHEME_X25519) return part == SEED ? 0 : KYANITE_X25519_BYTES;
+  if (set->scheme == SCHEME_KEM) {
     const kyanite_kem_sizes *sizes = kyanite_kem_sizes_of(set->level);
     return part == PUBLIC ? sizes->ek : part == PRIVATE ? sizes->dk : KYANITE_KEM_SEED_BYTES;
   }
@@ -23,7 +25,11 @@ size_t part_length(const parameter_set *set, key_part part) {
 }
 
 size_t output_length(const parameter_set *set) {
-  return set->is_kem ? kyanite_kem_sizes_of(set->level)->c : kyanite_dsa_sizes_of(set->level)->sig;
+  switch (set->scheme) {
+    case SCHEME_KEM: return kyanite_kem_sizes_of(set->level)->c;
+    case SCHEME_DSA: return kyanite_dsa_sizes_of(set->level)->sig;
+    default: return KYANITE_X25519_BYTES;
+  }
 }
 
 /* Secrets go on the secure heap, if the program has one. OpenSSL reports a lack of memory. */
@@ -98,16 +104,28 @@ int key_refuse_export(const key_object *key) {
                                        key->set->name));
 }
 
+static outcome derive_x25519(const key_object *key, key_object *derived) {
+  const kyanite_source seed = kyanite_from_memory(IN(key, PRIVATE));
+  uint8_t echo[KYANITE_X25519_BYTES]; /* The core gives the private key back. */
+  const outcome result = LOGGED(key->provider, key->set->name, "keygen",
+                                kyanite_x25519_keygen(device_begin(), seed, OUT(derived, PUBLIC),
+                                                      (kyanite_output){echo, sizeof echo}));
+  OPENSSL_cleanse(echo, sizeof echo);
+  return result;
+}
+
 /* Has the core check the key's most basic part, and puts what follows from it into `derived`. */
 static outcome derive(const key_object *key, key_object *derived) {
   const provider_context *provider = key->provider;
   const parameter_set *set = key->set;
+  const bool is_kem = set->scheme == SCHEME_KEM;
+  if (set->scheme == SCHEME_X25519) return derive_x25519(key, derived);
   if (key->parts[SEED]) {
     const kyanite_output pk = OUT(derived, PUBLIC), sk = OUT(derived, PRIVATE);
-    return set->is_kem ? RUN(provider, set, "keygen", kyanite_kem_keygen, IN(key, SEED), pk, sk)
-                       : RUN(provider, set, "keygen", kyanite_dsa_keygen, IN(key, SEED), pk, sk);
+    return is_kem ? RUN(provider, set, "keygen", kyanite_kem_keygen, IN(key, SEED), pk, sk)
+                  : RUN(provider, set, "keygen", kyanite_dsa_keygen, IN(key, SEED), pk, sk);
   }
-  if (!set->is_kem) {
+  if (!is_kem) {
     return RUN(provider, set, "check_sk", kyanite_dsa_check_sk, IN(key, PRIVATE),
                OUT(derived, PUBLIC));
   }
@@ -138,9 +156,9 @@ static int complete(key_object *key) {
   return ok;
 }
 
-/* Any string of the right length is an ML-DSA public key. */
+/* Any string of the right length is an ML-DSA or an X25519 public key. */
 static outcome check_public(const key_object *key) {
-  if (!key->set->is_kem) return SUCCESS;
+  if (key->set->scheme != SCHEME_KEM) return SUCCESS;
   return RUN(key->provider, key->set, "check_ek", kyanite_kem_check_ek, IN(key, PUBLIC));
 }
 
@@ -168,9 +186,10 @@ int key_import(key_object *key, const OSSL_PARAM params[], const char *const nam
   int ok = 1;
   for (key_part part = 0; ok && part < PART_COUNT; part++) {
     bool given = false;
-    if (!names[part] || !locate_filled(params, names[part])) continue;
-    ok = allocate(key, part) && read_exactly(key->provider, params, names[part], key->parts[part],
-                                             part_length(key->set, part), &given);
+    const size_t length = part_length(key->set, part);
+    if (!names[part] || !length || !locate_filled(params, names[part])) continue;
+    ok = allocate(key, part) &&
+         read_exactly(key->provider, params, names[part], key->parts[part], length, &given);
   }
   key->checked = false;
   if (ok && admit(key)) return 1;
@@ -179,11 +198,12 @@ int key_import(key_object *key, const OSSL_PARAM params[], const char *const nam
 }
 
 int key_generate(key_object *key, const uint8_t *seed) {
-  const size_t length = part_length(key->set, SEED);
-  if (!allocate(key, SEED)) return 0;
+  const key_part first = part_length(key->set, SEED) ? SEED : PRIVATE;
+  const size_t length = part_length(key->set, first);
+  if (!allocate(key, first)) return 0;
   if (seed) {
-    memcpy(key->parts[SEED], seed, length);
-  } else if (!report(key->provider, random_bytes(key->provider, key->parts[SEED], length))) {
+    memcpy(key->parts[first], seed, length);
+  } else if (!report(key->provider, random_bytes(key->provider, key->parts[first], length))) {
     return 0;
   }
   return admit(key);
@@ -197,7 +217,7 @@ static int try_held(const key_object *key) {
   const kyanite_message empty = {{NULL, 0}, NULL, NULL};
   const kyanite_output sig = {zeros, length}, k = {secret, sizeof secret};
   const outcome result =
-      key->set->is_kem
+      key->set->scheme == SCHEME_KEM
           ? key->held->decapsulate(key, (kyanite_input){zeros, length}, k)
           : key->held->sign(key, false, KYANITE_PURE, (kyanite_input){NULL, 0}, &empty, sig);
   OPENSSL_cleanse(secret, sizeof secret);

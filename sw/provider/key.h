@@ -1,4 +1,4 @@
-/* A key of either scheme, and its checks on the core. */
+/* A key of any scheme, and its checks on the core. */
 #ifndef KYANITE_PROVIDER_KEY_H
 #define KYANITE_PROVIDER_KEY_H
 
@@ -32,9 +32,10 @@ struct key_object {
 /* OpenSSL's names for the parts. */
 extern const char *const PART_NAMES[PART_COUNT];
 
+/* An X25519 key has no SEED: its PRIVATE part is the random bytes. */
 size_t part_length(const parameter_set *set, key_part part);
 
-/* The length of a ciphertext or a signature. */
+/* The length of a ciphertext, a signature or an X25519 secret. */
 size_t output_length(const parameter_set *set);
 
 key_object *key_new(const provider_context *provider, const parameter_set *set);
@@ -52,7 +53,7 @@ int key_refuse_export(const key_object *key);
 /* Fills an empty key from the parameters that `names` gives for its parts. A name may be null. */
 int key_import(key_object *key, const OSSL_PARAM params[], const char *const names[PART_COUNT]);
 
-/* Fills an empty key from `seed`, or from a random seed if that is null. */
+/* Fills an empty key from `seed`, or from random bytes if that is null. */
 int key_generate(key_object *key, const uint8_t *seed);
 
 /* Checks on the core that the parts are well formed and belong together. */

@@ -1,4 +1,6 @@
 /* OpenSSL's key management. Stock encoders and decoders work through import and export. */
+#include <strings.h>
+
 #include "key.h"
 
 /* OpenSSL has a name for this only from 3.6. */
@@ -94,22 +96,29 @@ static int put_part(OSSL_PARAM params[], const char *name, const key_object *key
          OSSL_PARAM_set_octet_string(param, key->parts[part], part_length(key->set, part));
 }
 
+/* As the default provider counts them. */
+static size_t bits_of(const parameter_set *set) {
+  switch (set->scheme) {
+    case SCHEME_KEM: return 256 * (set->level + 2);
+    case SCHEME_DSA: return 8 * part_length(set, PUBLIC);
+    default: return 253;
+  }
+}
+
 static int get_params(void *object, OSSL_PARAM params[]) {
   const key_object *key = object;
   const parameter_set *set = key->set;
-  /* As the default provider counts them: 256 k for ML-KEM, and the public key for ML-DSA. */
-  const size_t bits = set->is_kem ? 256 * (set->level + 2) : 8 * part_length(set, PUBLIC);
   /* An empty name tells callers to pass the message itself, and no digest of it. */
   OSSL_PARAM *digest = OSSL_PARAM_locate(params, OSSL_PKEY_PARAM_MANDATORY_DIGEST);
   for (key_part part = 0; part < PART_COUNT; part++) {
     if (!put_part(params, PART_NAMES[part], key, part)) return 0;
   }
   return put_part(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, key, PUBLIC) &&
-         put_number(params, OSSL_PKEY_PARAM_BITS, bits) &&
+         put_number(params, OSSL_PKEY_PARAM_BITS, bits_of(set)) &&
          put_number(params, OSSL_PKEY_PARAM_SECURITY_BITS, set->security_bits) &&
          put_number(params, SECURITY_CATEGORY, set->security_category) &&
          put_number(params, OSSL_PKEY_PARAM_MAX_SIZE, output_length(set)) &&
-         (!digest || set->is_kem || OSSL_PARAM_set_utf8_string(digest, ""));
+         (!digest || set->scheme != SCHEME_DSA || OSSL_PARAM_set_utf8_string(digest, ""));
 }
 
 static const OSSL_PARAM *gettable_params(void *provider) {
@@ -138,10 +147,22 @@ static const OSSL_PARAM *settable_params(void *provider) {
   return params;
 }
 
+/* HPKE's derived keys need HKDF. To ignore the request would give a key that the peer lacks. */
+static int check_x25519_params(const generator *gen, const OSSL_PARAM params[]) {
+  const OSSL_PARAM *group = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_GROUP_NAME);
+  const char *name = gen->set->name;
+  if (group && (!OSSL_PARAM_get_utf8_string_ptr(group, &name) || strcasecmp(name, gen->set->name))) {
+    return report(gen->provider, failure(REASON_ARGUMENT, "the group must be X25519"));
+  }
+  return !locate_filled(params, OSSL_PKEY_PARAM_DHKEM_IKM) ||
+         report(gen->provider, failure(REASON_ARGUMENT, "dhkem-ikm needs provider=default"));
+}
+
 static int set_generator_params(void *object, const OSSL_PARAM params[]) {
   generator *gen = object;
+  if (gen->set->scheme == SCHEME_X25519) return check_x25519_params(gen, params);
   /* As in the default provider, an empty seed means none for ML-DSA, and is wrong for ML-KEM. */
-  if (!gen->set->is_kem && !locate_filled(params, PART_NAMES[SEED])) return 1;
+  if (gen->set->scheme == SCHEME_DSA && !locate_filled(params, PART_NAMES[SEED])) return 1;
   return read_exactly(gen->provider, params, PART_NAMES[SEED], gen->seed,
                       part_length(gen->set, SEED), &gen->seeded);
 }
@@ -150,6 +171,8 @@ static int set_generator_params(void *object, const OSSL_PARAM params[]) {
 static const OSSL_PARAM *settable_generator_params(void *gen, void *provider) {
   static const OSSL_PARAM params[] = {BYTES(OSSL_PKEY_PARAM_ML_KEM_SEED),
                                       OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_PROPERTIES, NULL, 0),
+                                      OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, NULL, 0),
+                                      BYTES(OSSL_PKEY_PARAM_DHKEM_IKM),
                                       OSSL_PARAM_END};
   (void)gen, (void)provider;
   return params;
@@ -184,7 +207,7 @@ static void *generate(void *object, OSSL_CALLBACK *progress, void *argument) {
 
 /* OpenSSL does not tell a constructor which algorithm it was fetched for, so each has its own. */
 #define EACH_SET(X) \
-  X(ML_KEM_512) X(ML_KEM_768) X(ML_KEM_1024) X(ML_DSA_44) X(ML_DSA_65) X(ML_DSA_87)
+  X(ML_KEM_512) X(ML_KEM_768) X(ML_KEM_1024) X(ML_DSA_44) X(ML_DSA_65) X(ML_DSA_87) X(X25519)
 
 #define CONSTRUCTORS(set)                                                                      \
   static void *new_key_##set(void *provider) { return key_new(provider, &SETS[set]); }         \

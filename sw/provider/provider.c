@@ -14,14 +14,21 @@
 #define DEVICE_VARIABLE "KYANITE_DEVICE"
 #define KEM_OID(arc) "2.16.840.1.101.3.4.4." #arc
 #define DSA_OID(arc) "2.16.840.1.101.3.4.3." #arc
+#define X25519_OID "1.3.101.110"
+
+/* Whether the core is taken to have X25519, unless the setting `x25519` says otherwise. */
+#ifndef KYANITE_PROVIDER_X25519
+#define KYANITE_PROVIDER_X25519 0
+#endif
 
 const parameter_set SETS[SET_COUNT] = {
-    {"ML-KEM-512", KEM_OID(1), true, KYANITE_ML_KEM_512, 1, 128, "MLKEM512", 0x0200},
-    {"ML-KEM-768", KEM_OID(2), true, KYANITE_ML_KEM_768, 3, 192, "MLKEM768", 0x0201},
-    {"ML-KEM-1024", KEM_OID(3), true, KYANITE_ML_KEM_1024, 5, 256, "MLKEM1024", 0x0202},
-    {"ML-DSA-44", DSA_OID(17), false, KYANITE_ML_DSA_44, 2, 128, "mldsa44", 0x0904},
-    {"ML-DSA-65", DSA_OID(18), false, KYANITE_ML_DSA_65, 3, 192, "mldsa65", 0x0905},
-    {"ML-DSA-87", DSA_OID(19), false, KYANITE_ML_DSA_87, 5, 256, "mldsa87", 0x0906},
+    {"ML-KEM-512", KEM_OID(1), SCHEME_KEM, KYANITE_ML_KEM_512, 1, 128, "MLKEM512", 0x0200},
+    {"ML-KEM-768", KEM_OID(2), SCHEME_KEM, KYANITE_ML_KEM_768, 3, 192, "MLKEM768", 0x0201},
+    {"ML-KEM-1024", KEM_OID(3), SCHEME_KEM, KYANITE_ML_KEM_1024, 5, 256, "MLKEM1024", 0x0202},
+    {"ML-DSA-44", DSA_OID(17), SCHEME_DSA, KYANITE_ML_DSA_44, 2, 128, "mldsa44", 0x0904},
+    {"ML-DSA-65", DSA_OID(18), SCHEME_DSA, KYANITE_ML_DSA_65, 3, 192, "mldsa65", 0x0905},
+    {"ML-DSA-87", DSA_OID(19), SCHEME_DSA, KYANITE_ML_DSA_87, 5, 256, "mldsa87", 0x0906},
+    {"X25519", X25519_OID, SCHEME_X25519, 0, 0, 128, "x25519", 0x001D},
 };
 
 /* The default provider's names, so that a fetch by any of them can choose this provider. */
@@ -31,9 +38,13 @@ const parameter_set SETS[SET_COUNT] = {
 #define DSA(n, arc, functions)                                                       \
   {"ML-DSA-" #n ":MLDSA" #n ":id-ml-dsa-" #n ":" DSA_OID(arc), PROPERTIES, functions, \
    "Kyanite ML-DSA-" #n " implementation"}
+#define CURVE(functions) \
+  {"X25519:" X25519_OID, PROPERTIES, functions, "Kyanite X25519 implementation"}
 
-/* A scheme that the core lacks is offered too: left out, it would silently run in software. */
-static const OSSL_ALGORITHM KEY_TYPES[] = {KEM(512, 1, KEYMGMT_FUNCTIONS[ML_KEM_512]),
+/* A scheme that the core lacks is offered too: left out, it would silently run in software. Only
+ * X25519 is meant to, beside most cores, and so it comes first, where it can be skipped. */
+static const OSSL_ALGORITHM KEY_TYPES[] = {CURVE(KEYMGMT_FUNCTIONS[X25519]),
+                                           KEM(512, 1, KEYMGMT_FUNCTIONS[ML_KEM_512]),
                                            KEM(768, 2, KEYMGMT_FUNCTIONS[ML_KEM_768]),
                                            KEM(1024, 3, KEYMGMT_FUNCTIONS[ML_KEM_1024]),
                                            DSA(44, 17, KEYMGMT_FUNCTIONS[ML_DSA_44]),
@@ -46,6 +57,7 @@ static const OSSL_ALGORITHM SIGNATURES[] = {DSA(44, 17, SIGNATURE_FUNCTIONS),
                                             DSA(65, 18, SIGNATURE_FUNCTIONS),
                                             DSA(87, 19, SIGNATURE_FUNCTIONS),
                                             {0}};
+static const OSSL_ALGORITHM EXCHANGES[] = {CURVE(EXCHANGE_FUNCTIONS), {0}};
 
 static const OSSL_ITEM OWN_REASONS[] = {
     {REASON_ARGUMENT, "invalid argument"},
@@ -146,7 +158,8 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
   *no_cache = 0;
   if (!provider->host.is_supported) return NULL;
   switch (operation) {
-    case OSSL_OP_KEYMGMT: return KEY_TYPES;
+    case OSSL_OP_KEYMGMT: return provider->offers_x25519 ? KEY_TYPES : KEY_TYPES + 1;
+    case OSSL_OP_KEYEXCH: return provider->offers_x25519 ? EXCHANGES : NULL;
     case OSSL_OP_KEM: return KEMS;
     case OSSL_OP_SIGNATURE: return SIGNATURES;
     case OSSL_OP_DECODER: return DECODERS;
@@ -192,6 +205,13 @@ static const char *chosen_device(const provider_context *provider) {
   return name && *name ? name : host_setting(&provider->host, "device");
 }
 
+/* The core is not asked: every program that loads the provider would have to open it, and one that
+ * could not would go on in software. */
+static bool wants_x25519(const provider_context *provider) {
+  const char *setting = host_setting(&provider->host, "x25519");
+  return setting ? strcmp(setting, "0") != 0 : KYANITE_PROVIDER_X25519;
+}
+
 static const OSSL_DISPATCH PROVIDER_FUNCTIONS[] = {
     FUNCTION(PROVIDER_TEARDOWN, teardown),
     FUNCTION(PROVIDER_GETTABLE_PARAMS, gettable_params),
@@ -215,6 +235,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     OPENSSL_free(provider);
     return 0;
   }
+  provider->offers_x25519 = wants_x25519(provider);
   log_open(provider); /* Now, since a server may later change its folder or give up its rights. */
   *out = PROVIDER_FUNCTIONS;
   *context = provider;

@@ -17,16 +17,18 @@
 #define PROPERTIES "provider=kyanite"
 #define FUNCTION(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 
+typedef enum { SCHEME_KEM, SCHEME_DSA, SCHEME_X25519 } scheme_kind;
+
 typedef struct {
   const char *name, *oid;
-  bool is_kem;
+  scheme_kind scheme;
   unsigned level; /* A kyanite_kem or a kyanite_dsa. */
   unsigned security_category, security_bits;
   const char *tls_name;
   unsigned tls_code;
 } parameter_set;
 
-enum { ML_KEM_512, ML_KEM_768, ML_KEM_1024, ML_DSA_44, ML_DSA_65, ML_DSA_87, SET_COUNT };
+enum { ML_KEM_512, ML_KEM_768, ML_KEM_1024, ML_DSA_44, ML_DSA_65, ML_DSA_87, X25519, SET_COUNT };
 extern const parameter_set SETS[SET_COUNT];
 
 /* The reason of an OpenSSL error is a kyanite_status, or one of these. */
@@ -54,6 +56,7 @@ typedef struct {
 /* The provider as one library context has loaded it. */
 typedef struct {
   host_library host;
+  bool offers_x25519;
   int log;           /* A file descriptor, or -1. */
   outcome log_state; /* Why the log that was asked for is not open. */
 } provider_context;
@@ -81,7 +84,7 @@ OSSL_FUNC_provider_get_capabilities_fn get_capabilities;
 
 #define KEYMGMT_FUNCTION_COUNT 21
 extern const OSSL_DISPATCH KEYMGMT_FUNCTIONS[SET_COUNT][KEYMGMT_FUNCTION_COUNT];
-extern const OSSL_DISPATCH KEM_FUNCTIONS[], SIGNATURE_FUNCTIONS[];
+extern const OSSL_DISPATCH KEM_FUNCTIONS[], SIGNATURE_FUNCTIONS[], EXCHANGE_FUNCTIONS[];
 extern const OSSL_ALGORITHM DIGESTS[];
 /* Null in a build without named/, which has no tokens. */
 extern const OSSL_ALGORITHM DECODERS[] __attribute__((weak, visibility("hidden")));

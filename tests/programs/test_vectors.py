@@ -26,12 +26,21 @@ FILES = (
     "saber.derived",
     "sha3.cavp",
     "kmac.wycheproof",
+    "x25519.wycheproof",
+    "x-wing.draft",
 )
-RUN_ON = (*(SCHEME_PROFILES if FULL else SIZES), "masked", "saber", *in_full("saber-karatsuba"))
+RUN_ON = (
+    *(SCHEME_PROFILES if FULL else SIZES),
+    "hybrid",
+    "masked",
+    "saber",
+    *in_full("saber-karatsuba"),
+)
 OUTPUTS = {
     "keygen": ("ek", "dk", "pk", "sk"),
     "encaps": ("c", "k"),
     "decaps": ("k",),
+    "shared": ("k",),
     "sign": ("sig",),
     "hash": ("out",),
     "mac": ("out",),
@@ -47,10 +56,13 @@ def runs_on(file, profile):
         "saber": Ring.SABER in profile.rings,
         "sha3": True,
         "kmac": Family.HSM in profile.families,
+        "x25519": Family.X25519 in profile.families,
+        "x-wing": Family.XWING in profile.families,
     }
     scheme, source = file.split(".")
     # A signature takes the slower sizes long, so there `make test` runs only NIST's.
     sampled = scheme == "ml-dsa" and profile.name != "mid" and source != "acvp"
+    sampled |= profile.name == "hybrid" and not scheme.startswith("x")  # the rest of it is `mid`
     return has[scheme] and (FULL or not sampled)
 
 

@@ -11,6 +11,7 @@ from kyanite._spec.units import Packer, Ring
 
 _BY_OPCODE = {instruction.opcode: instruction for instruction in isa.INSTRUCTIONS}
 _QUEUES = {"lanes": Unit.LANES, "load": Unit.LOAD, "store": Unit.STORE, "sampler": Unit.SAMPLER0}
+_QUEUES["curve"] = Unit.CURVE
 _FLAGS = {Sink.COMPARE: "reject", Sink.COMPARE_SECRET: "secret"}
 
 
@@ -56,6 +57,8 @@ class Step:
         lines = range(self.o["offset"], self.o["offset"] - (-length // 16))
         if buffer == Buffer.STASH:
             self._touch(how, *lines)
+        elif buffer == Buffer.CURVE:
+            self._touch(how, *(f"curve {line // 2}" for line in lines))
         elif buffer != Buffer.MASK_SEED:
             self._touch(how, "host")
         if buffer == Buffer.PRIVATE_KEY and self.key_inside:
@@ -136,6 +139,11 @@ class Step:
             self._bytes("write", o["buffer"], length)
             if o["sink"] == isa.PackSink.MIRROR:
                 self._bytes("write", Buffer.STASH, length)
+
+    def _curve(self):
+        self._touch("read", "curve 0", "curve 1")
+        self._touch("write", "curve 2", *["curve 1"] * self.o["base"])
+        self._touch("raise", *["reject"] * self.o["checks"])
 
     def _sequencer(self):
         if self.name == "BRANCH" and self.o["condition"] == Condition.REJECT:

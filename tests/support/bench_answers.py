@@ -13,6 +13,7 @@ from kyanite._spec.k163_curve import ORDER
 from kyanite._spec.rows import SlotKind
 from support import hsm_oracle, k163_oracle, poly_oracle, saber_oracle
 from support.oracles import DSA_ORACLES, KEM_ORACLES, sign_counting_attempts
+from support.x25519_oracle import x25519
 
 
 def _arbitrary(label, length):
@@ -72,6 +73,11 @@ def _hsm():
     return {"root": root, "key": key, "msg": msg, **texts, "wrapped": stored[4:], "tag": tag}
 
 
+def _x25519():
+    sk, pk = _arbitrary("scalar", 32), _arbitrary("point", 32)
+    return {"sk": sk, "pk": pk, "k": x25519(sk, pk)}
+
+
 def _poly():
     a, b = ([_coefficients(f"{name}{i}", -3329, 3329) for i in range(2)] for name in "ab")
     return {
@@ -99,7 +105,7 @@ def _rlwe():
 
 
 def text():
-    groups = (_kem, _dsa, _hsm, _saber, _poly, _k163, _rlwe)
+    groups = (_kem, _dsa, _hsm, _saber, _x25519, _poly, _k163, _rlwe)
     answers = {
         group.__name__[1:]: {name: data.hex() for name, data in group().items()} for group in groups
     }

@@ -12,6 +12,9 @@ from support.slots import EXPORT, LOCKED, SIDELOAD, USE
 
 KEM, DSA, SECRET, WRAPPING = KINDS
 EMPTY, ROOT = SlotKind.EMPTY, SlotKind.ROOT
+X25519, XWING = SlotKind.X25519_KEY, SlotKind.XWING_SEED
+#: What `hybrid` can derive and unwrap. Every other core has only KINDS.
+ALL_KINDS = (*KINDS, X25519, XWING)
 
 RULES = (
     "a source has the operation's kind",
@@ -32,6 +35,8 @@ RULES = (
 #: The kinds that each operation takes from the source slot.
 TAKES = {
     "decaps": {KEM},
+    "xwing_decaps": {XWING},
+    "x25519_shared": {X25519},
     "derive": {SECRET},
     "kmac": {SECRET},
     "kdf": {SECRET, ROOT},
@@ -59,8 +64,8 @@ class Denied(Exception):
 
 
 class Rules:
-    def __init__(self, without=None):
-        self._without = without
+    def __init__(self, without=None, kinds=ALL_KINDS):
+        self._without, self._kinds = without, kinds
 
     def _holds(self, rule):
         assert rule in RULES
@@ -104,7 +109,7 @@ class Rules:
             fixed = self._holds("the root's rights are fixed")
             return Key(ROOT, USE | EXPORT | SIDELOAD | ROOTED | (0 if fixed else rights))
         if op in ("kdf", "unwrap"):
-            _unless(kind not in KINDS, None)
+            _unless(kind not in self._kinds, None)
         if op == "unwrap":
             self._require(
                 "only a rooted key unwraps a rooted one", not rights & ROOTED & ~source.rights

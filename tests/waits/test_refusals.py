@@ -47,6 +47,7 @@ FEED, SEND = load(4, to_sampler=1), load(4, to_store=1)
 UNPACK = word(isa.UNPACK, dst=1, format=DecodeFormat.DECOMPRESS1)
 PACK = word(isa.PACK, buffer=Buffer.STASH, src=0, format=EncodeFormat.COMPRESS1)
 NORM = word(isa.PACK, src=0, format=EncodeFormat.NORM_Z44)
+LADDER = word(isa.LADDER, checks=1)
 NTT = word(isa.TRANSFORM, dst=0, v=S)
 RESEED = [
     load(0, Buffer.MASK_SEED, 20, to_sampler=1, sampler=1),
@@ -99,6 +100,12 @@ NEEDS_A_WAIT = {
     "masks before their seed": ("masked", [*RESEED, NTT], Unit.SAMPLER1, 1, "the mask generator"),
     "an input during a flush": (
         "masked", [load(), NTT, load(0, Buffer.DATA)], Unit.ALL, 1, "stored shares"),
+    "a scalar that has not come": (
+        "hybrid", [SEND, store(0, Buffer.CURVE), LADDER], Unit.STORE, 1, "X25519 unit's scalar"),
+    "a u that is in use": (
+        "hybrid", [LADDER, SEND, store(2, Buffer.CURVE)], Unit.CURVE, 0, "X25519 unit's u"),
+    "a ladder's result": ("hybrid", [LADDER, load(4, Buffer.CURVE)], Unit.CURVE, 0, "result"),
+    "a ladder's verdict": ("hybrid", [LADDER, control(Action.REQUIRE)], Unit.CURVE, 0, "reject"),
     "the end": ("mid", [PACK, control(Action.END)], Unit.STORE, 0, "resets every unit"),
 }
 
@@ -120,6 +127,9 @@ WRONG = {
     "past the stash": ("saber", [load(255)], "past the stash's 4096 bytes"),
     "a second channel": ("mid", [load(sampler=1)], "channel 1, which mid does not have"),
     "a transform on Saber": ("saber", [NTT], "not one that saber has"),
+    "a ladder without its unit": ("mid", [LADDER], "X25519 unit, which mid does not have"),
+    "a read of the scalar": ("hybrid", [load(0, Buffer.CURVE)], "reads more than the result"),
+    "a write to the result": ("hybrid", [SEND, store(4, Buffer.CURVE)], "more than the operands"),
     "a jump out": ("mid", [branch(9, Condition.ALWAYS)], "leads past the last word"),
     "a call of a call": ("mid", [word(isa.CALL, target=0, words=1)], "lies inside a call"),
     "an unknown opcode": ("mid", [0], "opcode 0, which the checker does not know"),

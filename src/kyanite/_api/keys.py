@@ -20,7 +20,7 @@ from kyanite._runtime.schemes import choose
 from kyanite._runtime.user_input import Buffer, as_bytes, require_length
 from kyanite._spec.algorithms import ParameterSet
 from kyanite._spec.names import spelled
-from kyanite._spec.profiles import PROFILES
+from kyanite._spec.profiles import DEFAULT_PROFILE, HYBRID_PROFILE, PROFILES
 from kyanite.errors import InputError
 
 _NO_ENCRYPTION = NoEncryption()
@@ -28,6 +28,7 @@ _NO_ENCRYPTION = NoEncryption()
 
 class _Key:
     _DEFAULT_PROFILE: ClassVar[str | None] = None  # or else the environment chooses
+    _LAST_RESORT: ClassVar[str] = DEFAULT_PROFILE  # if that does not either
     _parameters: ClassVar[ParameterSet]
     _device_name: str
     _prehash: str | None = None  # the one pre-hash that a HashML-DSA key's file binds it to
@@ -58,7 +59,8 @@ class _Key:
         if not hasattr(cls, "_parameters"):
             raise TypeError(f"{cls.__name__} names no parameter set; use one of its subclasses")
         key = object.__new__(cls)
-        key._device_name = spelled(choose(profile, device, cls._DEFAULT_PROFILE), PROFILES)
+        name = choose(profile, device, cls._DEFAULT_PROFILE, cls._LAST_RESORT)
+        key._device_name = spelled(name, PROFILES)
         return key
 
     def __copy__(self) -> Self:
@@ -127,7 +129,7 @@ class RawPrivateKey(_Key, abc.ABC):
     def from_seed_bytes(
         cls, data: Buffer, *, profile: str | None = None, device: str | None = None
     ) -> Self:
-        """Expand a seed on the core: d || z for ML-KEM, ξ for ML-DSA, and 96 bytes for Saber."""
+        """Expand a seed on the core: d || z for ML-KEM, 96 bytes for Saber, and otherwise 32."""
         key = cls._blank(profile, device)
         key._seed = require_length("seed", as_bytes(data), cls._SEED_BYTES)
         key._public, key._expanded = key._expand(key._seed)
@@ -200,3 +202,21 @@ class PrivateKey(RawPrivateKey):
         if password is not None:
             label, der = keyfile.ENCRYPTED, key_encryption.encrypt(der, password)
         return keyfile.armour(label, der) if chosen is Encoding.PEM else der
+
+
+class SeedKey(PrivateKey):
+    """A private key that is its seed and has no other form, as X25519's and X-Wing's are."""
+
+    _SEED_BYTES = 32
+    _LAST_RESORT = HYBRID_PROFILE
+
+    def _expand(self, seed: bytes) -> tuple[bytes, bytes]:
+        return self._public_of(seed), seed
+
+    def _check_and_recover_public(self) -> bytes:
+        self._seed = require_length("seed", self._expanded, self._SEED_BYTES)
+        return self._public_of(self._seed)
+
+    @abc.abstractmethod
+    def _public_of(self, seed: bytes) -> bytes:
+        """Have the core compute the public key."""

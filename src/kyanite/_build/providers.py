@@ -13,6 +13,7 @@ from typing import NamedTuple
 from kyanite._build import modules, token_library
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
+from kyanite._spec.rows import Family
 from kyanite.errors import InputError
 
 MODULE, MODEL, CONFIGURATION = "kyanite.so", "kyanite-model.so", "openssl.cnf"
@@ -42,7 +43,7 @@ ml-dsa.output_formats = seed-only, priv-only
 
 [kyanite_provider]
 module = {module}
-{device}activate = 1
+{settings}activate = 1
 
 # OpenSSL skips a provider that does not load, and would go on in software. This section, with
 # config_diagnostics, makes that an error.
@@ -86,16 +87,21 @@ def build(
     `platform` is another C file that implements sw/provider/platform.h. It leaves tokens out.
     """
     options = [*flags, f'-DKYANITE_PROVIDER_VERSION="{version("kyanite")}"']
+    if profile and Family.X25519 in profile.families:
+        options.append("-DKYANITE_PROVIDER_X25519=1")
     if platform:
         return modules.build(_PROVIDER._replace(folders=(_SOURCES,)), profile, [platform], options)
     return modules.build(_PROVIDER, profile, modules.platform_sources(profile), options)
 
 
-def configuration(folder: Path, device: str | None = None) -> bytes:
-    """An openssl.cnf that loads the module in `folder`, and may name its default device."""
-    setting = f"device = {_quoted(device)}\n" if device else ""
+def configuration(folder: Path, device: str | None = None, *, x25519: bool = False) -> bytes:
+    """An openssl.cnf that loads the module in `folder`, and may name its default device.
+
+    `x25519` says that the device has that too, which a module knows only of its own simulator.
+    """
+    settings = (f"device = {_quoted(device)}\n" if device else "") + "x25519 = 1\n" * x25519
     module = _quoted(str(folder.resolve() / MODULE))
-    return os.fsencode(_CONFIGURATION.format(module=module, device=setting))
+    return os.fsencode(_CONFIGURATION.format(module=module, settings=settings))
 
 
 def _quoted(path: str) -> str:

@@ -19,6 +19,8 @@ from kyanite._spec.algorithms import (
     DSA_SETS,
     KEM_SETS,
     NIST_ALGORITHMS_ARC,
+    X25519,
+    X_WING,
     DsaSet,
     KemSet,
     ParameterSet,
@@ -51,7 +53,7 @@ class PrivateKeyParts:
     public_keys: tuple[bytes, ...] = field(default=(), repr=False)
 
 
-_OIDS = {KeyType(each): each.oid for each in KEM_SETS + DSA_SETS} | {
+_OIDS = {KeyType(each): each.oid for each in (*KEM_SETS, *DSA_SETS, X25519, X_WING)} | {
     KeyType(each, "SHA2-512"): f"{NIST_ALGORITHMS_ARC}.3.{32 + each.level}" for each in DSA_SETS
 }
 _TYPES = {oid: key_type for key_type, oid in _OIDS.items()}
@@ -76,8 +78,13 @@ def encode_public_key(key_type: KeyType, key: bytes) -> bytes:
 
 def encode_private_key(key_type: KeyType, seed: bytes | None, expanded: bytes) -> bytes:
     """Write PKCS#8 in DER, with the seed alone or, where that is unknown, the expanded key."""
-    key = asn1.PrivateKey({"expanded": expanded} if seed is None else {"seed": seed})
-    fields = {"version": 0, "algorithm": {"oid": _OIDS[key_type]}, "key": key.dump()}
+    if key_type.parameters is X_WING:
+        key = expanded  # its draft wraps it in nothing
+    elif key_type.parameters is X25519 or seed is None:
+        key = core.OctetString(expanded).dump()
+    else:
+        key = asn1.PrivateKey({"seed": seed}).dump()
+    fields = {"version": 0, "algorithm": {"oid": _OIDS[key_type]}, "key": key}
     return bytes(asn1.PrivateKeyInfo(fields).dump())
 
 
@@ -152,6 +159,9 @@ def _split(key_type: KeyType, key: bytes, attached: tuple[bytes, ...]) -> Privat
             seed = 64
         case DsaSet(sk_bytes=private, pk_bytes=public):
             seed = 32
+        case scheme:
+            whole = core.OctetString.load(key, strict=True).native if scheme is X25519 else key
+            return PrivateKeyParts(key_type, whole, None, attached)
     if len(key) not in (seed, private, private + public):
         choice = asn1.PrivateKey.load(key, strict=True)
         if choice.name != "expanded":
@@ -249,7 +259,8 @@ def _as_der(data: bytes) -> tuple[str, bytes] | None:
 def _key_type(algorithm: Any) -> KeyType:
     oid = algorithm["oid"].dotted
     if oid not in _TYPES:
-        raise UnsupportedAlgorithm(f"the key's algorithm, {oid:.60}, is not ML-KEM or ML-DSA")
+        known = "ML-KEM or ML-DSA, nor X25519 or X-Wing"
+        raise UnsupportedAlgorithm(f"the key's algorithm, {oid:.60}, is not {known}")
     if not isinstance(algorithm["parameters"], core.Void):
         raise InputError("the key's algorithm identifier must have no parameters", "format")
     return _TYPES[oid]

@@ -1,4 +1,4 @@
-"""Reads Wycheproof's JSON files for ML-KEM and ML-DSA."""
+"""Reads Wycheproof's JSON files for ML-KEM, ML-DSA and X25519."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def read_tests(document: Case) -> Iterator[KnownAnswerTest]:
     for group in document.objects("testGroups"):
         if (kind := spelled(group.text("type"), _TYPES)) not in _TYPES:
             raise UnsupportedAlgorithm(
-                f"type: {kind!r:.40} is none of Wycheproof's for ML-KEM or ML-DSA, which are "
+                f"type: {kind!r:.40} is none of Wycheproof's for ML-KEM or ML-DSA, or X25519: "
                 + ", ".join(_TYPES)
             )
         algorithm = group.text("parameterSet", default=document.text("algorithm", default=""))
@@ -35,11 +35,11 @@ def read_tests(document: Case) -> Iterator[KnownAnswerTest]:
                 result = test.choice("result", ("valid", "invalid", "acceptable"))
                 fields = {"alg": algorithm, "valid": result == "valid"}
                 case = Case({**fields, **_TYPES[kind](test.within(group))})
-            if result == "acceptable":
+            if result == "acceptable" and kind != "XdhComp":
                 yield SkippedTest(label, "either answer is acceptable")
                 continue
             from_seed = case.text("op") in ("decaps", "sign") and ("d" in case or "seed" in case)
-            yield SingleTest(label, case, from_seed, unstated=() if "K" in test else ("k",))
+            yield SingleTest(label, case, from_seed, unstated=() if "k" in case else ("k",))
 
 
 def _kem_keygen(test: Case) -> _Fields:
@@ -69,6 +69,14 @@ def _verify(test: Case) -> _Fields:
     return {"op": "verify", **test.pick("sig", pk="publicKey"), **_message(test)}
 
 
+def _exchange(test: Case) -> _Fields:
+    """Of all that the file finds merely acceptable, the core refuses only a secret of zero."""
+    if (curve := test.text("curve")) != "curve25519":
+        raise UnsupportedAlgorithm(f"curve: {curve!r:.40} is not curve25519")
+    fields = test.pick(sk="private", pk="public", k="shared")
+    return {"alg": "X25519", "op": "shared", "valid": any(test.hex("shared")), **fields}
+
+
 def _message(test: Case) -> _Fields:
     if "msg" not in test and "mu" in test:
         return {"interface": "mu", **test.pick("mu")}
@@ -82,4 +90,5 @@ _TYPES: dict[str, Callable[[Case], _Fields]] = {
     "MLKEMDecapsValidationTest": _decaps,
     "MlDsaSign": _sign,
     "MlDsaVerify": _verify,
+    "XdhComp": _exchange,
 }

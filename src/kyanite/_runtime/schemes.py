@@ -33,10 +33,15 @@ class _Unchosen(str):
 UNCHOSEN: str = _Unchosen(DEFAULT_PROFILE)
 
 
-def choose(profile: str | None, device: str | None, default: str | None = None) -> str:
+def choose(
+    profile: str | None,
+    device: str | None,
+    default: str | None = None,
+    last_resort: str = DEFAULT_PROFILE,
+) -> str:
     """The name of the device that these arguments ask for. A simulator's is its profile alone.
 
-    If both are left out it is `default`, or else what VARIABLE names, or else the default profile.
+    If both are left out it is `default`, or else what VARIABLE names, or else `last_resort`.
     """
     if profile is not None and profile is not UNCHOSEN:
         if device is not None:
@@ -44,7 +49,7 @@ def choose(profile: str | None, device: str | None, default: str | None = None) 
         return _simulator(profile)
     if device is not None:
         return _checked(device, "")
-    return default or _checked(os.environ.get(VARIABLE) or DEFAULT_PROFILE, f" in {VARIABLE}")
+    return default or _checked(os.environ.get(VARIABLE) or last_resort, f" in {VARIABLE}")
 
 
 def is_simulator(name: str) -> bool:

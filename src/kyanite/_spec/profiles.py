@@ -249,3 +249,5 @@ TINY_PROFILES = tuple(profile.name for profile in _TINIES)
 EVALUATION = replace(_MASKED, name="masked-evaluation", evaluation=True)
 
 DEFAULT_PROFILE = "mid"
+#: Where X25519 and X-Wing run, if nothing chooses a device.
+HYBRID_PROFILE = _HYBRID.name

@@ -37,7 +37,7 @@ def print_json(report: Mapping[str, object]) -> None:
 
 def add_profile_option(
     parser: argparse.ArgumentParser,
-    names: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "masked"),
+    names: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", "masked"),
 ) -> None:
     """Add `--profile`."""
     parser.add_argument(

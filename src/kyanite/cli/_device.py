@@ -14,7 +14,7 @@ from kyanite.errors import UnsupportedAlgorithm
 
 def add_device_options(
     parser: argparse.ArgumentParser,
-    profiles: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "masked"),
+    profiles: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", "masked"),
 ) -> None:
     """Add `--device`, and `--profile` with those that the command can use."""
     where = parser.add_mutually_exclusive_group()

@@ -25,7 +25,7 @@ from kyanite.errors import (
 # Each module's `register(subparsers)` adds its commands, and sets `func(args) -> int` on them.
 _MODULES_BY_COMMAND = {
     "demo": "demo",
-    **dict.fromkeys(("keygen", "encaps", "decaps", "sign", "verify"), "keys"),
+    **dict.fromkeys(("keygen", "encaps", "decaps", "derive", "sign", "verify"), "keys"),
     "token": "token",
     "run": "run",
     "kat": "kat",

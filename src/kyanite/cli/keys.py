@@ -1,4 +1,4 @@
-"""The key-file commands: keygen, encaps, decaps, sign and verify."""
+"""The key-file commands: keygen, encaps, decaps, derive, sign and verify."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, overload
 
+from kyanite._api.keys import PrivateKey, PublicKey
 from kyanite._formats.keyfile import find_reference, is_encrypted
 from kyanite._formats.text import decode_printed
 from kyanite._runtime.prehash import collision_strength, standard_name
-from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
+from kyanite._runtime.schemes import UNCHOSEN, VARIABLE
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, X_WING
 from kyanite.cli import _passwords
 from kyanite.cli._common import (
     ExitStatus,
@@ -40,19 +42,27 @@ from kyanite.serialization import (
     load_private_key,
     load_public_key,
 )
+from kyanite.x25519 import X25519PrivateKey, X25519PublicKey
+from kyanite.xwing import XWingPrivateKey, XWingPublicKey
 
-_Key = TypeVar("_Key", MLKEMPrivateKey, MLKEMPublicKey, MLDSAPrivateKey, MLDSAPublicKey)
+_Key = TypeVar("_Key", bound=PrivateKey | PublicKey)
+_Other = TypeVar("_Other", bound=PrivateKey | PublicKey)
 
+_SCHEMES: dict[type, str] = {
+    **dict.fromkeys((MLKEMPrivateKey, MLKEMPublicKey), "an ML-KEM key or an X-Wing key"),
+    **dict.fromkeys((MLDSAPrivateKey, MLDSAPublicKey), "an ML-DSA key"),
+    **dict.fromkeys((X25519PrivateKey, X25519PublicKey), "an X25519 key"),
+}
 _PRIVATE_KEY_HELP = "a private key: PKCS#8 in PEM or DER, PKCS#12, or a token key's reference"
 _PUBLIC_KEY_HELP = "a public key or certificate, in PEM or DER"
 _MESSAGE_HELP = "a file of any size, or - for standard input"
-_INPUTS = ("key", "message", "ciphertext", "signature", "password_file")
+_INPUTS = ("key", "peer", "message", "ciphertext", "signature", "password_file")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _MU_BYTES = 64
 
 
 def register(subparsers: Subparsers) -> None:
-    """Add the five commands."""
+    """Add the six commands."""
 
     def add(
         name: str, func: Callable[[argparse.Namespace], int], summary: str
@@ -79,6 +89,10 @@ def register(subparsers: Subparsers) -> None:
     decaps.add_argument("key", metavar="KEY", help=_PRIVATE_KEY_HELP)
     decaps.add_argument("ciphertext", metavar="CIPHERTEXT", help="a file of raw bytes")
 
+    derive = add("derive", _derive, "compute an X25519 secret with a peer")
+    derive.add_argument("key", metavar="KEY", help="a private key: PKCS#8 in PEM or DER")
+    derive.add_argument("peer", metavar="PEER", help=_PUBLIC_KEY_HELP)
+
     sign = add("sign", _sign, "sign a file")
     sign.add_argument("key", metavar="KEY", help=_PRIVATE_KEY_HELP)
     sign.add_argument("message", metavar="MESSAGE", help=_MESSAGE_HELP)
@@ -90,7 +104,7 @@ def register(subparsers: Subparsers) -> None:
     verify.add_argument("message", metavar="MESSAGE", help=_MESSAGE_HELP)
     verify.add_argument("signature", metavar="SIGNATURE", help="a file of raw bytes")
 
-    for parser in (encaps, decaps):
+    for parser in (encaps, decaps, derive):
         parser.add_argument("--secret", required=True, help="where to write the shared secret")
     for parser in (sign, verify):
         parser.add_argument(
@@ -105,9 +119,9 @@ def register(subparsers: Subparsers) -> None:
         interface.add_argument(
             "--mu", action="store_true", help="MESSAGE is the 64 bytes of μ, computed elsewhere"
         )
-    for parser in (keygen, decaps, sign):
+    for parser in (keygen, decaps, derive, sign):
         _passwords.add_password_option(parser)
-    for parser in (keygen, encaps, decaps, sign):
+    for parser in (keygen, encaps, decaps, derive, sign):
         parser.add_argument("--force", action="store_true", help="overwrite existing key files")
 
 
@@ -122,7 +136,7 @@ def _keygen(args: argparse.Namespace) -> int:
     _check_files(args, [private, *public])
     encryption = _encryption(args)
     encoding = Encoding.DER if args.der else Encoding.PEM
-    key = _PRIVATE_KEY_CLASSES[args.algorithm].generate(device=open_device(args))
+    key = _PRIVATE_KEY_CLASSES[args.algorithm].generate(device=_device(args))
     contents = dict.fromkeys(public, key.public_key().public_bytes(encoding))
     contents = {private: key.private_bytes(encoding, encryption_algorithm=encryption), **contents}
     write_outputs(contents, force=args.force)
@@ -132,7 +146,7 @@ def _keygen(args: argparse.Namespace) -> int:
 def _encaps(args: argparse.Namespace) -> int:
     out, secret_out = Output(args.out), Output(args.secret, private=True)
     _check_files(args, [out, secret_out])
-    secret, ciphertext = _load_key(args, MLKEMPublicKey).encapsulate()
+    secret, ciphertext = _load_key(args, MLKEMPublicKey, XWingPublicKey).encapsulate()
     write_outputs({out: ciphertext, secret_out: secret}, force=args.force)
     return ExitStatus.SUCCESS
 
@@ -140,10 +154,22 @@ def _encaps(args: argparse.Namespace) -> int:
 def _decaps(args: argparse.Namespace) -> int:
     secret_out = Output(args.secret, private=True)
     _check_files(args, [secret_out])
-    ciphertext = _read_raw(args.ciphertext, "ciphertext", [each.c_bytes for each in KEM_SETS])
-    key = _load_key(args, MLKEMPrivateKey)
+    lengths = [X_WING.c_bytes, *(each.c_bytes for each in KEM_SETS)]
+    ciphertext = _read_raw(args.ciphertext, "ciphertext", lengths)
+    key = _load_key(args, MLKEMPrivateKey, XWingPrivateKey)
     with blaming(input_name(args.ciphertext)):
         secret = key.decapsulate(ciphertext)
+    write_outputs({secret_out: secret}, force=args.force)
+    return ExitStatus.SUCCESS
+
+
+def _derive(args: argparse.Namespace) -> int:
+    secret_out = Output(args.secret, private=True)
+    _check_files(args, [secret_out])
+    peer = _load_key(args, X25519PublicKey, path=args.peer)
+    key = _load_key(args, X25519PrivateKey)
+    with blaming(input_name(args.peer)):
+        secret = key.exchange(peer)
     write_outputs({secret_out: secret}, force=args.force)
     return ExitStatus.SUCCESS
 
@@ -203,21 +229,36 @@ def _warn_of_weak_prehash(prehash: str | None, algorithm: str) -> None:
         say(f"warning: {name} lowers the security level of {algorithm} to {strength} bits")
 
 
-def _load_key(args: argparse.Namespace, wanted: type[_Key]) -> _Key:
-    data = read_small_file(args.key)
-    device = open_device(args)
-    key: MLKEMPrivateKey | MLKEMPublicKey | MLDSAPrivateKey | MLDSAPublicKey
-    with blaming(input_name(args.key)):
-        if wanted in (MLKEMPublicKey, MLDSAPublicKey):
+def _device(args: argparse.Namespace) -> str | None:
+    """None if nothing names one. A key then runs on a simulator that has its algorithm."""
+    named = args.device is not None or args.profile is not UNCHOSEN or os.environ.get(VARIABLE)
+    return open_device(args) if named else None
+
+
+@overload
+def _load_key(args: argparse.Namespace, wanted: type[_Key], *, path: str = ...) -> _Key: ...
+@overload
+def _load_key(
+    args: argparse.Namespace, wanted: type[_Key], other: type[_Other]
+) -> _Key | _Other: ...
+def _load_key(
+    args: argparse.Namespace, wanted: type, other: type | None = None, *, path: str | None = None
+) -> PrivateKey | PublicKey:
+    path = args.key if path is None else path
+    data = read_small_file(path)
+    device = _device(args)
+    key: PrivateKey | PublicKey
+    with blaming(input_name(path)):
+        if issubclass(wanted, PublicKey):
             key = load_public_key(data, device=device)
         elif (reference := find_reference(data)) is not None:
-            key = open_key(reference, device, args.open_tokens)
+            key = open_key(reference, open_device(args), args.open_tokens)
         else:
             password = _passwords.read_password(args.password_file) if is_encrypted(data) else None
             key = load_private_key(data, password, device=device)
-        if not isinstance(key, wanted):
-            scheme = "ML-KEM" if wanted in (MLKEMPrivateKey, MLKEMPublicKey) else "ML-DSA"
-            raise InputError(f"this command needs an {scheme} key, not {key.algorithm}", "format")
+        if not isinstance(key, (wanted, other or wanted)):
+            cause = f"this command needs {_SCHEMES[wanted]}, not {key.algorithm}"
+            raise InputError(cause, "format")
     return key
 
 

@@ -18,12 +18,20 @@ from kyanite._runtime.device import profile_of
 from kyanite._runtime.schemes import VARIABLE, is_simulator
 from kyanite._spec.algorithms import DSA_SETS, ML_DSA_65
 from kyanite._spec.profiles import PROFILES
+from kyanite._spec.rows import Family
 from kyanite.cli._common import ExitStatus, Subparsers, printable
 from kyanite.cli._device import add_device_options, named_device, open_device
 from kyanite.cli._modules import absolute, add_folder_options, install, shell_word
-from kyanite.errors import DeviceError, DeviceUnavailable
+from kyanite.errors import DeviceError, DeviceUnavailable, UnsupportedAlgorithm
 
-_SUMMARY_LINES = ("Protocol version", "Ciphersuite", "Negotiated", "Signature type", "Verification")
+_SUMMARY_LINES = (
+    "Protocol version",
+    "Ciphersuite",
+    "Negotiated",
+    "Peer Temp Key",
+    "Signature type",
+    "Verification",
+)
 
 
 def register(subparsers: Subparsers) -> None:
@@ -32,6 +40,9 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("provider", help=summary, description=summary)
     add_device_options(parser, [name for name, row in PROFILES.items() if row.kem or row.dsa])
     add_folder_options(parser)
+    parser.add_argument(
+        "--x25519", action="store_true", help="a real device is `hybrid`: run X25519 there too"
+    )
     parser.set_defaults(func=_install)
 
     summary = "fetch a page over TLS 1.3 with stock OpenSSL, and show what ran on the core"
@@ -39,7 +50,7 @@ def register(subparsers: Subparsers) -> None:
     add_device_options(parser, [name for name, row in PROFILES.items() if row.kem and row.dsa])
     parser.add_argument(
         "--group",
-        choices=tls.GROUPS,
+        choices=(*tls.GROUPS, "X25519"),
         default="X25519MLKEM768",
         metavar="NAME",
         help="the key exchange: %(choices)s (default: %(default)s)",
@@ -55,11 +66,18 @@ def register(subparsers: Subparsers) -> None:
     parser.set_defaults(func=_demonstrate)
 
 
+def _has_x25519(device: str) -> bool:
+    return Family.X25519 in PROFILES[profile_of(device)].families
+
+
 def _install(args: argparse.Namespace) -> int:
     folder: Path = args.folder.resolve()
     device = named_device(args)
     simulated = is_simulator(device)
-    configuration = providers.configuration(folder, None if simulated else absolute(device))
+    if args.x25519 and simulated and not _has_x25519(device):
+        raise UnsupportedAlgorithm(f"profile {device} has no X25519")
+    named = None if simulated else absolute(device)
+    configuration = providers.configuration(folder, named, x25519=args.x25519)
     names = (providers.MODULE, *[providers.MODEL] * simulated)
     settings = {providers.CONFIGURATION: configuration}
     install(args, names, lambda: providers.build(PROFILES.get(device)), settings)
@@ -87,7 +105,7 @@ def _fetch_page(args: argparse.Namespace, device: str) -> int:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         configuration = folder / providers.CONFIGURATION
-        configuration.write_bytes(providers.configuration(built))
+        configuration.write_bytes(providers.configuration(built, x25519=_has_x25519(device)))
         issuer, client, server = parties = [
             tls.OpenSSL(folder, name, configuration, variables)
             for name in ("issuer", "client", "server")

@@ -14,7 +14,7 @@ from typing import cast
 from kyanite._formats import keyfile
 from kyanite._runtime.binding import constant
 from kyanite._runtime.token import VARIABLE, Library, Object, Role, Token
-from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, ML_KEM_1024, ParameterSet
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, ML_KEM_1024, CurveScheme, ParameterSet
 from kyanite.cli import _passwords
 from kyanite.cli._common import (
     ExitStatus,
@@ -218,6 +218,8 @@ def _import(token: Token, args: argparse.Namespace) -> None:
 def _plain(key_type: keyfile.KeyType) -> ParameterSet:
     if key_type.prehash:
         raise UnsupportedAlgorithm("a token cannot hold a key that is bound to one pre-hash")
+    if isinstance(key_type.parameters, CurveScheme):
+        raise UnsupportedAlgorithm(f"a token cannot hold an {key_type.parameters.name} key")
     return key_type.parameters
 
 

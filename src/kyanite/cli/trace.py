@@ -16,7 +16,7 @@ from rich.table import Column, Table
 
 from kyanite._lab.trace import commands, probe
 from kyanite._runtime.device import Device
-from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS
+from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS, X25519, X_WING
 from kyanite._spec.names import spelled
 from kyanite._spec.profiles import PROFILES
 from kyanite._spec.rows import Family
@@ -27,7 +27,9 @@ from kyanite.errors import InputError
 if TYPE_CHECKING:
     from kyanite._lab.trace.timeline import Timeline
 
-_ALGORITHMS = [entry.name for entry in (*KEM_SETS, *DSA_SETS, *SABER_SETS, *HASH_FUNCTIONS)]
+_ALGORITHMS = [
+    entry.name for entry in (*KEM_SETS, *DSA_SETS, *SABER_SETS, X25519, X_WING, *HASH_FUNCTIONS)
+]
 
 
 def register(subparsers: Subparsers) -> None:
@@ -41,7 +43,10 @@ def register(subparsers: Subparsers) -> None:
         help="such as ML-KEM-768, ML-DSA-65 or SHAKE128",
     )
     parser.add_argument(
-        "op", metavar="OP", type=str.lower, help="keygen, encaps, decaps, sign, verify or hash"
+        "op",
+        metavar="OP",
+        type=str.lower,
+        help="keygen, encaps, decaps, shared, sign, verify or hash",
     )
     hashing = [name for name, each in PROFILES.items() if Family.HASH in each.families]
     add_profile_option(parser, hashing)

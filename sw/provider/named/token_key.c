@@ -46,9 +46,9 @@ outcome token_outcome(kyanite_token_status status) {
 }
 
 const parameter_set *token_key_set(const kyanite_token_object *key) {
-  const bool is_kem = key->scheme == KYANITE_TOKEN_ML_KEM;
+  const scheme_kind scheme = key->scheme == KYANITE_TOKEN_ML_KEM ? SCHEME_KEM : SCHEME_DSA;
   const parameter_set *set = SETS;
-  while (set->is_kem != is_kem || set->level != key->set) set++; /* The library has checked it. */
+  while (set->scheme != scheme || set->level != key->set) set++; /* The library has checked it. */
   return set;
 }
 

@@ -10,13 +10,17 @@ import pytest
 from support import FULL
 from support.hsm_oracle import KINDS, MAY_BACKUP, MAY_WRAP, ROOTED
 from support.key_rules import (
+    ALL_KINDS,
     DSA,
     KEM,
     NO_KEY,
     ROOT,
     RULES,
     SECRET,
+    TAKES,
     WRAPPING,
+    X25519,
+    XWING,
     Command,
     Denied,
     Key,
@@ -31,6 +35,10 @@ from kyanite.errors import AccessDenied, InputError
 # A lock only keeps a slot from being erased, and the sideload output is one more way out, as memory
 # is. Neither adds an attack, so the search leaves them out.
 SEARCHED = [bits for bits in range(128) if not bits & LOCKED + SIDELOAD]
+
+#: The operations that make a secret from a slot, and can give it to memory or another slot.
+AGREEING = ("decaps", "xwing_decaps", "x25519_shared", "derive")
+STORES = {KEM: "kem_store", SECRET: "secret_store", X25519: "x25519_store", XWING: "xwing_store"}
 
 
 class Handle(NamedTuple):
@@ -54,24 +62,25 @@ def outcome(rules, command, source=NO_KEY, target=NO_KEY):
 
 def first_handles(rules):
     for rights in SEARCHED:
-        for kind, via in product((KEM, DSA, SECRET), ("memory", "entropy", "sideload")):
+        for kind, via in product((DSA, *STORES), ("memory", "entropy", "sideload")):
             if key := outcome(rules, Command("store", Key(kind, rights), via)):
                 if via == "sideload":
                     raise Attack("the root is loaded as another kind of key")
                 public = via == "memory" or bool(rights & MAY_BACKUP)
                 yield Handle(key, kind, public, bool(rights & EXPORT))
         # A port that is not reserved holds seeds, which nothing may reveal.
-        with suppress(Denied):
-            command = Command("store", Key(KEM, rights), "sideload")
-            yield Handle(
-                rules.apply(command, NO_KEY, NO_KEY, False), KEM, False, bool(rights & EXPORT)
-            )
+        for kind in KEM, X25519, XWING:
+            with suppress(Denied):
+                key = rules.apply(
+                    Command("store", Key(kind, rights), "sideload"), NO_KEY, NO_KEY, False
+                )
+                yield Handle(key, kind, False, bool(rights & EXPORT))
         yield Handle(outcome(rules, Command("root", Key(ROOT, rights))), ROOT, False, True)
 
 
 def successors(rules, parent):
     key, born_as, public, exports = parent
-    for op in ("decaps", "derive", "kmac"):
+    for op in (*AGREEING, "kmac"):
         if outcome(rules, Command(op, via="memory"), key) is not None and not public:
             if born_as in (WRAPPING, ROOT):
                 raise Attack(f"{op} gives out a function of a {born_as.name}")
@@ -80,11 +89,11 @@ def successors(rules, parent):
     for rights in SEARCHED:
         if less := outcome(rules, Command("restrict", Key(key.kind, rights)), target=key):
             yield parent._replace(key=less)
-        for op in ("decaps", "derive"):
+        for op in AGREEING:
             # The host can make this same value again with any rights, or export it.
             if child := outcome(rules, Command(op, Key(SECRET, rights)), key):
                 yield Handle(child, SECRET, public or exports, exports)
-        for kind in KINDS:
+        for kind in ALL_KINDS:
             # The rights are bound in, so other rights would make another value.
             if child := outcome(rules, Command("kdf", Key(kind, rights)), key):
                 yield Handle(child, kind, public, exports and bool(rights & EXPORT))
@@ -135,7 +144,7 @@ OPENING = (
 )
 
 
-def draw(rng, slots):
+def draw(rng, slots, kinds):
     """A command, and its slots. Most are nearly right, or the walk would see only denials."""
     ops = (
         "store",
@@ -152,26 +161,26 @@ def draw(rng, slots):
         "unwrap",
     )
     op = rng.choice([*ops, "restrict", "erase", "erase", "erase"])
+    if op == "decaps" and XWING in kinds:
+        op = rng.choice(AGREEING[:3])
     rooted = 0.5 if op == "unwrap" else 0.1
     odds = {USE: 0.9, EXPORT: 0.4, SIDELOAD: 0.2, LOCKED: 0.01, MAY_WRAP: 0.4, MAY_BACKUP: 0.25}
     rights = sum(bit for bit, odd in (odds | {ROOTED: rooted}).items() if rng.random() < odd)
     via = {
         "store": rng.choice(["memory", "entropy", "sideload"]),
-        "decaps": rng.choice(["memory", "slot"]),
-        "derive": rng.choice(["memory", "slot"]),
+        **dict.fromkeys(AGREEING, rng.choice(["memory", "slot"])),
     }.get(op, "slot")
     kind = SECRET
     if op == "store":
-        kind = KEM if via == "sideload" else rng.choice([KEM, SECRET])
+        kind = rng.choice([k for k in STORES if k in kinds and (k, via) != (SECRET, "sideload")])
     elif op in ("kdf", "unwrap"):
-        kind = rng.choice([*KINDS, WRAPPING, WRAPPING, ROOT])
-    wanted = {"decaps": [KEM], "wrap": [WRAPPING], "unwrap": [WRAPPING], "kdf": [SECRET, ROOT]}
+        kind = rng.choice([*ALL_KINDS, *[WRAPPING] * 3, ROOT])
 
     def pick(fits):
         fitting = [at for at, key in enumerate(slots) if fits(key)]
         return rng.choice(fitting if fitting and rng.random() < 0.85 else range(len(slots)))
 
-    source = pick(lambda key: key.kind in wanted.get(op, [SECRET]))
+    source = pick(lambda key: key.kind in TAKES.get(op, [SECRET]))
     target = pick(lambda key: (key != NO_KEY) == (op in ("wrap", "restrict", "erase")))
     return Command(op, Key(kind, rights), via), source, target
 
@@ -185,11 +194,14 @@ def run(device, command, source, target):
         device.platform.offer_seed(bytes(range(64)) * (1 + device.masked))
     if op == "store":
         seed = {"memory": bytes(64 if kind == KEM else 32), "entropy": Port.ENTROPY}
-        name = "kem_store" if kind == KEM else "secret_store"
-        return device.run(name, seed=seed.get(via, Port.SIDELOAD), slot=Slot(target, rights))
+        return device.run(
+            STORES[kind], seed=seed.get(via, Port.SIDELOAD), slot=Slot(target, rights)
+        )
     name, values = {
         "root": ("root_store", {"seed": Port.SIDELOAD, "slot": sink}),
         "decaps": ("kem_decaps", {"dk": Slot(source), "c": exchange()[1], "k": sink}),
+        "xwing_decaps": (op, {"dk": Slot(source), "c": bytes(1120), "k": sink}),
+        "x25519_shared": (op, {"sk": Slot(source), "pk": bytes(range(32)), "k": sink}),
         "derive": ("derive", {"secret": Slot(source), "out": sink}),
         "kmac": ("kmac", {"key": Slot(source), "out": 8}),
         "kdf": ("kdf", {"secret": Slot(source), "key": chosen}),
@@ -202,7 +214,7 @@ def run(device, command, source, target):
 
 
 @cache
-def walk(profile, steps=20_000 if FULL else 1000):
+def walk(profile, kinds, steps):
     """What the RTL did with each of many random commands."""
     rng, device, log = random.Random(profile), HsmDevice(profile), []
     for step in range(steps):
@@ -211,7 +223,7 @@ def walk(profile, steps=20_000 if FULL else 1000):
             slots, reserved = [NO_KEY] * len(device.slots), step % 150 == 0
             if reserved:
                 device.reserve_sideload()
-        command, source, target = OPENING[step % 50] if step % 50 < 4 else draw(rng, slots)
+        command, source, target = OPENING[step % 50] if step % 50 < 4 else draw(rng, slots, kinds)
         before = slots[source], slots[target], reserved
         try:
             run(device, command, source, target)
@@ -239,8 +251,10 @@ def disagreements(rules, log):
             yield command, source, target, seen
 
 
-@pytest.mark.parametrize("profile", ["mid", "light", "masked"] if FULL else ["mid"])
+@pytest.mark.parametrize("profile", ["mid", "light", "masked", "hybrid"] if FULL else ["mid"])
 def test_the_rtl_does_what_the_model_says_and_the_walk_meets_every_rule(profile):
-    log = walk(profile)
-    assert next(disagreements(Rules(), log), None) is None
-    assert [rule for rule in RULES if not any(disagreements(Rules(rule), log))] == []
+    # A ladder takes as long as a hundred of the other commands.
+    kinds, steps = (ALL_KINDS, 5000) if profile == "hybrid" else (KINDS, 20_000 if FULL else 1000)
+    log = walk(profile, kinds, steps)
+    assert next(disagreements(Rules(kinds=kinds), log), None) is None
+    assert [rule for rule in RULES if not any(disagreements(Rules(rule, kinds), log))] == []

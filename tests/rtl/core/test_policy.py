@@ -83,7 +83,7 @@ def test_after_a_reset_a_program_may_write_to_any_of_the_released_buffers(device
         assert run(device, WRITES["store"](buffer), buffer, bytearray(384)) == (0, 384)
 
 
-@pytest.mark.parametrize("buffer", [8, Buffer.MASK_SEED])
+@pytest.mark.parametrize("buffer", [8, Buffer.CURVE, Buffer.MASK_SEED])
 def test_no_setting_opens_a_spare_buffer_or_the_entropy_of_the_masks(device, buffer):
     for words in (move(Bytes(buffer, 0, 384), STASH), WRITES["store"](buffer)):
         outcome = run(device, words, buffer, bytearray(384), EVERY_BUFFER, EVERY_BUFFER)

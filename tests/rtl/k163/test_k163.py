@@ -216,7 +216,7 @@ def test_the_area_is_within_its_budget(cli, profile):
 
 
 def test_the_hybrid_example_agrees_and_binds_every_part(capsys):
-    example = runpy.run_path(str(SOURCE_ROOT / "examples" / "hybrid_exchange.py"))
+    example = runpy.run_path(str(SOURCE_ROOT / "examples" / "k163_exchange.py"))
     example["main"]()
     assert {"K-163", "ML-KEM-768", "SHA3-256", "Both"} <= {*capsys.readouterr().out.split()}
 

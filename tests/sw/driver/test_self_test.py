@@ -22,6 +22,7 @@ from support import (
 )
 from support.hsm_oracle import kmac
 from support.saber_oracle import ORACLES as SABER_ORACLES
+from support.x25519_oracle import x25519, xwing_encaps, xwing_keygen
 
 from kyanite._build import models
 from kyanite._build.paths import SOURCE_ROOT
@@ -74,6 +75,11 @@ def test_the_known_answers_are_those_of_other_libraries():
     sig = ML_DSA_44._sign_internal(sk, b"\0\0" + constant("DSA_44_MESSAGE"), PATTERN[32:64])
     assert constant("DSA_44_ANSWER") == digest(pk, sk, sig)
 
+    pk, ek = x25519(PATTERN[:32]), xwing_keygen(PATTERN[:32])
+    assert constant("X25519_ANSWER") == digest(pk, PATTERN[:32], x25519(PATTERN[32:64], pk))
+    c, k = xwing_encaps(ek, PATTERN[32:96])
+    assert constant("XWING_ANSWER") == digest(ek, PATTERN[:32], c, k, k)
+
     saber = SABER_ORACLES[1]
     ek, dk = saber.keygen(PATTERN[:96])
     c, k = saber.encaps(ek, PATTERN[96:128])
@@ -113,7 +119,7 @@ def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
 
 @pytest.mark.parametrize(
     "profile",
-    [name for name, p in PROFILES.items() if p.key_slots] if FULL else [*SIZES, "saber"],
+    [name for name, p in PROFILES.items() if p.key_slots] if FULL else [*SIZES, "hybrid", "saber"],
 )
 def test_a_sound_core_passes_and_keeps_its_slots(profile):
     device = SlotDevice(profile)
@@ -147,6 +153,14 @@ FAULTS = {
     ),
     "no implicit rejection": (isa.LOAD_SELECT, {}, isa.LOAD, lambda o: {"offset": o["offset"] + 4}),
     "every signature verifies": unless_required(isa.Error.SIGNATURE),
+    "a secret of zero passes": (*unless_required(isa.Error.LOW_ORDER), "hybrid"),
+    "X-Wing's label is another": (
+        isa.LITERAL,
+        {"low": 0x5E},
+        isa.LITERAL,
+        lambda _: {"low": 0},
+        "hybrid",
+    ),
     "SHAKE128 is SHAKE256": (
         isa.LOAD,
         {"buffer": isa.Buffer.MESSAGE, "hash": isa.Function.SHAKE128},
@@ -156,7 +170,7 @@ FAULTS = {
 }
 
 
-def faulty_core(folder, instruction, found, replacement, change):
+def faulty_core(folder, instruction, found, replacement, change, profile="mid"):
     """A copy of the model, with other words in its ROM."""
 
     def damage(line):
@@ -168,15 +182,15 @@ def faulty_core(folder, instruction, found, replacement, change):
     def word(line):
         return line.encode().to_bytes(8, "little")
 
-    faulty = models.build_profile(PROFILES["mid"]).read_bytes()
-    lines = rom(PROFILES["mid"]).lines
+    faulty = models.build_profile(PROFILES[profile]).read_bytes()
+    lines = rom(PROFILES[profile]).lines
     changes = {word(line): word(damage(line)) for line in lines if damage(line) is not line}
     assert changes
     for old, new in changes.items():
         assert old in faulty
         faulty = faulty.replace(old, new)
     (folder / "faulty.so").write_bytes(faulty)
-    device = SlotDevice("mid", model=folder / "faulty.so")
+    device = SlotDevice(profile, model=folder / "faulty.so")
     device.set_timeout(200_000)
     return device
 

@@ -18,9 +18,10 @@ from kyanite._lab.trace.commands import signer
 from kyanite._runtime import poly_calls
 from kyanite._runtime.device import Device, Result
 from kyanite._runtime.kem import Kem
-from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, SABER_SETS, ParameterSet
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, SABER_SETS, X25519, X_WING, ParameterSet
 from kyanite._spec.budgets import budget_of, fits
 from kyanite._spec.profiles import Profile
+from kyanite._spec.rows import Family
 from kyanite._spec.units import Ring
 from kyanite.errors import DeviceError
 
@@ -78,7 +79,9 @@ class _SigningCase(NamedTuple):
 def parameter_sets(profile: Profile) -> list[ParameterSet]:
     """The sets that a profile has."""
     kem, dsa, saber = (ring in profile.rings for ring in (Ring.KEM, Ring.DSA, Ring.SABER))
-    return [*KEM_SETS * kem, *DSA_SETS * dsa, *SABER_SETS * saber]
+    curves = {Family.X25519: X25519, Family.XWING: X_WING}
+    on_curve = (entry for family, entry in curves.items() if family in profile.families)
+    return [*KEM_SETS * kem, *DSA_SETS * dsa, *SABER_SETS * saber, *on_curve]
 
 
 def bench(
@@ -98,6 +101,8 @@ def bench(
             samples = _verifications(device, entry)
         elif entry in DSA_SETS:
             samples = _dsa(device, entry, cases[entry.name] if cases else [])
+        elif entry is X25519:
+            samples = _x25519(device)
         else:
             samples = _kem(device, entry)
         for op, result in samples:
@@ -148,12 +153,26 @@ def _kem(device: Device, entry: ParameterSet) -> Iterator[_Sample]:
     for key in range(KEYS):
         keygen = kem.keygen(device, seeded(kem.seed_bytes, entry.name, "seed", key))
         ek, dk = keygen.value
-        encaps = kem.encaps(device, ek, seeded(32, entry.name, "m", key))
+        encaps = kem.encaps(device, ek, seeded(kem.m_bytes, entry.name, "m", key))
         c, k = encaps.value
         decaps = kem.decaps(device, dk, c)
         if decaps.value != k:
             raise DeviceError(f"{entry.name}: the two sides of an exchange disagree")
         yield from (("keygen", keygen), ("encaps", encaps), ("decaps", decaps))
+
+
+def _x25519(device: Device) -> Iterator[_Sample]:
+    for pair in range(KEYS // 2):
+        seeds = [seeded(32, X25519.name, "seed", pair, side) for side in range(2)]
+        keygens = [device.run("x25519_keygen", seed=seed) for seed in seeds]
+        exchanges = [
+            device.run("x25519_shared", sk=own, pk=peer.value["pk"])
+            for own, peer in zip(seeds, reversed(keygens), strict=True)
+        ]
+        if exchanges[0].value != exchanges[1].value:
+            raise DeviceError(f"{X25519.name}: the two sides of an exchange disagree")
+        yield from (("keygen", result) for result in keygens)
+        yield from (("shared", result) for result in exchanges)
 
 
 def _dsa(device: Device, entry: ParameterSet, cases: list[_SigningCase]) -> Iterator[_Sample]:

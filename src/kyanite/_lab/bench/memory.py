@@ -16,9 +16,9 @@ from kyanite._runtime.coprocessor import Outputs
 from kyanite._runtime.device import Device
 from kyanite._runtime.request import Request, length_of
 from kyanite._runtime.simulator import Write
-from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, ParameterSet
+from kyanite._spec.algorithms import HASH_FUNCTIONS, ParameterSet
 from kyanite._spec.budgets import SLOW_LATENCY, budget_of
-from kyanite._spec.operations import BY_NAME
+from kyanite._spec.operations import BY_NAME, OPERATIONS
 from kyanite.errors import DeviceError, UnsupportedAlgorithm
 
 IDEAL_LATENCY = 2
@@ -59,8 +59,8 @@ def one_by_one(device: Device, workload: Workload) -> list[Outputs]:
 def workloads(
     device: Device, entry: ParameterSet, count: int
 ) -> Iterator[tuple[Workload, list[Outputs]]]:
-    """The three operations of a parameter set, each with its results on ideal memory."""
-    scheme = "dsa" if entry in DSA_SETS else "kem"
+    """The operations of a parameter set, each with its results on ideal memory."""
+    scheme = next(row for row in OPERATIONS if entry in row.sets).name.removesuffix("_keygen")
 
     def run(op: str, inputs: list[dict[str, Any]]) -> tuple[Workload, list[Outputs]]:
         workload = Workload(entry.name, op, f"{scheme}_{op}", entry.level, inputs)
@@ -71,8 +71,11 @@ def workloads(
 
     seeds = random("seed", length_of(f"{scheme}_keygen", "seed"))
     yield (made := run("keygen", [{"seed": seed} for seed in seeds]))
-    keys = list(zip((result.value for result in made[1]), random("message"), strict=True))
-    if scheme == "kem":
+    messages = random("message", length_of("xwing_encaps", "m") if scheme == "xwing" else 32)
+    keys = list(zip((result.value for result in made[1]), messages, strict=True))
+    if scheme == "x25519":
+        yield run("shared", [{"sk": key["sk"], "pk": peer} for key, peer in keys])
+    elif scheme != "dsa":
         yield (made := run("encaps", [{"ek": key["ek"], "m": m} for key, m in keys]))
         sent = zip(keys, made[1], strict=True)
         yield run("decaps", [{"dk": key["dk"], "c": c.value["c"]} for (key, _), c in sent])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from kyanite._runtime.device import Device, Result, get_device
 from kyanite._runtime.kem import Kem
-from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS
+from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, SABER_SETS, X25519, X_WING
 from kyanite._spec.profiles import DEFAULT_PROFILE, Profile
 from kyanite._spec.rows import Family
 from kyanite.errors import UnsupportedAlgorithm
@@ -20,10 +20,13 @@ _SQUEEZED_BYTES = 512
 
 def check(profile: Profile, alg: str, op: str) -> None:
     """Refuse an operation that the profile does not have."""
-    kems = KEM_SETS * profile.kem + SABER_SETS * (Family.SABER in profile.families)
+    has = profile.families
+    kems = [*KEM_SETS * profile.kem, *SABER_SETS * (Family.SABER in has)]
+    kems += [X_WING] * (Family.XWING in has)
     operations: dict[str, tuple[str, ...]] = {
         **{entry.name: ("keygen", "encaps", "decaps") for entry in kems},
         **{entry.name: ("verify",) for entry in DSA_SETS * profile.verifies},
+        **{each.name: ("keygen", "shared") for each in [X25519] * (Family.X25519 in has)},
         **{entry.name: ("keygen", "sign", "verify") for entry in DSA_SETS * profile.dsa},
         **{entry.name: ("hash",) for entry in HASH_FUNCTIONS},
     }
@@ -38,9 +41,12 @@ def check(profile: Profile, alg: str, op: str) -> None:
 def prepare(maker: Device, alg: str, op: str, seed: int) -> Command:
     """A command that has passed `check`. `maker` runs the commands that make its inputs."""
     noise = hashlib.shake_128(f"{alg} {seed}".encode()).digest(_HASHED_BYTES)
-    for kem in map(Kem, KEM_SETS + SABER_SETS):
+    for kem in map(Kem, (*KEM_SETS, *SABER_SETS, X_WING)):
         if kem.entry.name == alg:
-            return _kem(maker, kem, op, noise[: kem.seed_bytes], noise[kem.seed_bytes :][:32])
+            m = noise[kem.seed_bytes :][: kem.m_bytes]
+            return _kem(maker, kem, op, noise[: kem.seed_bytes], m)
+    if alg == X25519.name:
+        return _x25519(op, noise[:32], noise[32:64])
     for entry in DSA_SETS:
         if entry.name == alg:
             return _dsa(signer(maker), entry.level, op, noise[:32], noise[32:64])
@@ -62,6 +68,12 @@ def _kem(maker: Device, kem: Kem, op: str, seed: bytes, m: bytes) -> Command:
         return lambda device: kem.encaps(device, ek, m)
     c, _ = kem.encaps(maker, ek, m).value
     return lambda device: kem.decaps(device, dk, c)
+
+
+def _x25519(op: str, sk: bytes, pk: bytes) -> Command:
+    if op == "keygen":
+        return lambda device: device.run("x25519_keygen", seed=sk)
+    return lambda device: device.run("x25519_shared", sk=sk, pk=pk)
 
 
 def _dsa(maker: Device, level: int, op: str, seed: bytes, message: bytes) -> Command:

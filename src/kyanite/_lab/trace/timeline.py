@@ -12,6 +12,7 @@ from kyanite._lab.trace.probe import Sample
 from kyanite._lab.trace.source import follow
 from kyanite._spec.instructions import Unit
 from kyanite._spec.profiles import Profile
+from kyanite._spec.units import Curve
 
 ISSUING = "issuing"
 FETCHING = "fetching"
@@ -73,6 +74,7 @@ class Timeline:
 def analyse(profile: Profile, samples: Sequence[Sample]) -> Timeline:
     """Replay the units' queues. A unit retires its instructions in order."""
     units = [unit for unit in Unit if unit < Unit.SAMPLER0 + profile.sponges]
+    units += [Unit.CURVE] * (profile.curve is not Curve.NONE)
     queues: _Queues = {unit: deque() for unit in units}
     jobs: dict[Unit, list[Job]] = {unit: [] for unit in units}
     since = dict.fromkeys(units, 0)

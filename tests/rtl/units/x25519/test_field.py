@@ -7,12 +7,18 @@ from pathlib import Path
 import pytest
 from support import FULL
 
-from kyanite._build import toolchain
+from kyanite._build import toolchain, verilated
 from kyanite._build.manifest import MANIFEST
 from kyanite._build.paths import SOURCE_ROOT
 
 BENCH = Path(__file__).with_name("field_bench.sv")
 NEEDED = re.compile(r"x25519_(pkg|digits|multi|field)")
+CLOCK = """#include "Vfield_bench.h"
+int main() {
+  Vfield_bench bench;
+  for (bench.clk_i = 0; !Verilated::gotFinish(); bench.clk_i ^= 1) bench.eval();
+}
+"""
 P = 2**255 - 19
 LIMBS, RADIX, LIMB_BITS = 15, 2**17, 20
 # What the RTL's package says of a product's limbs. Only the second uses all of the range.
@@ -47,18 +53,15 @@ def check(tmp_path_factory):
     """Checks (a ± b)(c ± d), its limbs' range, and its reduction and a's, for each case."""
     folder = tmp_path_factory.mktemp("field")
     listed = (SOURCE_ROOT / MANIFEST).read_text().split()
-    toolchain.run(
-        toolchain.find(toolchain.VERILATOR),
-        *("--binary", "--top-module", "field_bench", "--Mdir", folder, "--output-split", "0"),
-        *("-Wno-MULTIDRIVEN", "-Wno-BLKANDNBLK", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"),
-        *(SOURCE_ROOT / path for path in listed if NEEDED.search(path)),
-        BENCH,
-    )
+    rtl = {path: (SOURCE_ROOT / path).read_text() for path in listed if NEEDED.search(path)}
+    rtl[BENCH.name] = BENCH.read_text()
+    design = ["--top-module", "field_bench"]
+    program = verilated.program("field", rtl, [design], {"main.cpp": CLOCK}, optimisation="-Og")
 
     def run(cases):
         lines = (" ".join(f"{x:x}" for x in [*map(packed, case[:4]), case[4]]) for case in cases)
         (folder / "cases.hex").write_text("\n".join(lines))
-        answers = re.findall("answer (.*)", toolchain.run(folder / "Vfield_bench", cwd=folder))
+        answers = re.findall("answer (.*)", toolchain.run(program, cwd=folder))
         for (a, b, c, d, signs), answer in zip(cases, answers, strict=True):
             product, reduced, a_reduced = (int(part, 16) for part in answer.split())
             left = value(a) + (-1) ** (signs & 1) * value(b)

@@ -155,6 +155,11 @@ def _dsa_verify(script: Commands) -> None:
     script.run("dsa_verify", error=ErrorBit.SIGNATURE, pk=pk, ctx=ctx, msg=_damaged(msg), sig=sig)
 
 
+def _x25519(script: Commands) -> None:
+    sk, pk, k = map(answers("x25519").__getitem__, ("sk", "pk", "k"))
+    script.run("x25519_shared", sk=sk, pk=pk, k=k)
+
+
 def _transforms(script: Commands) -> None:
     known = answers("poly")
     script.run("poly_ntt", a=known["a"][:512], r=known["ntt"])
@@ -186,6 +191,7 @@ _CASES: dict[str, tuple[Family, Callable[[Commands], None]]] = {
     "saber_keygen": (Family.SABER, partial(_keygen, "saber")),
     "saber_encaps": (Family.SABER, partial(_encaps, "saber")),
     "saber_decaps": (Family.SABER, partial(_decaps, "saber")),
+    "x25519": (Family.X25519, _x25519),
     "poly_transforms": (Family.POLY, _transforms),
     "poly_dot": (Family.POLY, _dot),
 }
