@@ -69,7 +69,7 @@ CHOSEN = $(foreach result,$(RESULTS),'$(result)') --profiles $(PROFILES)
 evidence: $(INSTALLED)
 	@$(EVIDENCE) list $(CHOSEN)
 
-figures: RESULTS = $(or $(PARTS),seeded cycles hashing xilinx cells ecp5)
+figures: RESULTS = $(or $(PARTS),seeded cycles hashing memory software xilinx cells ecp5)
 leakage: RESULTS = leakage
 renew figures leakage: $(INSTALLED)
 	$(EVIDENCE) renew $(CHOSEN) $(if $(AGAIN),--again) $(if $(JOBS),--jobs $(JOBS)) \

@@ -7,6 +7,7 @@
 #include "bus_monitor.h"
 #include "dma_port.h"
 #include "fork_gate.h"
+#include "kyanite_regs.h"
 #include "kyanite_wide.h"
 #include "kyanite_window.h"
 #include "side_ports.h"
@@ -131,6 +132,10 @@ struct kyanite_sim {
     if (now - began > kRegisterTimeout) fault("register 0x%03x does not answer", offset);
   }
 
+  bool starts(uint32_t offset) const {
+    return offset == start_register || (kHasDma<Vtop> && offset == KYANITE_REG_QUEUE_TAIL);
+  }
+
   void cross_interconnect() {
     for (uint32_t cycle = 0; cycle < bus.register_delay; cycle++) tick([] {});
   }
@@ -172,7 +177,7 @@ struct kyanite_sim {
         if (top.s_axil_bvalid && !complete) fault("register 0x%03x answered too early", offset);
         addressed |= top.s_axil_awvalid && top.s_axil_awready;
         sent |= top.s_axil_wvalid && top.s_axil_wready;
-        if (!complete && addressed && sent && offset == start_register) command_start = now;
+        if (!complete && addressed && sent && starts(offset)) command_start = now;
         answered = top.s_axil_bvalid && top.s_axil_bready;
         if (answered && top.s_axil_bresp) fault("a write to register 0x%03x failed", offset);
       });
@@ -243,7 +248,8 @@ bool transport_map(void *context, const void *data, size_t length, kyanite_direc
   std::optional<uint64_t> mapped;
   sim.guarded([&] {
     const bool random = sim.bus.offset == KYANITE_SIM_RANDOM_OFFSET;
-    const uintptr_t into = reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(sim.bus.aligned);
+    const uintptr_t into =
+        reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(sim.bus.aligned);
     uint32_t offset = (random ? sim.dice.roll() : sim.bus.offset) % kPageBytes;
     if (into < sim.bus.aligned_bytes) offset = 0;
     const uint32_t upper = sizeof(Address) > sizeof(uint32_t) ? next_upper_half(sim) : 0;

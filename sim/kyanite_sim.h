@@ -58,7 +58,8 @@ typedef struct {
 } kyanite_sim_write;
 
 /* Powers a core up in a state drawn from `seed`, and resets it. A write to `start_register` starts
- * a command. `waveform` names an FST file, in a build that traces, or is null. */
+ * a command, as does one to QUEUE_TAIL. `waveform` names an FST file, in a build that traces, or is
+ * null. */
 kyanite_sim *kyanite_sim_create(uint32_t start_register, uint32_t seed, const char *waveform);
 void kyanite_sim_destroy(kyanite_sim *sim);
 

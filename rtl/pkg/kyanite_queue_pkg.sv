@@ -6,8 +6,6 @@ package kyanite_queue_pkg;
   // One of the host's 16 buffers, or one of the 8 in either of two queued commands.
   typedef logic [4:0] place_t;
 
-  localparam place_t CommandRing = 5'd8, CompletionRing = 5'd9;
-
   function automatic place_t queued_place(logic bank, logic [2:0] buffer);
     return {1'b1, bank, buffer};
   endfunction
@@ -15,9 +13,6 @@ package kyanite_queue_pkg;
   // Commands are counted modulo 256, so that a full ring of 128 differs from an empty one.
   typedef logic [7:0] count_t;
   typedef logic [6:0] ring_index_t;
-
-  localparam int unsigned EntryBytes = 128;
-  localparam logic [3:0] EntryVersion = 4'd1;
 
   // The eighth word of an entry in the command ring: SLOT, and COMMAND with the queue's own bits.
   typedef struct packed {

@@ -18,7 +18,10 @@ _MEMORY = ".test-full"
 _CONTENT = ("docs", "examples", "formal", "rtl", "sim", "src", "sw", "tests")
 # The fuzz part writes its result here, which must not make the other parts run again.
 _RESULTS = "docs/evidence"
-_FUZZ_TEST = "tests/rtl/core/test_fuzz.py::test_random_commands_on_a_hostile_bus"
+_FUZZ_TESTS = (
+    "tests/rtl/core/test_fuzz.py::test_random_commands_on_a_hostile_bus",
+    "tests/rtl/core/test_fuzz_batches.py",
+)
 
 
 def digest(root):
@@ -37,7 +40,8 @@ def digest(root):
 def commands(root, memory):
     """The command of each part, by name."""
     pytest = [sys.executable, "-m", "pytest", "--numprocesses", "auto", "--dist", "worksteal"]
-    pytest += ["--journal", memory / "journal", "-m", "not lint", "--deselect", _FUZZ_TEST]
+    pytest += ["--journal", memory / "journal", "-m", "not lint"]
+    pytest += [f"--deselect={test}" for test in _FUZZ_TESTS]
     folders = {path.parent for path in (root / "tests").rglob("test_*.py")}
     parts = {"lint": ["make", "lint"]}
     for folder in sorted(folders):

@@ -1,4 +1,4 @@
-// Cuts ranges of beats into bursts that stay inside an aligned block of 16, and keeps up to 15 of them
+// Cuts ranges of beats into bursts that stay inside an aligned block of 16, and keeps up to 14 of them
 // open, across ranges. It asks only for what there is room for, so it never refuses a beat.
 //
 // A burst that has been presented is held. While drop_i is set it asks for no more of an input, and

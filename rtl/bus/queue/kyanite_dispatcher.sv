@@ -78,10 +78,12 @@ module kyanite_dispatcher
 );
 
   localparam int unsigned EntryBeats = HighAddresses ? 15 : 8;
+  localparam place_t CompletionRing = 5'd9;
 
-  // in_program_q: the core has started, and has not begun its wipe.
-  logic in_program_q, dropping_q, serving_q, unsettled_q, drop, ends, reads_idle, planner_idle;
-  logic queue_busy, queue_starts, queue_plans, cuts, planned_bank, running_bank, owes;
+  // in_program_q: the core has started, and has not begun its wipe. dropping_q: the inputs that were
+  // asked for will not be used.
+  logic in_program_q, dropping_q, serving_q, unsettled_q, reads_idle, planner_idle;
+  logic queue_busy, queue_starts, queue_plans, planned_bank, running_bank, owes;
   logic wants_entry, entry_refused, planned, is_entry, takes_range, completes, completion_valid;
   logic beat, input_beat, entry_beat, beat_last, beat_fault;
   logic [63:0] beat_data, completion_data;
@@ -96,7 +98,6 @@ module kyanite_dispatcher
     .status_o,
     .busy_o            (queue_busy),
     .abort_i,
-    .cuts_o            (cuts),
     .wants_entry_o     (wants_entry),
     .entry_index_o     (entry_index),
     .entry_asked_i     (planned && is_entry && takes_range),
@@ -145,7 +146,7 @@ module kyanite_dispatcher
 
   kyanite_planner #(.Loadable(Loadable), .EntryBytesRead(8 * EntryBeats)) u_planner (
     .clk_i,
-    .clear_i      (drop || !rst_ni),
+    .clear_i      (dropping_q || !rst_ni),
     .start_i      (start_i || queue_plans),
     .outline_i    (outline),
     .bank_i       (status_o.active ? {1'b1, planned_bank} : '0),
@@ -174,7 +175,7 @@ module kyanite_dispatcher
   kyanite_bursts u_bursts (
     .clk_i,
     .rst_ni,
-    .drop_i        (drop),
+    .drop_i        (dropping_q),
     .idle_o        (reads_idle),
     .blocks_i      (blocks),
     .valid_i       (planned || unplanned),
@@ -203,7 +204,7 @@ module kyanite_dispatcher
   kyanite_staging #(.Rows(Rows), .Width(66)) u_staging (
     .clk_i,
     .rst_ni,
-    .drop_i  (drop),
+    .drop_i  (dropping_q),
     .blocks_o(blocks),
     .empty_o (empty),
     .clean_o (clean),
@@ -220,17 +221,17 @@ module kyanite_dispatcher
   assign pops             = (serving_q || core_read_start_i) && staged && core_read_room_i;
   assign core_read_push_o = pops;
 
-  assign ends   = in_program_q && core_cancel_i;
-  assign drop   = ends || cuts || dropping_q;
   assign busy_o = queue_busy || unsettled_q;
 
-  assign core_memory_idle_o = memory_idle_i && (reads_idle || !(in_program_q || dropping_q));
+  // The core's end does not wait for the reads of the command after it.
+  assign core_memory_idle_o = memory_idle_i
+      && ((reads_idle && planner_idle && !serving_q) || !(in_program_q || dropping_q));
 
   always_ff @(posedge clk_i) begin
     if (core_cancel_i) in_program_q <= 1'b0;
     if (core_start_o) in_program_q <= 1'b1;
     unsettled_q       <= !reads_idle || !clean;
-    dropping_q        <= drop && !reads_idle;
+    dropping_q        <= (in_program_q && core_cancel_i) || abort_i || (dropping_q && (in_program_q || !reads_idle));
     serving_q         <= (serving_q || core_read_start_i) && !(pops && core_read_last_o) && !core_cancel_i;
     core_read_error_o <= pops && staged_fault && !core_cancel_i;
     if (!rst_ni) {in_program_q, dropping_q, serving_q, core_read_error_o} <= '0;

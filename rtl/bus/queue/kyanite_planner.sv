@@ -38,6 +38,9 @@ module kyanite_planner
   output logic [31:3] last_o
 );
 
+  localparam place_t CommandRing = 5'd8;
+  localparam int unsigned EntryBytes = 128;
+
   typedef enum logic [2:0] {
     IDLE,
     PICK,     // the next step is at the output of its memory
@@ -70,8 +73,8 @@ module kyanite_planner
     .step_o  (noted)
   );
 
-  logic [31:0] first, last, unused_size;
-  logic applies, measured, empty, fault, misaligned;
+  logic [31:0] first, last, size;
+  logic applies, measured, empty, fault, misaligned, too_long_q;
   state_e after_step;
 
   assign applies = is_entry_o || (has_step_q && step_q.formats[format_q] && !(step_q.unless_slot && from_slot_q)
@@ -88,7 +91,7 @@ module kyanite_planner
     .offset_i  (step_q.offset),
     .length_i  (step_q.length),
     .one_more_i(1'b0),
-    .size_o    (unused_size),
+    .size_o    (size),
     .ready_o   (measured),
     .first_o   (first),
     .last_o    (last),
@@ -98,11 +101,11 @@ module kyanite_planner
 
   assign misaligned    = is_entry_o && first[2:0] != '0;
   assign entry_fault_o = is_entry_o && (fault || (measured && misaligned));
-  assign valid_o       = state_q == OFFER || (measured && !empty && !misaligned);
+  assign valid_o       = state_q == OFFER || (measured && !empty && !misaligned && !too_long_q);
   assign first_o       = first[31:3];
   assign last_o        = last[31:3];
   assign idle_o        = state_q == IDLE;
-  assign after_step    = is_entry_o ? IDLE : step_q.repeats && more_q ? HUNGRY : PICK;
+  assign after_step    = is_entry_o || too_long_q ? IDLE : step_q.repeats && more_q ? HUNGRY : PICK;
 
   always_comb begin
     state_d = state_q;
@@ -135,6 +138,8 @@ module kyanite_planner
       from_slot_q      <= outline_i.from_slot;
       seed_in_memory_q <= outline_i.seed_in_memory;
     end
+    // The program is about to refuse such a context, so none of it is read.
+    too_long_q <= step_q.buffer == 3'(BUFFER_CONTEXT) && size[31:8] != '0;
     if (state_q == HUNGRY && feed_i) more_q <= feed_more_i;
   end
 
@@ -146,6 +151,6 @@ module kyanite_planner
 `endif
 
   logic unused;
-  assign unused = ^last[2:0];
+  assign unused = ^{last[2:0], size[7:0]};
 
 endmodule

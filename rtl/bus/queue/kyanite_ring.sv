@@ -17,7 +17,6 @@ module kyanite_ring
   output queue_status_t status_o,
   output logic          busy_o,
   input  logic          abort_i,
-  output logic          cuts_o,          // a pulse: whatever is staged will not be used
 
   output logic          wants_entry_o,
   output ring_index_t   entry_index_o,
@@ -47,6 +46,8 @@ module kyanite_ring
   input  logic          answer_fault_i,
   output logic          owes_o           // the next answer is the completion's
 );
+
+  localparam logic [3:0] EntryVersion = 4'd1;
 
   typedef enum logic [1:0] {NO_ENTRY, AWAITED, JUDGED, FETCHED} entry_e;
 
@@ -111,7 +112,6 @@ module kyanite_ring
     rung_q <= setup_i.doorbell || (rung_q && !active_q);
     if (active_q ? quiet : rung_q && !core_busy_i) active_q <= !active_q;
     notifies_q <= (active_q && quiet) || (lands && owed_interrupt_q);
-    cuts_o     <= abort_i;
     if (abort_i && busy_o) stops_q.aborted <= 1'b1;
 
     wants_entry_o <= active_q && entry_q == NO_ENTRY && has_more && !entry_asked_i && !entry_refused_i;

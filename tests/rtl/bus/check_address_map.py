@@ -15,7 +15,7 @@ MAPPED = {*Register, *OPERATIONS, *DESCRIPTORS}
 ABSENT = {Register.WINDOW, Register.WINDOW_BASES, Register.ADDRESS_HIGH}
 READ_ONLY = {
     *(Register.ID, Register.VERSION, Register.CAPS, Register.FEATURES, *OPERATIONS),
-    *(Register.CYCLES, Register.WIPE_CYCLES, Register.SLOT_STATE),
+    *(Register.CYCLES, Register.WIPE_CYCLES, Register.SLOT_STATE, Register.QUEUE_STATUS),
 }
 KINDS = (SlotKind.KEM_SEED, SlotKind.DSA_SEED, *[SlotKind.SECRET] * 5, SlotKind.KEM_SEED)
 
@@ -60,8 +60,8 @@ async def no_write_reaches_a_slot_or_another_register(dut):
         await bench.posted(*((offset, value) for offset in inert))
         assert await bench.snapshot(MAPPED) == before
 
-    # These two are the only ways to change a slot.
-    for offset in MAPPED - {Register.COMMAND, Register.CONTROL}:
+    # These three are the only ways to change a slot.
+    for offset in MAPPED - {Register.COMMAND, Register.QUEUE_TAIL, Register.CONTROL}:
         await bench.posted(*((offset, value) for value in (0, random.getrandbits(32), ALL_ONES)))
     for job in uses:
         await bench.run(job)

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 import pytest
 from support import DSA_ORACLES, FULL, KEM_ORACLES, LEVELS, SIZES, flip, hash_oracle, set_bits
+from support.hostile import UPSETS, random_bus, random_upset
 
 from kyanite._runtime.slots import Port, Slot, SlotDevice
-from kyanite._spec.generated.registers import ControlBit, Register
+from kyanite._spec.generated.registers import Register
 from kyanite._spec.profiles import PROFILES
 from kyanite._spec.rows import SlotKind
 from kyanite.errors import AccessDenied, DeviceError, InputError, InvalidSignature
@@ -34,15 +35,6 @@ class Failure(NamedTuple):
 
 
 SIGNATURE, DENIED = Failure("signature"), Failure("denied")
-UPSETS = {
-    "failing_read": "a DMA read was answered with a bus error",
-    "failing_write": "a DMA write was answered with a bus error",
-    "zeroize": "cut short",
-    "pin": "cut short",
-    "abort": "cut short",
-    "reset": "reset on request",
-    "starved": "gave nothing in time",
-}
 ERASING = {"zeroize", "pin", "reset"}
 USE, EXPORT, SIDELOAD, LOCKED = 1, 2, 4, 8
 OPEN = USE | EXPORT | SIDELOAD
@@ -275,39 +267,6 @@ def bind(rng, device, case) -> Callable:
             message = [message[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
         arguments += (message,)
     return lambda: getattr(device, case.method)(*arguments, **case.options or {})
-
-
-def random_bus(rng):
-    return {
-        "seed": rng.getrandbits(64),
-        "offset": rng.choice(["random", "random", 0, 4096 - rng.randrange(1, 40)]),
-        "stall_percent": rng.choice([0, 0, 5, 30, 60, 85]),
-        "longest_pause": rng.choice([0, 0, 20, 200, 1500]),
-        "single_port": rng.random() < 0.3,
-    }
-
-
-def random_upset(rng, cycles, read_beats, write_bursts, entropy):
-    """A disturbance's name and settings. Races gather at a command's ends, so those get more."""
-
-    def within(count):
-        anywhere = rng.randint(1, count + 1)
-        return max(
-            1, rng.choice([anywhere, anywhere, rng.randint(1, 12), count - rng.randint(-4, 12)])
-        )
-
-    cycle = within(cycles) if rng.random() < 0.9 else cycles + rng.randrange(1, 1000)
-    upsets = {
-        "failing_read": {"failing_read": within(read_beats)},
-        "failing_write": {"failing_write": within(write_bursts)},
-        "zeroize": {"intrusion": (cycle, Register.CONTROL, ControlBit.ZEROIZE)},
-        "abort": {"intrusion": (cycle, Register.CONTROL, ControlBit.ABORT)},
-        "pin": {"zeroize_at": cycle},
-        "reset": {"reset_at": cycle},
-    }
-    if entropy:
-        upsets["starved"] = {"entropy": entropy[: rng.randrange(len(entropy))]}
-    return *rng.choice(list(upsets.items())), cycle
 
 
 def outcome_of(call, upset=None):

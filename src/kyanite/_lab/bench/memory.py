@@ -16,7 +16,7 @@ from kyanite._runtime.coprocessor import Outputs
 from kyanite._runtime.device import Device
 from kyanite._runtime.request import Request, length_of
 from kyanite._runtime.simulator import Write
-from kyanite._spec.algorithms import HASH_FUNCTIONS, ParameterSet
+from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, ParameterSet
 from kyanite._spec.budgets import SLOW_LATENCY, budget_of
 from kyanite._spec.operations import BY_NAME, OPERATIONS
 from kyanite.errors import DeviceError, UnsupportedAlgorithm
@@ -25,9 +25,9 @@ IDEAL_LATENCY = 2
 #: What each register access takes more, whenever the memory is not ideal.
 REGISTER_DELAY = 30
 QUEUED_COMMANDS = 64
-#: The hashes that are measured, by the bytes of their message.
-MESSAGES = {"hash 32 B": 32, "hash 64 KiB": 1 << 16}
-_HASH = HASH_FUNCTIONS[0]
+HASH = HASH_FUNCTIONS[0]
+LONG_HASH, LONG_MESSAGE = "hash 64 KiB", 1 << 16
+_MESSAGES = {"hash 32 B": 32, LONG_HASH: LONG_MESSAGE}
 
 Progress = Callable[[str], None]
 
@@ -87,10 +87,25 @@ def workloads(
 
 def hashes(device: Device, count: int) -> Iterator[tuple[Workload, list[Outputs]]]:
     """A short and a long SHA3-256, likewise."""
-    for op, length in MESSAGES.items() if "hash" in device.operations else ():
+    for op, length in _MESSAGES.items() if "hash" in device.operations else ():
         inputs = [{"msg": seeded(length, op, index)} for index in range(count)]
-        workload = Workload(_HASH.name, op, "hash", _HASH.index, inputs)
+        workload = Workload(HASH.name, op, "hash", HASH.index, inputs)
         yield workload, one_by_one(device, workload)
+
+
+def queued_sets(device: Device) -> list[ParameterSet]:
+    """The sets that it has, of those with `workloads`."""
+    kem, dsa = (f"{scheme}_keygen" in device.operations for scheme in ("kem", "dsa"))
+    return [*KEM_SETS * kem, *DSA_SETS * dsa]
+
+
+def everything(
+    device: Device, sets: Sequence[ParameterSet], count: int
+) -> Iterator[tuple[Workload, list[Outputs]]]:
+    """The workloads of those sets, and the hashes."""
+    for entry in sets:
+        yield from workloads(device, entry, count)
+    yield from hashes(device, count)
 
 
 def _same(workload: Workload, results: Sequence[Any], ideal: list[Outputs]) -> None:
@@ -153,9 +168,7 @@ def bench_queued(
     if not device.has_queue:
         raise UnsupportedAlgorithm(f"profile {device.profile} has no command queue")
     speed, figures = coprocessor.stopwatch(device), []
-    kinds = [workloads(device, entry, QUEUED_COMMANDS) for entry in sets]
-    for kind in [*kinds, hashes(device, QUEUED_COMMANDS)]:
-        for workload, ideal in kind:
-            progress(f"{workload.alg} {workload.op}")
-            figures.append(queued(device, workload, ideal, latency))
+    for workload, ideal in everything(device, sets, QUEUED_COMMANDS):
+        progress(f"{workload.alg} {workload.op}")
+        figures.append(queued(device, workload, ideal, latency))
     return Report(device.profile, "seeded", speed(), figures, latency, queued=True)

@@ -15,7 +15,7 @@ from kyanite._lab.evidence import inputs, runs
 from kyanite._lab.evidence.records import Data
 from kyanite._lab.evidence.runs import Setup
 from kyanite._lab.explore import sweep
-from kyanite._lab.figures import area, cycles
+from kyanite._lab.figures import area, cycles, memory, software
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS
 from kyanite._lab.probing.gadgets import GADGETS
 from kyanite._lab.synth.ecp5 import router_version
@@ -73,6 +73,20 @@ def _slow(profile: str, data: Data) -> list[str]:
     ]
 
 
+def over_margins(profile: str, run: Data) -> list[str]:
+    """Which of one operation's figures on slow memory are over their budgets."""
+    budget, ideal = budget_of(profile), run["ideal"]
+    ceilings = {"slow": budget.on_slow_memory(ideal), "queued": budget.queued(ideal, run["wipe"])}
+    return [way for way, most in ceilings.items() if most is not None and run[way] > most]
+
+
+def _exposed(profile: str, data: Data) -> list[str]:
+    runs = data["operations"].items()
+    return [
+        f"{key}, {way}, is over its budget" for key, r in runs for way in over_margins(profile, r)
+    ]
+
+
 def _large(profile: str, data: Data) -> list[str]:
     return [f"{figure} is over its budget" for figure in budget_of(profile).exceeded(data)]
 
@@ -106,7 +120,7 @@ _SIMULATED: dict[str, Input] = {
 }
 _TIMED = (*SIZES, "masked", "saber", "saber-karatsuba")
 _K163 = ("k163", "k163-small")
-_FUZZ = "tests/rtl/core/test_fuzz.py"
+_FUZZ = "tests/rtl/core/test_fuzz*.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
 _SYSTEM = ("bridge", "core", "frames", "holders", "projects", "system")
 _SOC_PROFILES = {"secure-boot": "tiny-verify", "root-of-trust": "light", "offload": "poly"}
@@ -147,6 +161,19 @@ KINDS = {
         faults=_slow,
     ),
     "hashing": Kind("The speed of SHA-3 and SHAKE", SIZES, _SIMULATED, _plain(cycles.hashing)),
+    "memory": Kind(
+        "The cycles on slow memory, alone and queued",
+        ("mid", "fast"),
+        _SIMULATED | {"commands": _files("kyanite/_lab/figures/memory.py")},
+        _plain(memory.slow_and_queued),
+        faults=_exposed,
+    ),
+    "software": Kind(
+        "The speed of OpenSSL's software on the host",
+        ["openssl"],
+        {"method": _files("kyanite/_lab/figures/software.py")},
+        lambda _program, _setup: software.openssl(),
+    ),
     "key-pairs": Kind(
         "The cycles of two key pairs from one loaded program",
         SIZES,
@@ -225,9 +252,12 @@ KINDS = {
     ),
     "fuzz": Kind(
         "The long run of random commands on a hostile bus",
-        SIZES,
-        {"RTL": inputs.rtl, "bus model": _HARNESS, "driver": _DRIVER, "method": _files(_FUZZ)},
-        lambda size, _setup: runs.tests(_FUZZ, f"hostile_bus and {size}", full=True),
+        (*SIZES, "poly"),
+        {
+            **{"RTL": inputs.rtl, "bus model": _HARNESS, "driver": _DRIVER},
+            "method": _files(_FUZZ, "tests/support/hostile.py", "tests/support/gathering.py"),
+        },
+        lambda profile, _setup: runs.tests(_FUZZ, f"hostile_bus and {profile}", full=True),
     ),
     "mutation": Kind(
         "The share of planted faults that the tests catch",

@@ -127,18 +127,19 @@ def read_steps(log: str) -> Data:
     return {"steps": [[step, *map(int, filter(None, counts))] for step, *counts in found]}
 
 
-def tests(file: str, keywords: str, *, full: bool) -> Data:
+def tests(pattern: str, keywords: str, *, full: bool) -> Data:
     """Run some tests, which must pass, and add up each number that they give `record_property`."""
     totals: Data = {}
     with TemporaryDirectory() as folder:
         report = Path(folder) / "junit.xml"
         options = "-q", "-k", keywords, f"--junit-xml={report}", "-o", "junit_family=xunit1"
-        _run(sys.executable, "-m", "pytest", file, *options, env={"KYANITE_FULL": f"{full:d}"})
+        files = sorted(SOURCE_ROOT.glob(pattern))
+        _run(sys.executable, "-m", "pytest", *files, *options, env={"KYANITE_FULL": f"{full:d}"})
         for found in ElementTree.parse(report).iter("property"):
             name = found.attrib["name"]
             totals[name] = totals.get(name, 0) + int(found.attrib["value"])
     if not totals:
-        raise KyaniteError(f"{file}: the tests of `{keywords}` recorded nothing")
+        raise KyaniteError(f"{pattern}: the tests of `{keywords}` recorded nothing")
     return totals
 
 

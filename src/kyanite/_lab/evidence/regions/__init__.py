@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kyanite._lab.evidence.regions import area, checks, cycles, summary, sweeps
+from kyanite._lab.evidence.regions import area, checks, cycles, speed, summary, sweeps
 
 REGIONS: dict[str, Callable[..., str]] = {
     "ages": summary.ages,
@@ -19,9 +19,12 @@ REGIONS: dict[str, Callable[..., str]] = {
     "headline-claim": summary.headline_claim,
     "key-pairs": cycles.key_pairs,
     "leakage": checks.leakage,
+    "long-hash": speed.long_hash,
     "masking-cost": cycles.masking_cost,
+    "memory": speed.memory,
     "mutation": checks.mutation,
     "mutation-score": checks.mutation_score,
+    "per-second": speed.per_second,
     "plot": summary.plot,
     "probing": checks.probing,
     "published": area.published,

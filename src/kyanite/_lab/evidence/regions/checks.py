@@ -49,13 +49,17 @@ def probing(sheet: Sheet) -> str:
 
 
 def fuzz(sheet: Sheet) -> str:
-    """The long run on each size. Only a run with no failure is recorded."""
-    rows = []
+    """The long run on each profile. Only a run with no failure is recorded."""
+    columns = {"commands": "Commands that passed", "queued": "Queued", "loaded": "Loaded programs"}
+    columns["upset"] = "Upset"
+    rows: list[list[Cell]] = []
     for profile in KINDS["fuzz"].subjects:
         data = sheet[name := f"fuzz/{profile}"]
-        counts = [data["commands"], data["upset"]] if data else [NOT_MEASURED]
+        counts = [data.get(key, 0) for key in columns] if data else [NOT_MEASURED]
         rows.append([sheet.marked(f"`{profile}`", name), *counts])
-    return table(["Profile", "Commands that passed", "Of which upset"], rows)
+    runs = [sheet[f"fuzz/{profile}"] for profile in KINDS["fuzz"].subjects]
+    rows.append(["All", *(sum(run.get(key, 0) for run in runs) for key in columns)])
+    return table(["Profile", *columns.values()], rows)
 
 
 def mutation(sheet: Sheet) -> str:
