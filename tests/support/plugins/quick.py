@@ -15,7 +15,7 @@ import pytest
 from support.places import CHECKOUT
 
 #: The CPU-seconds that a test function may take, with all its cases, and be quick.
-LIMIT = 0.5
+LIMIT = 0.4
 
 _LIST = "tests/slow.txt"
 _COSTS = "kyanite/costs"
