@@ -20,7 +20,7 @@ module kyanite_plan_recorder
   branch_t branch;
   logic [$bits(load.offset)+$bits(load.length)+2:0] notes[32];
   logic [4:0] count_q, position_q;
-  logic appended_q, empty_q, closed_q, notes_it, forks;
+  logic appended_q, closed_q, notes_it, forks;
 
   assign load     = word_q.payload;
   assign branch   = word_q.payload;
@@ -31,11 +31,10 @@ module kyanite_plan_recorder
   always_ff @(posedge clk_i) begin
     word_q     <= loading_i.instruction;
     appended_q <= loading_i.append;
-    empty_q    <= loading_i.length == '0 && !loading_i.append;
     if (notes_it) notes[count_q] <= {load.buffer[2:0], load.offset, load.length};
     if (notes_it) count_q <= count_q + 1'b1;
     if (appended_q && forks) closed_q <= 1'b1;
-    if (empty_q) {count_q, closed_q} <= '0;
+    if (loading_i.length == '0) {count_q, closed_q} <= '0;
 
     if (next_i) position_q <= position_q + 1'b1;
     if (rewind_i) position_q <= '0;
