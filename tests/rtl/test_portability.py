@@ -58,7 +58,8 @@ def crossings(sources):
         for module in re.findall(r"^ +(kyanite_\w+) +(?:#\(|u_)", text, re.MULTILINE):
             other = folders[module]
             written = own[0] in LAYERS and other[0] in LAYERS
-            if written and other != own and LAYERS.index(other[0]) >= LAYERS.index(own[0]):
+            inside = other[: len(own)] == own
+            if written and not inside and LAYERS.index(other[0]) >= LAYERS.index(own[0]):
                 yield PurePath(path).stem, module
 
 

@@ -128,5 +128,5 @@ def test_every_test_file_is_in_one_part_and_the_fuzz_run_in_its_own(tmp_path):
     commands = parts.commands(TESTS.parent, tmp_path)
     files = [word for command in commands.values() for word in command if ".py" in str(word)[-3:]]
     assert sorted(files) == sorted(TESTS.rglob("test_*.py"))
-    path, function = parts._FUZZ_TEST.split("::")
-    assert f"def {function}(" in (TESTS.parent / path).read_text()
+    for path, function in (test.split("::") for test in parts._FUZZ_TESTS):
+        assert f"def {function}(" in (TESTS.parent / path).read_text()

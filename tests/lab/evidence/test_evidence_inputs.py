@@ -47,4 +47,5 @@ def test_a_file_that_has_moved_away_is_noticed():
 def test_every_kind_finds_what_it_depends_on(name):
     subject = next(iter(KINDS[name].subjects))
     hashes = {what: hashed(subject) for what, hashed in KINDS[name].depends_on.items()}
-    assert "RTL" in hashes and len(set(hashes.values())) == len(hashes)
+    assert ("RTL" in hashes) == (name != "software")
+    assert len(set(hashes.values())) == len(hashes)
