@@ -1,8 +1,8 @@
 // The AXI4 subordinate that answers the core's DMA, and checks the core's side of the protocol.
 //
 // A read's first beat moves a latency after its address, then one moves each cycle. A write's first
-// beat moves two cycles after its address, and it is answered a latency after its last. The latencies
-// of up to 16 bursts each way overlap. The outputs depend on no input of the same cycle.
+// beat moves two cycles after its address, and it is answered a latency after its last. The
+// latencies of up to 16 bursts each way overlap. The outputs depend on no input of the same cycle.
 #pragma once
 
 #include <array>

@@ -213,7 +213,8 @@ static uint32_t saturated(uint64_t cycles) {
 }
 
 static uint64_t cycles_for(const kyanite_job *job, size_t buffer) {
-  return job->lent >> buffer & 1 ? (uint64_t)job->loans[buffer].length * KYANITE_CYCLES_PER_BYTE : 0;
+  return job->lent >> buffer & 1 ? (uint64_t)job->loans[buffer].length * KYANITE_CYCLES_PER_BYTE
+                                 : 0;
 }
 
 uint32_t kyanite_patience(const kyanite_job *job, const kyanite_command *command) {

@@ -1,5 +1,5 @@
-/* A batch runs in rounds: lend the buffers of as many items as fit, fill the ring, ring the doorbell,
- * wait for one interrupt, and take everything back.
+/* A batch runs in rounds: lend the buffers of as many items as fit, fill the ring, ring the
+ * doorbell, wait for one interrupt, and take everything back.
  *
  * While anything is lent, only the job and the ring are written. See kyanite_command.c. */
 #include "kyanite_queue.h"
@@ -56,9 +56,8 @@ static bool lend(const batch *b, const void *data, size_t length, bool output, l
   made->address = made->high = made->length = 0;
   if (!data) return false;
   if (b->by_halves) kyanite_put(device, KYANITE_ADAPTER_HIGH, 0);
-  if (!device->transport->map(device->transport->context, data, length, direction, &made->address)) {
-    return false;
-  }
+  const kyanite_transport *transport = device->transport;
+  if (!transport->map(transport->context, data, length, direction, &made->address)) return false;
   if (b->by_halves) made->high = kyanite_get(device, KYANITE_ADAPTER_HIGH);
   made->length = (uint32_t)length;
   return true;
@@ -247,8 +246,9 @@ kyanite_status kyanite_run_batch(kyanite_device *device, kyanite_item *items, si
   lay_out(&b, work);
   if (!b.capacity || !work.data) stop = KYANITE_ERR_ARGUMENT;
   for (size_t i = 0; i < count && stop == KYANITE_OK; i++) {
-    if (has_queue && is_queued(&items[i])) stop = run_round(&b, items + i, count - i);
-    if (stop == KYANITE_OK && items[i].status == KYANITE_PENDING) stop = run_alone(&b.job, &items[i]);
+    kyanite_item *item = &items[i];
+    if (has_queue && is_queued(item)) stop = run_round(&b, item, count - i);
+    if (stop == KYANITE_OK && item->status == KYANITE_PENDING) stop = run_alone(&b.job, item);
   }
 
   kyanite_status result = stop;

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Two offsets at which a core has no register, and so reads as zero. A transport whose `map` gives no
- * bus address answers at them, since the queue's entries hold addresses that it never sees. */
+/* Two offsets at which a core has no register, and so reads as zero. A transport whose `map` gives
+ * no bus address answers at them, since the queue's entries hold addresses that it never sees. */
 #define KYANITE_ADAPTER 0xFF8u
 #define KYANITE_ADAPTER_COPIES 1u /* It moves the buffers for one command at a time. */
 #define KYANITE_ADAPTER_HALVES 2u /* It has KYANITE_ADAPTER_HIGH. */

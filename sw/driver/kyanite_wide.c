@@ -1,5 +1,6 @@
 /* The driver gets a loan's number for its address, and a write of that becomes both halves. The
- * queue needs many loans and their real addresses, so it takes them by halves: see KYANITE_ADAPTER. */
+ * queue needs many loans and their real addresses, so it takes them by halves: see
+ * KYANITE_ADAPTER. */
 #include "kyanite_wide.h"
 
 #include "kyanite_command.h"

@@ -64,7 +64,8 @@ static uint8_t *begin_bounce(kyanite_bare_metal *platform, const void *data, siz
 static bool is_bounced(const kyanite_bare_metal *platform, uintptr_t data, size_t length) {
   for (size_t entry = 0; entry < KYANITE_BUFFERS; entry++) {
     const uintptr_t owner = (uintptr_t)platform->bounced[entry].owner;
-    if (owner && data < owner + platform->bounced[entry].length && owner < data + length) return true;
+    const uintptr_t end = owner + platform->bounced[entry].length;
+    if (owner && data < end && owner < data + length) return true;
   }
   return false;
 }

@@ -65,7 +65,8 @@ module kyanite_bursts (
       entries_q   <= {entries_q[14:1], is_entry_q, 1'b0};
       finals_q    <= {finals_q[14:1], final_burst, 1'b0};
     end
-    if (takes) {has_range_q, is_entry_q, ask_high_o, ask_first_o, last_q} <= {1'b1, is_entry_i, high_i, first_i, last_i};
+    if (takes) {has_range_q, is_entry_q, ask_high_o, ask_first_o, last_q}
+        <= {1'b1, is_entry_i, high_i, first_i, last_i};
     open_q <= open_q + 4'(asked) - 4'(ends_q);
 
     {beat_o, data_o, ends_q, fault_o} <= answer_i ? {1'b1, answer_data_i, answer_ends_i, answer_fault_i} : '0;

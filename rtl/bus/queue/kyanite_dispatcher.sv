@@ -132,7 +132,8 @@ module kyanite_dispatcher
   assign core_start_o     = start_i || queue_starts;
   assign place_o[0]       = place_of(core_buffer_i[0], status_o.active, running_bank);
   assign place_o[1]       = in_program_q ? place_of(core_buffer_i[1], status_o.active, running_bank) : CompletionRing;
-  assign moved_place_o[1] = in_program_q ? place_of(core_write_buffer_i, status_o.active, running_bank) : CompletionRing;
+  assign moved_place_o[1] = in_program_q ? place_of(core_write_buffer_i, status_o.active, running_bank)
+                                         : CompletionRing;
   assign moved_place_o[0] = planner_idle ? place_of(core_read_buffer_i, status_o.active, running_bank) : place_o[2];
 
   assign outline = status_o.active ? queued_outline : '{

@@ -89,7 +89,8 @@ static bool give_up_early(void *context, uint32_t cycles) {
   return kyanite_sim_transport(sim)->wait(context, 600);
 }
 
-static void test_a_time_out_tells_which_items_ran(kyanite_transport transport, kyanite_output work) {
+static void test_a_time_out_tells_which_items_ran(kyanite_transport transport,
+                                                  kyanite_output work) {
   kyanite_device hasty;
   transport.wait = give_up_early;
   CHECK(kyanite_init(&hasty, &transport) == KYANITE_OK && kyanite_wait_idle(&hasty) == KYANITE_OK);
@@ -100,12 +101,16 @@ static void test_a_time_out_tells_which_items_ran(kyanite_transport transport, k
   CHECK(ran > 0 && ran < ITEMS - 1);
   check_first(ran, digests);
   for (size_t i = ran; i < ITEMS; i++) {
-    CHECK(items[i].status == KYANITE_ERR_NOT_RUN || (i == ran && items[i].status == KYANITE_ERR_ABORTED));
+    CHECK(items[i].status == KYANITE_ERR_NOT_RUN ||
+          (i == ran && items[i].status == KYANITE_ERR_ABORTED));
     CHECK(is_zero(digests[i]));
   }
 }
 
-static void clean(void *context, const void *data, size_t length) { (void)context, (void)data, (void)length; }
+static void clean(void *context, const void *data, size_t length) {
+  (void)context, (void)data, (void)length;
+}
+
 static void invalidate(void *context, void *data, size_t length) { clean(context, data, length); }
 
 static kyanite_bare_metal platform;
@@ -121,7 +126,8 @@ static void unmap(void *context, uint32_t address, size_t length, kyanite_direct
   platform.transport.unmap(platform.transport.context, address, length, direction);
 }
 
-/* These outputs share cache lines, so the core writes each elsewhere, and it is copied back later. */
+/* These outputs share cache lines, so the core writes each elsewhere, and it is copied back
+ * later. */
 static void test_an_output_that_is_bounced_ends_its_round(kyanite_transport transport) {
   static struct {
     alignas(128) uint8_t digests[ITEMS][DIGEST_BYTES];
@@ -140,7 +146,8 @@ static void test_an_output_that_is_bounced_ends_its_round(kyanite_transport tran
   CHECK(kyanite_init(&cached, &transport) == KYANITE_OK);
   for (size_t i = 0; i < ITEMS; i++) outputs[i] = (kyanite_output){ram.digests[i], DIGEST_BYTES};
   chain(outputs);
-  CHECK(kyanite_run_batch(&cached, items, ITEMS, (kyanite_output){ram.work, sizeof ram.work}) == KYANITE_OK);
+  const kyanite_output work = {ram.work, sizeof ram.work};
+  CHECK(kyanite_run_batch(&cached, items, ITEMS, work) == KYANITE_OK);
   check_first(ITEMS, outputs);
 
   chain(outputs);

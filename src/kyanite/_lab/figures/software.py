@@ -14,7 +14,8 @@ from kyanite._lab.tls import OpenSSL
 from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
 from kyanite.errors import ToolchainError
 
-_SECONDS = 2
+# Other work on the machine can only slow a run down, so the best one counts.
+_RUNS = 3
 
 
 def openssl() -> dict[str, Any]:
@@ -23,7 +24,8 @@ def openssl() -> dict[str, Any]:
         program = OpenSSL(Path(folder), "speed")
 
         def speed(*what: str) -> list[float]:
-            return read_rates(program.run("speed", "-mr", "-seconds", str(_SECONDS), *what))
+            runs = (program.run("speed", "-mr", "-seconds", "1", *what) for _ in range(_RUNS))
+            return [max(rates) for rates in zip(*map(read_rates, runs), strict=True)]
 
         return {
             "version": program.run("version").split()[1],
