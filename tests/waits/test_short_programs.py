@@ -41,9 +41,7 @@ def test_what_the_assembler_writes_passes(rng, profile):
 
 @pytest.mark.parametrize("profile", ["mid", "fast"])
 def test_the_checker_refuses_what_some_interleaving_reorders(rng, profile):
-    # The interleavings of one long program can outnumber those of all the others.
-    programs = (each for each in assembled(rng, profile, 3) if FULL or len(each.words) <= 30)
-    verdicts = set()
+    programs, verdicts = assembled(rng, profile, 3), set()
     for _ in range(100 if FULL else 5):
         program = next(programs)
         for _ in range(10):
