@@ -53,13 +53,13 @@ module kyanite_folded_sponge
   logic [4:0] lane_q, round_q;
   logic [24:0] ends;
   logic [Width-1:0] piece;
-  logic final_q, pads_q, squeezes, writes, step, pass_done;
+  logic final_q, pads_q, squeezes, writes, step, last_group;
 
-  assign idle_o    = state_q.absorbing;
-  assign squeezes  = state_q.squeezing && (!valid_o || ready_i);
-  assign writes    = state_q.zeroing || state_q.theta || state_q.chi || piece_valid_i;
-  assign step      = writes || squeezes;
-  assign pass_done = step && group_q == '1;
+  assign idle_o     = state_q.absorbing;
+  assign squeezes   = state_q.squeezing && (!valid_o || ready_i);
+  assign writes     = state_q.zeroing || state_q.theta || state_q.chi || piece_valid_i;
+  assign step       = writes || squeezes;
+  assign last_group = group_q == '1;
 
   // The padding's last bit ends the rate.
   always_comb begin
@@ -86,14 +86,17 @@ module kyanite_folded_sponge
 
   always_ff @(posedge clk_i) begin
     if (step) group_q <= group_q + 1'b1;
-    if (pass_done) begin
-      lane_q  <= state_q.absorbing || state_q.squeezing ? lane_q + 1'b1 : '0;
+    if (step && last_group) lane_q <= lane_q + 1'b1;
+    if (!state_q.absorbing && !state_q.squeezing) lane_q <= '0;
+
+    // The reader's ready signal comes late, so only what a squeeze changes may depend on it.
+    if (last_group) begin
       round_q <= state_q.chi ? round_q + 1'b1 : '0;
       pads_q  <= 1'b0;
       if (state_q.zeroing) state_q <= Absorb;
       if (state_q.theta) state_q <= state_q.chi && round_q == 5'd22 ? LastPass : Round;
       else if (state_q.chi) state_q <= final_q ? Squeeze : Absorb;
-      if (state_q.squeezing && ends_block(hash_q, 8, 6'(lane_q), 0)) state_q <= FirstPass;
+      if (squeezes && ends_block(hash_q, 8, 6'(lane_q), 0)) state_q <= FirstPass;
     end
     if (piece_last_i) begin
       state_q           <= FirstPass;
