@@ -98,6 +98,16 @@ def test_each_bit_meets_each_digit(check):
     check([(plain(bit), ZERO, plain(digit), ZERO, 0) for bit in bits for digit in digits])
 
 
+def test_a_column_that_gets_a_large_limb_from_every_shift(check):
+    """Only such an operand needs the top bit of an accumulator."""
+    cases = []
+    for column, sign in itertools.product((12, 13, 14), (1, -1)):
+        starts = range(17 * column, -1, -24)
+        left = sign * sum(2**16 - 2**10 << start for start in starts) % P
+        cases.append((plain(left), ZERO, plain(2**255 - 1), ZERO, 0))
+    check(cases)
+
+
 def test_the_final_reduction_round_each_multiple_of_p(check):
     near = [k * P + offset for k in range(3) for offset in range(-20, 40)]
     near += [-(2**250), 2**256 + 2**250]
