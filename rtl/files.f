@@ -107,6 +107,7 @@ rtl/units/transfer/kyanite_literal.sv
 rtl/units/transfer/kyanite_load.sv
 rtl/units/transfer/kyanite_store.sv
 rtl/core/kyanite_stash.sv
+rtl/core/kyanite_trail.sv
 rtl/core/kyanite_profile_check.sv
 rtl/core/kyanite_arithmetic.sv
 rtl/core/kyanite_channel.sv

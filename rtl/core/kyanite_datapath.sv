@@ -104,6 +104,26 @@ module kyanite_datapath
   logic [Sponges-1:0] absorb_valid, absorb_ready, unpack_valid, unpack_ready, unreduced;
   logic [Sponges-1:0][LaneBits-1:0] phase;
 
+  logic load_trails, load_held;
+
+  if (Cfg.trailing_loads) begin : gen_trail
+    kyanite_trail u_trail (
+      .clk_i,
+      .clear_i,
+      .load_push_i   (push_i[1]),
+      .job_i,
+      .store_push_i  (push_i[2]),
+      .store_retire_i(retire_o[2]),
+      .write_i       (inner_write_o),
+      .read_i        (inner_read_o),
+      .trails_i      (load_trails),
+      .hold_o        (load_held)
+    );
+  end else begin : gen_no_trail
+    logic unused_trails;
+    assign {load_held, unused_trails} = {1'b0, load_trails};
+  end
+
   kyanite_load #(.Cfg(Cfg)) u_load (
     .clk_i,
     .clear_i,
@@ -127,7 +147,8 @@ module kyanite_datapath
     .dma_last_i     (read_last_i),
     .inner_o        (inner_read_o),
     .inner_waits_o,
-    .inner_ready_i,
+    .inner_ready_i  (inner_ready_i && !load_held),
+    .trails_o       (load_trails),
     .stash_data_i   (stash_data),
     .secret_data_i  (secret_data_i | curve_data),
     .data_o         (load_data),

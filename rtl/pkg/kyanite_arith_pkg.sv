@@ -31,9 +31,23 @@ package kyanite_arith_pkg;
     };
   endfunction
 
+  // The same on one carry chain, where the direction changes from cycle to cycle.
+  function automatic sum_t add_or_subtract(logic dsa, word_t a, word_t b, logic subtract);
+    logic [25:0] total;
+    word_t right;
+    right = b ^ {24{subtract}};
+    total = 26'(({1'b0, a[23:12], dsa || subtract, a[11:0], 1'b1}
+        + {1'b0, right[23:12], !dsa && subtract, right[11:0], subtract}) >> 1);
+    return '{carry: {total[25], dsa ? total[25] : total[12]}, sum: {total[24:13], total[11:0]}};
+  endfunction
+
+  function automatic word_t q_where(logic dsa, logic [1:0] halves);
+    return modulus(dsa) & {{12{halves[1]}}, {12{halves[0]}}};
+  endfunction
+
   // Adds q to the halves that are negative.
   function automatic word_t add_q_where(logic dsa, logic [1:0] negative, word_t value);
-    return word_t'(add(dsa, value, modulus(dsa) & {{12{negative[1]}}, {12{negative[0]}}}, 1'b0));
+    return word_t'(add(dsa, value, q_where(dsa, negative), 1'b0));
   endfunction
 
   // Which halves of a sum are q or more.

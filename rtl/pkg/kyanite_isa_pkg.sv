@@ -31,6 +31,8 @@ package kyanite_isa_pkg;
     OP_CALL = 6'd14,
     OP_CONTROL = 6'd15,
     OP_LOAD_CHOICES = 6'd16,
+    OP_MAC_PAIR = 6'd17,
+    OP_MAC_CROSS = 6'd18,
     OP_LADDER = 6'd24
   } opcode_e;
 
@@ -95,6 +97,12 @@ package kyanite_isa_pkg;
     DIGIT_LOW = 2'd1,
     DIGIT_HIGH = 2'd2
   } digit_e;
+
+  typedef enum logic [1:0] {
+    HALF_NONE = 2'd0,
+    HALF_LOW = 2'd1,
+    HALF_HIGH = 2'd2
+  } half_e;
 
   typedef enum logic [1:0] {
     SOURCE_SPONGE = 2'd0,
@@ -244,9 +252,10 @@ package kyanite_isa_pkg;
   } job_t;
 
   typedef struct packed {
-    logic [6:0] padding;
-    logic [5:0] extra;
-    logic has_extra;
+    logic prompt;
+    logic [5:0] unused;
+    logic [5:0] addend;
+    logic has_addend;
     logic dsa;
     logic paired;
     logic inverse;
@@ -257,7 +266,10 @@ package kyanite_isa_pkg;
   } transform_t;
 
   typedef struct packed {
-    logic [9:0] padding;
+    logic prompt;
+    half_e half;
+    logic [5:0] y;
+    logic has_y;
     logic subtract;
     logic has_u;
     logic [5:0] w;
@@ -267,9 +279,9 @@ package kyanite_isa_pkg;
   } mac_t;
 
   typedef struct packed {
-    logic [7:0] padding;
+    logic prompt;
+    logic [7:0] spare;
     digit_e digit;
-    logic first_row;
     logic has_u;
     logic [1:0] unused;
     logic dsa;
@@ -306,7 +318,7 @@ package kyanite_isa_pkg;
   } unpack_t;
 
   typedef struct packed {
-    logic padding;
+    logic trails;
     logic to_store;
     logic to_sampler;
     logic sampler_room;
@@ -391,7 +403,7 @@ package kyanite_isa_pkg;
   } ladder_t;
 
   function automatic logic is_for_lanes(opcode_e opcode);
-    return opcode inside {OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE};
+    return opcode inside {OP_TRANSFORM, OP_MAC, OP_MAC_EVEN, OP_MAC_ODD, OP_SCALE, OP_MAC_PAIR, OP_MAC_CROSS};
   endfunction
 
   function automatic logic is_for_sampler(opcode_e opcode);

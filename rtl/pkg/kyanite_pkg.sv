@@ -33,6 +33,7 @@ package kyanite_pkg;
     bit          kem;               // the modular units compute in ML-KEM's ring
     bit          dsa;               // and in ML-DSA's
     bit          fused_passes;      // the lanes can do two passes' work in one
+    bit          trailing_loads;    // a LOAD can follow a PACK through the stash
     int unsigned lanes;             // words in a row of the polynomial memory
     int unsigned bus_bytes;         // width of the DMA bus and of every byte stream: 4 or 8
     int unsigned codec_words;       // words a cycle through a sampler or the packer

@@ -21,6 +21,7 @@ package kyanite_profile_pkg;
     kem: 1,
     dsa: 1,
     fused_passes: 1,
+    trailing_loads: 1,
     lanes: 4,
     bus_bytes: 8,
     codec_words: 4,
@@ -46,9 +47,9 @@ package kyanite_profile_pkg;
   // The first row of each kind of twiddle, for ML-KEM and ML-DSA.
   typedef logic [8:0] twiddle_addr_t;
   localparam twiddle_addr_t TwiddleInverse[2] = '{63, 127};
-  localparam twiddle_addr_t TwiddleUntwist[2] = '{141, 285};
-  localparam twiddle_addr_t TwiddleOne[2] = '{142, 286};
-  localparam twiddle_addr_t TwiddleX = 143;
-  localparam twiddle_addr_t TwiddleDigit = 287;
+  localparam twiddle_addr_t TwiddleUntwist[2] = '{142, 286};
+  localparam twiddle_addr_t TwiddleOne[2] = '{143, 287};
+  localparam twiddle_addr_t TwiddleX = 144;
+  localparam twiddle_addr_t TwiddleDigit = 288;
 
 endpackage

@@ -71,12 +71,11 @@ class Step:
     def _lanes(self):
         o, dsa = self.o, self.name == "MAC" or self.o["dsa"]
         sources = ["u"] * o["has_u"] + ["w"] * self.name.startswith("MAC")
+        sources += ["y"] * o["has_y"] + ["addend"] * o["has_addend"]
         for name in sources + ["v"] * (not self.saber or self.name == "MAC"):
             self._tile("read", o[name], dsa)
         for name in ["dst"] * (not self.saber or self.name == "SCALE") + ["copy"] * o["has_copy"]:
             self._tile("write", o[name], dsa)
-        if o["has_extra"]:
-            self._tile("read" if o["inverse"] else "write", o["extra"], dsa)
         self._uses_masks(True)
 
     def _sampler(self):

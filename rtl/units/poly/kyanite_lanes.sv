@@ -4,6 +4,7 @@ module kyanite_lanes
   import kyanite_poly_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  parameter bit Completes = 1'b1,
   localparam int unsigned Lanes = Cfg.lanes
 ) (
   input  logic                   clk_i,
@@ -33,26 +34,20 @@ module kyanite_lanes
   assign both_rows = {v_row_q, u_row_q};
 
   for (genvar l = 0; l < Lanes; l++) begin : gen_lane
-    word_t u, v, w, y;
+    word_t u, v, w;
 
     always_comb begin
       u = arrange_i.unshuffle ? both_rows[2*l] : u_row_q[l];
       v = arrange_i.unshuffle ? both_rows[2*l+1] : v_row_q[l];
-      if (Cfg.kem && arrange_i.times_x) v = {v_row_q[l][11:0], v_row_q[l][23:12]};
-      y = y_row_q[l];
-      // Of two residues a + b X, the lane multiplies both b, and passes both a to the high halves.
-      if (mode_i[0].crossed) begin
-        u        = {both_rows[2*l][11:0], 12'b0};
-        v[11:0]  = both_rows[2*l][23:12];
-        y[23:12] = both_rows[2*l+1][11:0];
-      end
+      if (Cfg.kem && arrange_i.swap_v) v = {v_row_q[l][11:0], v_row_q[l][23:12]};
+      if (Cfg.kem && arrange_i.transpose) {v[23:12], u[11:0]} = {u_row_q[l][11:0], v_row_q[l][23:12]};
       w = w_row_q[l];
       if (Cfg.kem && arrange_i.w_source == W_EVEN) w[23:12] = w_row_q[l][11:0];
       if (Cfg.kem && arrange_i.w_source == W_ODD) w[11:0] = w_row_q[l][23:12];
       if (arrange_i.w_source == W_TWIDDLE) w = twiddles_i[l];
     end
 
-    kyanite_lane #(.Addends(Cfg.fused_passes)) u_lane (
+    kyanite_lane #(.Addends(Cfg.fused_passes), .Gathers(Completes && l == 0)) u_lane (
       .clk_i,
       .clear_i,
       .mode_i,
@@ -60,7 +55,7 @@ module kyanite_lanes
       .v_i         (v),
       .w_i         (w),
       .e_i         (w_row_q[l]),
-      .y_i         (y),
+      .y_i         (y_row_q[l]),
       .sum_o       (sums[l]),
       .difference_o(differences[l])
     );

@@ -83,7 +83,7 @@ module kyanite_poly
 
   // Every share's memory holds a copy of a public polynomial, which only the first may add.
   for (genvar s = 0; s < Shares; s++) begin : gen_share
-    kyanite_lanes #(.Cfg(Cfg)) u_lanes (
+    kyanite_lanes #(.Cfg(Cfg), .Completes(Cfg.fused_passes && Ascending)) u_lanes (
       .clk_i,
       .clear_i,
       .mode_i    (mode),

@@ -7,6 +7,7 @@
 //
 // A transform retires with its last write. A pointwise pass retires with its first: it never
 // stalls, and no other unit moves faster than a row a cycle, so they can follow it down the rows.
+// The last layer of a complete inverse transform does the same.
 //
 // All of that overlap needs rows in ascending order. The order comes from outside: if it may be any
 // other, every pass drains the pipeline, and retires with its last write.
@@ -35,6 +36,8 @@ module kyanite_poly_control
   localparam int unsigned LaneBits = $clog2(Cfg.lanes);
   localparam int unsigned RowBits = 8 - LaneBits;
   typedef logic [RowBits-1:0] row_t;
+  // An inverse transform takes its last layer's first step twice, to give word 0 its factor.
+  localparam bit Completes = Cfg.fused_passes && Ascending;
 
   queue_pos_t tail, fetch_q;
   job_t next_job, job_q;
@@ -67,13 +70,13 @@ module kyanite_poly_control
   twiddle_addr_t twiddle_q, layer_twiddle_q;
 
   logic step, last_layer, pass_done, leads, next_layer, fetch;
-  logic follows, next_layered, next_dsa, next_is_short;
+  logic follows, resumes, completing, gathers, gathered_q, retire, next_layered, next_dsa;
   row_t kem_mask, pass_mask, next_span_mask;
 
   assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q);
   assign kem_mask     = '1 >> 1;
   assign pass_mask    = (dsa ? '1 : kem_mask) >> layered_q;
-  assign last_layer   = layer_q == (dsa || (Cfg.fused_passes && transform.has_extra && !transform.inverse) ? 3'd7 : 3'd6);
+  assign last_layer   = layer_q == (dsa ? 3'd7 : 3'd6);
   assign step         = active_q && pause_q == '0;
   assign pass_done    = step && last_step_q;
   assign follows      = member_q != '0;
@@ -82,7 +85,11 @@ module kyanite_poly_control
   assign next_layered = next_job.opcode == OP_TRANSFORM;
   assign next_dsa     = scheme_is_dsa(Cfg.kem, Cfg.dsa, next_job.opcode == OP_MAC
       || (next_job.opcode inside {OP_TRANSFORM, OP_SCALE} && next_transform.dsa));
-  assign next_is_short = Cfg.fused_passes && Ascending && next_job.opcode == OP_SCALE && next_scale.first_row;
+  assign resumes      = active_q ? leads || (follows && !last_layer) : resume_q;
+  assign completing   = Completes && layered_q && last_layer && transform.inverse;
+  assign gathers      = completing && !gathered_q;
+  assign retire       = Ascending && (completing || !layered_q) ? step_q == '0 && !gathers
+                                                                : last_step_q && (last_layer || !layered_q);
   assign fetch = fetch_q != tail
       && (!active_q || (pass_done && (!layered_q || last_layer || leads || follows)));
 
@@ -109,7 +116,7 @@ module kyanite_poly_control
         for (int b = 0; b < RowBits - 2 + scheme; b++) begin
           if (layered_q && !last_layer && wider_mask[b]) begin
             pause = follows ? pause_for((128 << scheme) / Cfg.lanes, 1 << b)
-                             : pause_for((64 << scheme) / Cfg.lanes, 1 << b);
+                            : pause_for((64 << scheme) / Cfg.lanes, 1 << b);
           end
         end
         if (!layered_q || last_layer) pause = pause_for((64 << scheme) / Cfg.lanes, 0);
@@ -120,10 +127,8 @@ module kyanite_poly_control
   end
 
   // Twiddles are stored in the order of use. A layer moves on after each block of butterflies, and
-  // an inverse one after a block's first step too. The layer that multiplies by X has those of the
-  // layer before it.
-  logic next_twiddle, repeats_twiddles;
-  assign repeats_twiddles = Cfg.fused_passes && !dsa && layer_q == 3'd6;
+  // an inverse one after a block's first step too.
+  logic next_twiddle;
   assign next_twiddle = layered_q
       ? (step_q & span_mask_q) == span_mask_q || (transform.inverse && (step_q & span_mask_q) == '0)
       : scale.factor == FACTOR_X || (scale.factor == FACTOR_UNTWIST && step_q == '0);
@@ -142,7 +147,8 @@ module kyanite_poly_control
   always_ff @(posedge clk_i) begin
     if (pause_q != '0) pause_q <= pause_q - 1'b1;
     if (step) begin
-      step_q      <= step_q + 1'b1;
+      if (!gathers) step_q <= step_q + 1'b1;
+      gathered_q  <= !last_step_q;
       last_step_q <= step_q == (pass_mask & ~row_t'(1));
       if (next_twiddle) twiddle_q <= twiddle_q + 1'b1;
     end
@@ -152,12 +158,12 @@ module kyanite_poly_control
       active_q <= next_layer && !follows;
       member_q <= leads ? member_q + 1'b1 : '0;
       resume_q <= leads || (follows && !last_layer);
-      if (leads || repeats_twiddles) twiddle_q <= layer_twiddle_q;
+      if (leads) twiddle_q <= layer_twiddle_q;
     end
     if (next_layer) begin
-      layer_q     <= layer_q + 1'b1;
-      span_mask_q <= next_span_mask;
-      if (!repeats_twiddles) layer_twiddle_q <= twiddle_q + 1'b1;
+      layer_q         <= layer_q + 1'b1;
+      span_mask_q     <= next_span_mask;
+      layer_twiddle_q <= twiddle_q + 1'b1;
     end
     if (fetch) begin
       active_q  <= 1'b1;
@@ -165,10 +171,10 @@ module kyanite_poly_control
       layered_q <= next_layered;
       dsa_q     <= next_dsa;
       fetch_q   <= fetch_q + 1'b1;
-      last_step_q <= next_is_short;
       // One pointwise pass trails another by a whole pass, which is longer than the pipeline.
       if (Ascending && !next_layered && !layered_q) pause_q <= '0;
-      if (!(active_q ? leads || (follows && !last_layer) : resume_q)) begin
+      if (Completes && next_scale.prompt && !resumes) pause_q <= '0;
+      if (!resumes) begin
         layer_q         <= '0;
         span_mask_q     <= next_transform.inverse ? '0 : (next_dsa ? '1 : kem_mask) >> 1;
         twiddle_q       <= first_twiddle;
@@ -179,7 +185,7 @@ module kyanite_poly_control
     if (step && step_q == '0 && follows && !leads && !last_layer) fetch_q <= fetch_q + ~queue_pos_t'(member_q);
     if (clear_i) begin
       {active_q, layered_q, dsa_q, member_q, resume_q, layer_q, step_q, last_step_q, span_mask_q} <= '0;
-      {pause_q, twiddle_q, layer_twiddle_q, fetch_q, job_q} <= '0;
+      {pause_q, twiddle_q, layer_twiddle_q, fetch_q, job_q, gathered_q} <= '0;
     end
   end
 
@@ -199,7 +205,7 @@ module kyanite_poly_control
   operands_t operands;
   results_t results;
 
-  kyanite_poly_step #(.Cfg(Cfg), .Addends(Cfg.fused_passes && Ascending)) u_step (
+  kyanite_poly_step #(.Cfg(Cfg), .Completes(Completes)) u_step (
     .step_i     (step),
     .job_i      (job_q),
     .dsa_i      (dsa),
@@ -207,7 +213,8 @@ module kyanite_poly_control
     .layer_i    (layer_q),
     .span_mask_i(span_mask_q),
     .position_i (row_t'(order_i.position)),
-    .retire_i   (layered_q ? last_step_q && last_layer : Ascending ? step_q == '0 : last_step_q),
+    .gathers_i  (gathers),
+    .retire_i   (retire),
     .read_o     (read),
     .operands_o (operands),
     .results_o  (results)

@@ -20,8 +20,9 @@ package kyanite_poly_pkg;
     logic                    dsa;
     logic                    inverse;
     logic                    adds;  // e counts
-    logic                    crossed;
+    logic                    gathers;
     kyanite_isa_pkg::digit_e digit;
+    kyanite_isa_pkg::half_e  spread;
   } mode_t;
 
   typedef struct packed {
@@ -35,7 +36,9 @@ package kyanite_poly_pkg;
     bank_t    y_bank;
     w_source_e w_source;
     logic     unshuffle;  // deal the two rows out as u, v, u, v, ...
-    logic     times_x;    // swap the halves of v, and multiply the odd half by one
+    logic     swap_v;     // exchange its halves
+    logic     transpose;  // v takes the low halves of the two rows, and u the high ones
+    logic     times_x;    // the odd half's twiddle is one
   } operands_t;
 
   typedef struct packed {

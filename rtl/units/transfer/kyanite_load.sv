@@ -36,6 +36,7 @@ module kyanite_load
   output inner_req_t                          inner_o,
   output logic                                inner_waits_o,  // for a beat that was not ready at once
   input  logic                                inner_ready_i,
+  output logic                                trails_o,
   input  logic [8*Bytes-1:0]                  stash_data_i,
   input  logic [8*Bytes-1:0]                  secret_data_i,
 
@@ -129,6 +130,7 @@ module kyanite_load
   assign stash_last   = stash_addr_q == last[LaneBits+:StashBits];
   assign walks        = walking_q || (span_ready && !from_bus_q && !empty);
 
+  assign trails_o      = active_q && load_q.trails;
   assign inner_waits_o = walking_q;
   assign inner_beat    = stash_addr_q | (select_q && !secret_flag_i ? StashBits'(32 / Bytes) : '0);
   assign inner_o       = '{walks && room && inner_ready_i, space_q, $bits(inner_o.beat)'(inner_beat)};

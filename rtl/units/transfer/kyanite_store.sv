@@ -104,7 +104,7 @@ module kyanite_store
   assign next_space       = next_writes ? space_of(routes_i, next_store.buffer, 1'b1) : SPACE_NOWHERE;
   assign next_to_bus      = next_space == SPACE_HOST;
   assign buffer_o         = next_store.buffer;
-  assign start            = !active_q && next_q != tail;
+  assign start            = (!active_q || (retire_o && !Forgets)) && next_q != tail;
 
   kyanite_span u_span (
     .clk_i,

@@ -25,7 +25,8 @@ def _require_no_product(*polys: Poly | None) -> None:
         raise refuse("a result of `mac` must pass through `intt` first")
 
 
-def _addend(poly: Poly | None) -> dict[str, int | Poly]:
+def addend(poly: Poly | None) -> dict[str, int | Poly]:
+    """The operands that add a polynomial, if there is one."""
     return {"u": poly, "has_u": 1} if poly else {}
 
 
@@ -88,7 +89,7 @@ class Arithmetic(Recorder):
         _require_no_product(a, b)
         if total and not total.product:
             raise refuse("the total must be a result of `mac`; add anything else in `intt`")
-        result = self._lanes(isa.MAC, w=a, v=b, subtract=subtract, **_addend(total))
+        result = self._lanes(isa.MAC, w=a, v=b, subtract=subtract, **addend(total))
         result.product = True
         return result
 
@@ -98,11 +99,11 @@ class Arithmetic(Recorder):
         """ML-KEM: total ± a₀·b or a₁·b for each residue a₀ + a₁X of `a`."""
         _require_scheme(False, total, a, b)
         instruction = isa.MAC_ODD if odd else isa.MAC_EVEN
-        return self._lanes(instruction, w=a, v=b, subtract=subtract, **_addend(total))
+        return self._lanes(instruction, w=a, v=b, subtract=subtract, **addend(total))
 
     def _scale(self, factor: Factor, poly: Poly, plus: Poly | None) -> Poly:
         _require_scheme(poly.dsa, plus)
-        return self._lanes(isa.SCALE, v=poly, factor=factor, dsa=poly.dsa, **_addend(plus))
+        return self._lanes(isa.SCALE, v=poly, factor=factor, dsa=poly.dsa, **addend(plus))
 
     def _lanes(self, instruction: isa.Instruction, **operands: int | Poly) -> Poly:
         step = word(instruction, **operands)

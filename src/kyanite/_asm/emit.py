@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 
 from kyanite._asm.ir import Op, Poly, Role, Word
 from kyanite._asm.schedule import Schedule
+from kyanite._asm.tiles import Tile
+from kyanite._asm.timing import pairs_transforms
+from kyanite._asm.trailing import can_trail
 from kyanite._spec import instructions as isa
 from kyanite._spec.instructions import Action, Condition, Unit
 
@@ -38,6 +41,7 @@ def _issue_order(schedule: Schedule, ops: list[Op]) -> list[Op]:
     """Sorts by the time from which each can be issued, so that a wait holds up little behind it."""
     issue: dict[Op, int] = {}
     queues: dict[Unit, list[Op]] = defaultdict(list)
+    trailing: Op | None = None  # no other store may be issued between it and its PACK
     for op in ops:
         place = schedule.placed[op]
         times = [issue[earlier] for earlier in place.issued_after]
@@ -45,9 +49,14 @@ def _issue_order(schedule: Schedule, ops: list[Op]) -> list[Op]:
             if earlier in issue:
                 other = schedule.placed[earlier]
                 same_unit = other.unit(access) == place.unit(word)
-                at_once = word.reads_single_row_of(access) and place.start < other.done + 1
-                times.append(issue[earlier] if same_unit and not at_once else other.done)
+                if can_trail(schedule.profile, word, access):
+                    times += [issue[earlier], other.start]
+                    trailing = op
+                else:
+                    times.append(issue[earlier] if same_unit else other.done)
         for unit in (place.unit(word) for word in op.words):
+            if unit is Unit.STORE and trailing in issue:
+                times.append(issue[trailing])
             if unit is not Unit.NONE:
                 queue = [
                     earlier for earlier in queues[unit][-isa.QUEUE_DEPTH :] if earlier is not op
@@ -69,7 +78,8 @@ class _Block:
         self._issued: dict[Unit, int] = defaultdict(int)
         self._retired: dict[Unit, int] = defaultdict(int)  # known to be, by a wait or a full queue
         self._number: dict[Word, int] = {}
-        self._single_rows: list[Word] = []  # the lanes' latest, with no whole pass behind them
+        self._last_store: Word | None = None
+        self._in_flight: set[Tile] = set()  # what the lanes' last operation writes
 
     def _waits(self, op: Op, word: Word) -> list[Wait]:
         place = self._schedule.placed[op]
@@ -78,9 +88,13 @@ class _Block:
             unit = self._schedule.placed[earlier].unit(access)
             # A branch's target is fixed, so nothing may be put among the words that it skips.
             waiter = op.words[0] if any(other.jump for other in op.words) else own
-            too_soon = access in self._single_rows and own.reads_single_row_of(access)
-            if waiter is word and access in self._number and (unit != place.unit(own) or too_soon):
+            if waiter is word and access in self._number and unit != place.unit(own):
                 needed[unit] = max(needed[unit], self._number[access])
+        last = self._last_store
+        pending = last and needed.get(Unit.STORE) == self._number[last] > self._retired[Unit.STORE]
+        if last and pending and can_trail(self._schedule.profile, word, last):
+            word.operands["trails"] = 1
+            needed[Unit.STORE] -= 1
         waits = []
         for unit, number in needed.items():
             if number > self._retired[unit]:
@@ -101,14 +115,25 @@ class _Block:
             operands["target"] = len(self._lines) + word.jump
         return operands
 
+    def _mark_prompt(self, op: Op) -> None:
+        """Spares a step the lanes' wait for a short pass before it, if it reads nothing of that."""
+        first, profile = op.words[0] if op.words else None, self._schedule.profile
+        if first and first.instruction.unit == "lanes" and profile.completes_inverse:
+            tiles = self._schedule.tiles
+            read = {tiles.of(poly) for poly in first.reads}
+            if pairs_transforms(profile, first.reads[0].dsa) and read.isdisjoint(self._in_flight):
+                first.operands["prompt"] = 1
+            self._in_flight = {tiles.of(poly) for word in op.words for poly in word.writes}
+
     def add(self, op: Op) -> None:
+        self._mark_prompt(op)
         for word in op.words:
             *earlier, wait = self._waits(op, word) or [(word.drains or Unit.NONE, 0)]
             self._lines += [control(Action.WAIT, wait=other, source=op.source) for other in earlier]
             self._lines.append(Line(word.instruction, self._operands(op, word), wait, op.source))
             unit = self._schedule.placed[op].unit(word)
-            if unit is Unit.LANES:
-                self._single_rows = [*self._single_rows, word] if word.number("first_row") else []
+            if unit is Unit.STORE:
+                self._last_store = None if word.skippable else word
             if unit is not Unit.NONE and not word.skippable:
                 self._number[word] = self._issued[unit] = self._issued[unit] + 1
                 self._retired[unit] = max(self._retired[unit], self._issued[unit] - isa.QUEUE_DEPTH)

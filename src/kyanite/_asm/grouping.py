@@ -14,8 +14,10 @@ from kyanite._spec import instructions as isa
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Arithmetic
 
+_PASSABLE = (Role.PLAIN, Role.REQUIRE)
 
-def part_groups(listing: Listing) -> None:
+
+def _part_groups(listing: Listing) -> None:
     """Gives each transform a task of its own."""
     tasks = []
     for task in listing.tasks:
@@ -29,32 +31,40 @@ def part_groups(listing: Listing) -> None:
 
 
 def group_transforms(profile: Profile, listing: Listing) -> None:
-    """Rewrites a listing whose transforms all stand alone."""
+    """Replaces the pairs that `ntts` made."""
     if profile.arithmetic is not Arithmetic.LANES:
         return
+    _part_groups(listing)
     for inverse in (0, 1):
-        for run in list(_runs(listing.tasks, inverse)):
+        runs = list(_runs(profile, listing.tasks, inverse))
+        for run in runs:
             earlier = listing.tasks[: listing.tasks.index(run[0])]
             repeats = any(task.ops[0].role is Role.ATTEMPT for task in earlier)
             steps = layer_steps(profile, run[0].ops[0].words[0].reads[0].dsa)
-            for size in _sizes(steps, len(run), bool(inverse), repeats):
+            followed = run is not runs[-1] and not repeats if inverse else repeats
+            for size in _sizes(steps, len(run), bool(inverse), followed):
                 first, *others = run[:size]
                 for other in others:
                     first = _join(listing.tasks, first, other)
                 run = run[size:]
 
 
-def _sizes(steps: int, count: int, inverse: bool, repeats: bool) -> list[int]:
+def _sizes(steps: int, count: int, inverse: bool, followed: bool) -> list[int]:
     """A group waits for its last input, and holds back its first result.
 
-    So the first forward transform and the last inverse one go alone, if that costs little.
+    So the last inverse transform goes alone, and the first forward one if that costs little,
+    unless the lanes have other work before and after.
     """
-    short = steps < LANE_LATENCY
-    if inverse:
-        return [*_pairs(count - 1), 1] if short else [1] * count
     if steps >= LANE_LATENCY + steps // 2:
         return [1] * count
-    return _pairs(count) if repeats or (short and count % 2 == 0) else [1, *_pairs(count - 1)]
+    if followed:
+        return _pairs(count)
+    short = steps < LANE_LATENCY
+    if inverse and short:  # three results at once would queue for the packer
+        return [2] * ((count - 1) // 2) + [1] * (2 - count % 2)
+    if inverse:
+        return [*_pairs(count - 1), 1]
+    return _pairs(count) if short and count % 2 == 0 else [1, *_pairs(count - 1)]
 
 
 def _pairs(count: int) -> list[int]:
@@ -66,17 +76,12 @@ def _transform(task: Task) -> Word | None:
     return words[0] if words and words[0].instruction is isa.TRANSFORM else None
 
 
-def _kind(word: Word) -> tuple[int, ...]:
-    inverse = word.number("inverse")
-    return inverse, word.number("dsa"), not inverse and word.number("has_extra")
-
-
-def _runs(tasks: list[Task], inverse: int) -> Iterator[list[Task]]:
+def _runs(profile: Profile, tasks: list[Task], inverse: int) -> Iterator[list[Task]]:
     """Transforms in that direction, each of which could join the one before it."""
     run: list[Task] = []
     for task in tasks:
         if (word := _transform(task)) and word.number("inverse") == inverse:
-            if run and not _can_join(tasks, run[-2:], task):
+            if run and not _can_join(profile, tasks, run[-2:], task):
                 yield run
                 run = []
             run.append(task)
@@ -84,17 +89,28 @@ def _runs(tasks: list[Task], inverse: int) -> Iterator[list[Task]]:
         yield run
 
 
-def _can_join(tasks: list[Task], group: list[Task], later: Task) -> bool:
+def _can_join(profile: Profile, tasks: list[Task], group: list[Task], later: Task) -> bool:
+    (before,), (after,) = group[-1].ops, later.ops
     between = tasks[tasks.index(group[-1]) + 1 : tasks.index(later)]
+    words = [word for task in between for op in task.ops for word in op.words]
+    if any(task.hashes or task.ops[0].role not in _PASSABLE for task in between):
+        return False
+    if any(word.instruction is isa.TRANSFORM for word in words):
+        return False
+    # A forward transform's input may come late, unless it is the next of the same vector.
+    apart = before.source != after.source or any(word.polys("w") for word in words)
+    if apart and not after.words[0].number("inverse"):
+        return False
+    # Where samples set the pace and results queue for the packer, a small gap is the lesser loss.
+    small_gap = layer_steps(profile, after.words[0].reads[0].dsa) >= LANE_LATENCY
+    sampled = after.words[0].polys("addend") and any(task.seed for task in between)
+    packs = sum(word.instruction is isa.PACK for word in words)
+    if small_gap and after.words[0].number("inverse") and (sampled or packs > 1):
+        return False
     follows = _follower(*group)
     passed = tasks[tasks.index(group[0]) + 1 : tasks.index(later) + 1]
-    passable = (Role.PLAIN, Role.REQUIRE)
-    return (
-        _kind(group[-1].ops[0].words[0]) == _kind(later.ops[0].words[0])
-        and not [follows(task) for task in passed][-1]
-        and not any(task.hashes or task.ops[0].role not in passable for task in between)
-        and sum(len(task.ops[0].words) for task in between if _transform(task)) <= 1
-    )
+    same_ring = before.words[0].number("dsa") == after.words[0].number("dsa")
+    return same_ring and not [follows(task) for task in passed][-1]
 
 
 def _follower(*leaders: Task) -> Callable[[Task], bool]:

@@ -12,7 +12,7 @@ from kyanite._spec.instructions import Factor
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Sponge
 
-_PRODUCTS = (isa.MAC_EVEN, isa.MAC_ODD)
+_PRODUCTS = (isa.MAC_EVEN, isa.MAC_ODD, isa.MAC_CROSS)
 
 
 def have_time(profile: Profile) -> bool:

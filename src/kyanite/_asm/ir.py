@@ -92,15 +92,11 @@ class Word:
 
     @property
     def reads(self) -> list[Poly]:
-        return self.polys("u", "v", "w", "src", *["extra"] * self.number("inverse"))
+        return self.polys("u", "v", "w", "y", "addend", "src")
 
     @property
     def writes(self) -> list[Poly]:
-        return self.polys("dst", "copy", *["extra"] * (not self.number("inverse")))
-
-    def reads_single_row_of(self, earlier: Word) -> bool:
-        """The lanes do not wait for their own pipeline after a pass of one row."""
-        return bool(earlier.operands.get("first_row")) and earlier.writes[0] in self.reads
+        return self.polys("dst", "copy")
 
 
 class Role(Enum):

@@ -210,10 +210,13 @@ class MaskedSteps(Program):
 
     def _lanes(self, instruction: isa.Instruction, **operands: int | Poly) -> Poly:
         step = word(instruction, **operands)
-        factors = [poly.secret for poly in step.polys("v", "w")]
+        roles = ["u", "y"], ["v", "w"]
+        if instruction is isa.MAC_PAIR:
+            roles = ["y"], ["u", "v", "w"]
+        addends, factors = ([poly.secret for poly in step.polys(*names)] for names in roles)
         if sum(factors) > 1:
             raise refuse("multiplies two shared polynomials, which no gadget here can")
-        if any(addend.secret != any(factors) for addend in step.polys("u")):
+        if any(addend != any(factors) for addend in addends):
             if instruction is not isa.SCALE or not any(factors):
                 raise refuse("a public polynomial joins a shared one only as `plus` or in `add`")
             operands["public_u"] = 1

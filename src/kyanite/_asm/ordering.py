@@ -57,6 +57,21 @@ def postpone_long_masked_hashes(listing: Listing) -> None:
             tasks.insert(end, task)
 
 
+def postpone_addends(listing: Listing) -> None:
+    """Moves each sample that is only an inverse transform's addend to just before that.
+
+    The samples that the lanes need sooner then come first. It costs a change of seed, which only a
+    second sponge can hide.
+    """
+    tasks = listing.tasks
+    for task in [task for task in tasks if task.seed]:
+        (result,) = task.ops[0].words[0].writes
+        readers = [each for each in tasks for op in each.ops for w in op.words if result in w.reads]
+        if len(readers) == 1 and result in readers[0].ops[0].words[0].polys("addend"):
+            tasks.remove(task)
+            tasks.insert(tasks.index(readers[0]), task)
+
+
 def _loads(task: Task) -> list[Bytes]:
     return [data for op in filter(None, [task.seed, *task.ops]) for data in op.loads]
 

@@ -8,9 +8,12 @@ from typing import Protocol
 
 from kyanite._asm.errors import AssemblyError
 from kyanite._asm.ir import Bytes, Decoded, Keep, Listing, Op, Part, Poly, Role, Task
+from kyanite._asm.timing import layer_steps
 from kyanite._spec import instructions as isa
 from kyanite._spec.formats import DECODINGS, DecodeFormat
 from kyanite._spec.profiles import Profile
+
+_HASH_AND_SAMPLE = 400  # cycles from an attempt's last commitment to its challenge, roughly
 
 
 class _Decoder(Protocol):
@@ -52,7 +55,7 @@ def across_attempts(profile: Profile, listing: Listing) -> None:
     tasks = listing.tasks
     top = next(at for at, task in enumerate(tasks) if task.ops[0].role is Role.ATTEMPT)
     opening = list(_sampled_and_transformed(tasks[top + 1 :]))
-    depth = max(profile.lanes // 4, 1)
+    depth = max(round(_HASH_AND_SAMPLE / (8 * layer_steps(profile, dsa=True))), 1)
     whole = [task for pair in opening[:depth] for task in pair]
     begun = [sample for sample, _ in opening[depth:][: 2 if profile.lanes > 1 else 0]]
     body = [task for task in tasks[top + 1 :] if task not in whole + begun]
@@ -71,7 +74,19 @@ def across_attempts(profile: Profile, listing: Listing) -> None:
     body[resumed + 1 : resumed + 1] = [_for_next(task, listing, following) for task in begun]
     body[hashing:hashing] = [_for_next(task, listing, following) for task in whole]
     listing.carried = {following[poly]: poly for poly in handed_on}
-    tasks[top:] = [*whole, *begun, tasks[top], *body]
+    kept = _worth_keeping(profile, body[: hashing + len(whole)])
+    tasks[top:] = [*whole, *begun, *kept, tasks[top], *(task for task in body if task not in kept)]
+
+
+def _worth_keeping(profile: Profile, tasks: list[Task]) -> list[Task]:
+    """Samples that are the same in every attempt, spread evenly, in a quarter of the shared tiles.
+
+    Several lanes would otherwise wait for the sponges.
+    """
+    samples = (task for task in tasks if _is(task, isa.SAMPLE))
+    same = [task for task in samples if not task.ops[0].words[0].number("add_counter")]
+    count = min(profile.tiles_for(True).shared // 4, len(same)) if profile.lanes > 1 else 0
+    return [same[-1 - at * len(same) // count] for at in reversed(range(count))]
 
 
 def _is(task: Task, instruction: isa.Instruction) -> bool:

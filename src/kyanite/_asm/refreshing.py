@@ -65,12 +65,20 @@ class RefreshingProgram(MaskedProgram):
         early = {poly: task for task in self._early_polys for poly in task.ops[0].words[-1].writes}
         if not all(poly in early for poly in a):
             return super().minus_dot(a, b)
+
+        def at_once(poly: Poly, factor: isa.Factor) -> Poly:
+            result = self._scale(factor, poly, None)
+            place = self._early_polys.index(early[poly]) + 1
+            self._early_polys.insert(place, self.listing.tasks.pop())
+            return result
+
+        if any(each.instruction is isa.MAC_PAIR for op in self.listing.ops for each in op.words):
+            # An encryption comes between, and needs the shared tiles and the even ones.
+            return super().minus_dot([at_once(a_j, isa.Factor.ONE) for a_j in a], b)
         # The lanes have time to spare while the shares are read, so X·a is made then.
         total: Poly | None = None
         for a_j, b_j in zip(a, b, strict=True):
-            x_a_j = self.times_x(a_j)
-            place = self._early_polys.index(early[a_j]) + 1
-            self._early_polys.insert(place, self.listing.tasks.pop())
+            x_a_j = at_once(a_j, isa.Factor.X)
             total = self.mac_half(total, b_j, False, a_j, subtract=True)
             total = self.mac_half(total, b_j, True, x_a_j, subtract=True)
         assert total

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from kyanite._asm import trailing
 from kyanite._asm.errors import AssemblyError
 from kyanite._asm.ir import Bytes, Listing, Op, Role, Task, Word
 from kyanite._asm.tiles import Access, Tile, Tiles
@@ -190,33 +191,38 @@ class Schedule:
         if op.rejects or _on_host(op.stores) or op.role is not Role.PLAIN:
             return self._branches[-1:]
         retries = [branch for branch in self._branches if branch.role is Role.RETRY]
-        # Work that a retry would waste runs one branch ahead, and a transform only where the
-        # lanes would otherwise stand idle for longer than the waste.
-        costly = op.words[0].instruction is isa.TRANSFORM and self.profile.lanes < 8
-        return retries[-1:] if costly else retries[-2:-1]
+        # Work that a retry would waste runs ahead only as far as the lanes would otherwise stand
+        # idle for longer than the waste. Eight lanes make a transform during two checks.
+        if self.profile.lanes >= 8:
+            return retries[-3:-2]
+        return retries[-1:] if op.words[0].instruction is isa.TRANSFORM else retries[-2:-1]
 
     def _after(self, word: Word, access: Access) -> int:
         op, earlier = access
         other = self.placed[op]
         same_unit = word.instruction.unit == earlier.instruction.unit != "sampler"
-        in_step = same_unit and not word.reads_single_row_of(earlier)
-        return other.end if in_step else max(other.done, other.start + 1)
+        return other.end if same_unit else max(other.done, other.start + 1)
 
     def _ready(self, place: Placed) -> int:
-        times = [self._after(word, access) for word, access in place.follows]
+        times = []
+        for word, access in place.follows:
+            time = self._after(word, access)
+            if trailing.can_trail(self.profile, word, access[1]):
+                time = max(self.placed[access[0]].start + trailing.LEAD, time - place.cost.busy)
+            times.append(time)
         times += [self.placed[op].start + HANDOVER for op in place.issued_after]
         return max([self._floor, *times])
 
     def _gap(self, op: Op, sampler: int, earliest: int) -> int:
         units = {_unit(word, sampler) for word in op.words} - {Unit.NONE}
-        busy = self.placed[op].cost.busy
-        return first_common_gap((self._units[unit] for unit in units), earliest, busy)
+        holds = self.placed[op].cost.holds
+        return first_common_gap([(self._units[unit], holds(unit)) for unit in units], earliest)
 
     def _commit(self, op: Op, sampler: int, start: int) -> None:
         place = self.placed[op]
         place.sampler, place.start = sampler, start
         for unit in {place.unit(word) for word in op.words} - {Unit.NONE}:
-            self._units[unit].take(start, place.cost.busy)
+            self._units[unit].take(start, place.cost.holds(unit))
         self._loads += [(data, (op, _word_on(op, "load"))) for data in op.loads + op.vacates]
         self._stores += [(data, (op, _word_on(op, "store"))) for data in op.stores]
         self.blocks[-1].append(op)

@@ -22,6 +22,7 @@ WORK_EVEN, WORK_ODD, SHARED_EVEN, SHARED_ODD = range(4)
 _WORK = frozenset({WORK_EVEN, WORK_ODD})
 _SHARED = frozenset({SHARED_EVEN, SHARED_ODD})
 _MACS = (isa.MAC, isa.MAC_EVEN, isa.MAC_ODD)
+_PAIRED_MACS = (isa.MAC_PAIR, isa.MAC_CROSS)
 # The other arithmetic units read one operand at a time, from any tile.
 _READS_OPERANDS_TOGETHER = (Arithmetic.LANES, Arithmetic.SHUFFLED_LANES)
 _TILE_NUMBERS = 1 << isa.TILE_BITS
@@ -58,7 +59,7 @@ class Tile:
         """
         words = (word for alias in self.aliases for _, word in alias.users)
         upper_half = not self.dsa and self.index % 2 == 1
-        return upper_half and any(word.instruction in (*_MACS, isa.SCALE) for word in words)
+        return upper_half and any(map(_retires_early, words))
 
     @property
     def kind(self) -> int:
@@ -67,6 +68,11 @@ class Tile:
     @property
     def operand(self) -> int:
         return self.index + (isa.SHARED_MEMORY if self.shared else 0)
+
+
+def _retires_early(word: Word) -> bool:
+    forward = word.instruction is isa.TRANSFORM and not word.number("inverse")
+    return word.instruction.unit == "lanes" and not forward
 
 
 def _lay_out(profile: Profile, schemes: set[bool]) -> list[Tile]:
@@ -102,17 +108,11 @@ class Tiles:
             _add_copies(words, _lasting(listing), profile.tiles_for(True in schemes).work)
         self._kept = _lasting(listing)
         self._reads_left = Counter(poly for word in words for poly in word.reads)
-        # A pass of one row completes a polynomial that it need not read.
-        self._unfinished = {
-            word.writes[0].overwrites for word in words if word.operands.get("first_row")
-        }
         self._classes = _allowed_classes(words)
         self._beside: dict[Poly, list[Poly]] = defaultdict(list)
         for word in words:
             for poly in word.reads if word.instruction is not isa.TRANSFORM else []:
                 self._beside[poly] += [other for other in word.reads if other is not poly]
-        for poly in [poly for poly in self._beside if poly.overwrites]:
-            self._beside[poly.overwrites or poly] += self._beside[poly]
 
     def of(self, poly: Poly) -> Tile:
         return self._of[poly]
@@ -124,15 +124,13 @@ class Tiles:
         self.free_if_dead(poly)
 
     def free_if_dead(self, poly: Poly) -> None:
-        if not (self._reads_left[poly] or poly in self._kept or poly in self._unfinished):
+        if not self._reads_left[poly] and poly not in self._kept:
             self._of[poly].holds = None
 
     def candidates(self, poly: Poly, op: Op, word: Word) -> list[Tile]:
         """The free tiles that a result may take, lowest first: a wipe then has less to do."""
         if poly in self._carried:
             return [self._of[self._carried[poly]]]
-        if poly.overwrites and poly.overwrites in self._unfinished:
-            return [self._of[poly.overwrites]]
         free = [tile for tile in self._tiles if tile.dsa == poly.dsa and tile.free]
         if poly.overwrites:
             free = [tile for tile in free if tile is self._of[poly.overwrites]]
@@ -145,7 +143,7 @@ class Tiles:
         for copy in word.polys("copy"):
             if poly is copy:
                 taken.add(SHARED_ODD - self._of[word.writes[0]].index % 2)
-            elif poly is word.writes[0]:
+            else:
                 taken |= {kind % 2 for kind in self._taken(copy) & _SHARED}
         choices = [classes - taken for classes in self._choices(poly, word, free)]
         for classes in choices:
@@ -158,7 +156,19 @@ class Tiles:
         raise AssemblyError(f"{op.source}: {cause}; make a second one for some of its uses")
 
     def _taken(self, poly: Poly) -> set[int]:
-        return {self._of[other].kind for other in self._beside[poly] if other in self._of}
+        """The classes that would put it or a later polynomial in a bank with another operand."""
+        taken = {self._of[other].kind for other in self._beside[poly] if other in self._of}
+        # The shared memory has two classes, so along a chain of operands they must alternate.
+        flips, chain = {poly: 0}, [poly] if self._classes[poly] == _SHARED else []
+        for link in chain:
+            for other in self._beside[link]:
+                if self._classes[other] == _SHARED and other not in flips:
+                    flips[other] = 1 - flips[link]
+                    if other in self._of:
+                        taken.add(self._of[other].kind ^ flips[link])
+                    else:
+                        chain.append(other)
+        return taken
 
     def _choices(self, poly: Poly, word: Word, free: list[Tile]) -> list[frozenset[int]]:
         """The sets of classes that a result may take, the best first."""
@@ -199,7 +209,11 @@ def _add_copies(words: list[Word], lasting: set[Poly], work_tiles: int) -> None:
         if word.instruction is not isa.TRANSFORM:
             continue
         result = word.writes[0]
-        roles = ["src"]
+        roles = ["src", "addend"]
+        if word.number("inverse") and any(result in other.polys(*roles) for other in words):
+            roles += ["u", "v", "w"]  # one tile then serves all its readers
+        if any("y" in other.operands and result in other.polys("u") for other in words):
+            roles += ["u"]  # `y` takes the bank that it would have had
         if result in lasting and any(other.operands.get("w") is result for other in words):
             room -= 1
             roles += ["w"] if room < 0 else []
@@ -215,14 +229,15 @@ def _allowed_classes(words: list[Word]) -> dict[Poly, frozenset[int]]:
     shared: set[Poly] = set()
     role: dict[Poly, int] = {}
     for word in words:
-        shared.update(word.polys("copy", "src"))
-        if word.operands.get("inverse"):
-            shared.update(word.polys("extra"))
-        elif word.instruction.unit == "sampler":
+        shared.update(word.polys("copy", "addend", "src"))
+        if word.instruction.unit == "sampler":
             shared.update(word.writes)
         elif word.instruction in _MACS:
             role |= dict.fromkeys(word.polys("u", "w"), WORK_ODD)
             role |= dict.fromkeys(word.polys("v"), WORK_EVEN)
+        elif word.instruction in _PAIRED_MACS:
+            role |= dict.fromkeys(word.polys("u", "y"), WORK_ODD)
+            role |= dict.fromkeys(word.polys("w"), WORK_EVEN)
     return {
         poly: _SHARED if poly in shared else frozenset({role[poly]}) if poly in role else _WORK
         for word in words

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from operator import itemgetter
@@ -31,11 +31,10 @@ class Timeline:
         insort(self._busy, (start, start + length))
 
 
-def first_common_gap(timelines: Iterable[Timeline], earliest: int, length: int) -> int:
-    """The first time at which all of the units are free for that long."""
-    timelines = list(timelines)
+def first_common_gap(needs: list[tuple[Timeline, int]], earliest: int) -> int:
+    """The first time at which each of the units is free for as long as it is needed."""
     while True:
-        start = max((line.first_gap(earliest, length) for line in timelines), default=earliest)
+        start = max((line.first_gap(earliest, length) for line, length in needs), default=earliest)
         if start == earliest:
             return start
         earliest = start

@@ -22,6 +22,7 @@ _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
+_BUFFERED_WORDS = 3  # between the load unit and a sampler's pipeline
 _LADDER = 31_900
 
 
@@ -31,6 +32,10 @@ class Cost:
 
     busy: int  # until its units can start another
     done: int  # until an operation on another unit can use its result
+    buffered: int = 0  # how much sooner the load unit is free, since a sampler has its last words
+
+    def holds(self, unit: isa.Unit) -> int:
+        return self.busy - self.buffered * (unit is isa.Unit.LOAD)
 
 
 # The arithmetic.
@@ -46,30 +51,28 @@ def pairs_transforms(profile: Profile, dsa: bool) -> bool:
     return profile.arithmetic is Arithmetic.LANES and layer_steps(profile, dsa) < LANE_LATENCY
 
 
-def _layers(word: Word) -> int:
-    times_x = word.number("has_extra") and not word.number("inverse")
-    return 8 if word.reads[0].dsa or times_x else 7
-
-
 def _lanes(profile: Profile, op: Op) -> Cost:
     first, count = op.words[0], len(op.words)
-    steps = layer_steps(profile, first.reads[0].dsa)
+    dsa = first.reads[0].dsa
+    steps = layer_steps(profile, dsa)
     if first.instruction is not isa.TRANSFORM:
         # A pointwise pass retires with its first row.
-        return Cost(1 if first.number("first_row") else 2 * steps, LANE_LATENCY + HANDOVER)
-    spans = [max(steps >> layer, 1) for layer in range(_layers(first))]
+        return Cost(2 * steps, LANE_LATENCY + HANDOVER)
+    spans = [max(steps >> layer, 1) for layer in range(8 if dsa else 7)]
     lags = [min(a, b) if a != b else 0 for a, b in pairwise(spans)]
     last = count * steps + max(LANE_LATENCY - steps, 0)
     busy = sum(max(count * steps, LANE_LATENCY + lag) for lag in lags) + last
+    if profile.completes_inverse and first.number("inverse"):
+        # Others can follow its last layer, unless the addend takes their banks.
+        early = 0 if op.words[-1].polys("addend") else steps
+        return Cost(busy + count, busy + count - early + LANE_LATENCY + HANDOVER)
     return Cost(busy, busy + LANE_LATENCY + HANDOVER)
 
 
 def _shuffled_lanes(profile: Profile, op: Op) -> Cost:
     """Each pass drains the pipeline."""
     steps, drain = layer_steps(profile, False), LANE_LATENCY - 1
-    (word,) = op.words
-    transforms = word.instruction is isa.TRANSFORM
-    busy = _layers(word) * (steps + drain) if transforms else 2 * steps + drain
+    busy = 7 * (steps + drain) if op.words[0].instruction is isa.TRANSFORM else 2 * steps + drain
     return Cost(busy, busy + HANDOVER)
 
 
@@ -181,7 +184,8 @@ def _load(profile: Profile, op: Op, word: Word) -> int:
         blocks = length // rate_bytes(word)
         permutation = _permutation(profile, _channel(profile, op).sponge)
         beats = max(beats + 2 * blocks, blocks * permutation)
-    return beats + (8 if word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH else 11)
+    inside = word.operands.get("buffer", isa.Buffer.STASH) == isa.Buffer.STASH
+    return beats + (8 if inside or profile.staging_rows else 11)
 
 
 def _store(profile: Profile, word: Word) -> int:
@@ -215,4 +219,8 @@ def cost(profile: Profile, op: Op) -> Cost:
     busy = max(by_unit.values())
     if set(by_unit) == {"sequencer"}:
         return Cost(busy, busy)
-    return Cost(busy, busy + HANDOVER + (4 if "sampler" in by_unit else 0))
+    words = sum(map(len, op.loads)) // profile.bus_bytes
+    buffered = 0
+    if "sampler" in by_unit and 0 < words <= 2 * _BUFFERED_WORDS:
+        buffered = min(busy * _BUFFERED_WORDS // words, busy - by_unit["load"])
+    return Cost(busy, busy + HANDOVER + (4 if "sampler" in by_unit else 0), buffered)

@@ -34,8 +34,8 @@ def encaps(s: KemSet, p: Program) -> None:
     p.hash(H, p.argument("m"), into=m)
     k_bar, r = p.hash(G, m_h, into=64).pieces(2)
     encrypted = encrypt(s, p, (part.poly for part in t_hat), rho, m, r)
-    for result, part, mirror in zip(encrypted, split_c(s, c_out), c, strict=True):
-        p.pack(*result, part, mirror)
+    for i, format, poly in encrypted:
+        p.pack(format, poly, split_c(s, c_out)[i], c[i])
     p.hash(KDF, k_bar, p.hash(H, *c, into=32), into=p.argument("k"))
 
 
@@ -56,8 +56,6 @@ def decaps(s: KemSet, p: Program) -> None:
     r = p.hash(G, m_h, into=keys[32:])[32:]
 
     again = encrypt(s, p, t_hat, rho, m, r)
-    differs = [
-        p.compare_secretly(part, *result) for result, part in zip(again, split_c(s, c), strict=True)
-    ]
+    differs = [p.compare_secretly(split_c(s, c)[i], format, poly) for i, format, poly in again]
     p.select(differs, keys[:64], chosen)
     p.hash(KDF, chosen, c_hash, into=p.argument("k"))

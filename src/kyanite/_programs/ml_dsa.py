@@ -108,13 +108,14 @@ def generate(
 
     s1_hat = [p.ntt(expand_s(j, encoded)) for j, encoded in enumerate(sk_s1)]  # 4
     s2 = [expand_s(s.ell + i, encoded) for i, encoded in enumerate(sk_s2)]
+    p.copy(rho, pk_out[0])
     p.copy(rho, sk_seeds[:32])
     p.copy(key, sk_seeds[32:64])
     for i in range(s.k):
         t = p.intt(_row(p, rho, i, s1_hat), plus=s2[i])  # 3, 5
         p.pack(EncodeFormat.T1, t, pk_out[1 + i], t1.pieces(s.k)[i])  # 6, 8
         p.pack(EncodeFormat.T0, t, sk_t0[i])
-    p.hash(H, Keep(rho, pk_out[0]), t1[:-320], t1[-320:], into=sk_seeds[64:])  # 9
+    p.hash(H, rho, t1[:-320], t1[-320:], into=sk_seeds[64:])  # 9
 
 
 def check_sk(s: DsaSet, p: Program) -> None:
@@ -161,14 +162,14 @@ def sign(
     p.limit_hints(s.omega)
 
     checks: list[Check] = []
-    s1_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s1)  # 1, 2
+    t0_hat = [p.ntt(p.unpack(DecodeFormat.T0, encoded)) for encoded in sk_t0]  # 1, 4
+    s1_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s1)  # 2
     rho, key, tr = p.copy(sk_seeds).split(32, 32, s.tr_bytes)
     mu, w1, commitment = _commitment(s, p)
     hash_message(p, tr, mu)  # 6
     rnd = [p.argument("rnd")] if hedged else []
     rho_2 = p.hash(H, key, *rnd, mu, into=64)  # 7
     s2_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s2)  # 3
-    t0_hat = [p.ntt(p.unpack(DecodeFormat.T0, encoded)) for encoded in sk_t0]  # 4
     p.require(Error.KEY_RANGE, *checks)
 
     def mask(j: int) -> Poly:
@@ -212,6 +213,10 @@ def verify(s: DsaSet, p: Program, hash_message: MessageHash = _hash_message) -> 
     sig_c_tilde, sig_z, sig_hints = _split_signature(s, p.argument("sig"))
     p.limit_hints(s.omega)
 
+    pk_rho, *pk_t1 = _split_pk(s, p.argument("pk"))  # 1
+    rho, t1 = p.stash(32), [p.decoded(DecodeFormat.T1, encoded) for encoded in pk_t1]
+    tr = p.hash(H, Keep(pk_rho, rho), *t1, into=s.tr_bytes)  # 6
+    t1_hat = [p.ntt(part.poly) for part in t1]
     checks = []
     z_hat = []
     for encoded in sig_z:
@@ -220,10 +225,6 @@ def verify(s: DsaSet, p: Program, hash_message: MessageHash = _hash_message) -> 
         z_hat.append(p.ntt(z))
     c_tilde = p.copy(sig_c_tilde)
     c_hat = _challenge(s, p, c_tilde)  # 8
-    pk_rho, *pk_t1 = _split_pk(s, p.argument("pk"))  # 1
-    rho, t1 = p.stash(32), [p.decoded(DecodeFormat.T1, encoded) for encoded in pk_t1]
-    tr = p.hash(H, Keep(pk_rho, rho), *t1, into=s.tr_bytes)  # 6
-    t1_hat = [p.ntt(part.poly) for part in t1]
     p.load_hints(sig_hints)  # 2, 3
 
     mu, w1, commitment = _commitment(s, p)

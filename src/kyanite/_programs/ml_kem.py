@@ -6,7 +6,6 @@ Lengths are those of the standard. On a masked core, the assembler finds where t
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from kyanite._asm.builder import Decoded, Keep, Part, Program
 from kyanite._asm.ir import Bytes, Poly
@@ -17,10 +16,6 @@ from kyanite._spec.instructions import Error, Function
 
 G, H, J = Function.SHA3_512, Function.SHA3_256, Function.SHAKE256
 SECRET, PUBLIC = rows.Part(32, rows.Secrecy.XOR), rows.Part(32)
-
-# A transformed polynomial b with X·b beside it. The product of a₀ + a₁X with b is a₀·b + a₁·(X·b),
-# which takes four multiplications for each residue, and X·b is shared by a whole column.
-Multiplicand = tuple[Poly, Poly]
 
 
 def split_ek(s: KemSet, ek: Bytes) -> list[Bytes]:
@@ -38,19 +33,6 @@ def split_c(s: KemSet, c: Bytes) -> list[Bytes]:
     return c.split(*[32 * s.du] * s.k, 32 * s.dv)
 
 
-def multiplicands(p: Program, vector: Iterable[Poly]) -> list[Multiplicand]:
-    return [(b, p.times_x(b)) for b in vector]
-
-
-def dot(p: Program, total: Poly | None, a: Iterable[Poly], b: list[Multiplicand]) -> Poly:
-    """total + Σ aⱼ ∘ bⱼ (algorithms 11 and 12)."""
-    for a_j, (b_j, x_b_j) in zip(a, b, strict=True):
-        total = p.mac_half(total, a_j, False, b_j, subtract=False)
-        total = p.mac_half(total, a_j, True, x_b_j, subtract=False)
-    assert total
-    return total
-
-
 def noise(p: Program, eta: int, seed: Bytes, n: int) -> Poly:
     """SamplePolyCBD(PRF(seed, n))."""
     return p.sample(DecodeFormat[f"CBD{eta}"], Function.SHAKE256, seed, bytes([n]))
@@ -61,21 +43,32 @@ def matrix(p: Program, rho: Bytes, i: int, j: int) -> Poly:
     return p.sample(DecodeFormat.KEM_UNIFORM, Function.SHAKE128, rho, bytes([j, i]))
 
 
+def row(s: KemSet, p: Program, rho: Bytes, i: int) -> Iterator[Poly]:
+    """Row i of Â. Each entry is sampled when it is first asked for."""
+    return (matrix(p, rho, i, j) for j in range(s.k))
+
+
+def column(s: KemSet, p: Program, rho: Bytes, j: int) -> Iterator[Poly]:
+    """The same for a column."""
+    return (matrix(p, rho, i, j) for i in range(s.k))
+
+
 def encrypt(
     s: KemSet, p: Program, t_hat: Iterable[Poly], rho: Bytes, m: Bytes, r: Bytes
-) -> Iterator[tuple[EncodeFormat, Poly]]:
-    """K-PKE.Encrypt (algorithm 14). Yields each polynomial of the ciphertext with its format."""
+) -> Iterator[tuple[int, EncodeFormat, Poly]]:
+    """K-PKE.Encrypt (algorithm 14). Yields each part of c: its place, format and value."""
     k = s.k
-    y_hat = multiplicands(p, p.ntts([noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
-    e = [noise(p, s.eta2, r, k + i) for i in range(k + 1)]  # 13-17
-    for i in range(k):
-        column = (matrix(p, rho, j, i) for j in range(k))  # 4-8
-        u = p.intt(dot(p, None, column, y_hat), plus=e[i])  # 19
-        t_hat = list(t_hat)  # 2: this may check the key, so it comes before the first output
-        yield EncodeFormat[f"COMPRESS{s.du}"], u  # 22
+    y_hat = p.multiplicands(p.ntts([noise(p, s.eta1, r, i) for i in range(k)]))  # 9-12, 18
+    t_hat = list(t_hat)  # 2: this may check the key, so it comes before the first output
+    e2 = noise(p, s.eta2, r, 2 * k)  # 17
+    e1 = [noise(p, s.eta2, r, k + i) for i in range(k)]  # 13-16
+    # v comes first, since it need not wait for the matrix.
+    products = p.dots([t_hat, *(column(s, p, rho, i) for i in range(k))], y_hat)  # 4-8
     mu = p.unpack(DecodeFormat.DECOMPRESS1, m)  # 20
-    v = p.intt(dot(p, None, t_hat, y_hat), plus=p.add(e[k], mu))  # 21
-    yield EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
+    v = p.intt(next(products), plus=p.add(e2, mu))  # 21
+    yield k, EncodeFormat[f"COMPRESS{s.dv}"], v  # 23
+    for i, product in enumerate(products):
+        yield i, EncodeFormat[f"COMPRESS{s.du}"], p.intt(product, plus=e1[i])  # 19, 22
 
 
 def decrypt(s: KemSet, p: Program, dk_pke: Bytes, c: list[Decoded]) -> Poly:
@@ -139,19 +132,20 @@ def generate(
 
     p.hash(G, d, domain, into=p.reveal(stashed[-64:], "ρ, a part of the public key"))  # 13: 1
     z = p.refresh(z)
-    noise_hat = p.ntts([noise(p, s.eta1, sigma, n) for n in range(2 * k)])  # 8-17: ŝ, then ê
-    s_hat = multiplicands(p, islice(noise_hat, k))
+    s_hat = p.multiplicands(p.ntts([noise(p, s.eta1, sigma, i) for i in range(k)]))  # 8-11, 16
+    e_hat = (p.ntt(noise(p, s.eta1, sigma, k + i)) for i in range(k))  # 12-15, 17
     for (s_i, _), encoded in zip(s_hat, dk_pke.pieces(k), strict=True):
         p.pack(EncodeFormat.PLAIN12, s_i, encoded)  # 20
     if public:
         p.copy(rho, ek_out[-1])
+    *dk_t_hat, dk_rho = split_ek(s, dk_ek)
+    p.copy(rho, dk_rho)
     p.copy(z, dk_z)
-    for i in range(k):
-        row = (matrix(p, rho, i, j) for j in range(k))  # 3-7
-        t_hat = dot(p, next(noise_hat), row, s_hat)  # 18
+    a_hat = [row(s, p, rho, i) for i in range(k)]  # 3-7
+    for i, t_hat in enumerate(p.dots(a_hat, s_hat, e_hat)):  # 18
         why = "t̂, a part of the public key"
         p.pack(EncodeFormat.PLAIN12, t_hat, p.reveal(ek_out[i], why), mirror=public and ek[i])  # 19
-    p.hash(H, *map(Keep, ek, split_ek(s, dk_ek)), into=dk_h)  # 16: 3
+    p.hash(H, *map(Keep, ek, dk_t_hat), rho, into=dk_h)  # 16: 3
 
 
 def encaps(s: KemSet, p: Program) -> None:
@@ -168,8 +162,12 @@ def encapsulate(s: KemSet, p: Program, public: Bytes, seed: Bytes, ciphertext: B
     p.hash(H, *ek.parts, into=h)
     key, r = p.hash(G, Keep(p.used_once(seed), m), h, into=64).pieces(2)  # 1
     c = encrypt(s, p, check_modulus(p, ek.polys), ek.rest, m, r)  # 2
-    for result, part in zip(c, split_c(s, ciphertext), strict=True):
-        p.pack(*result, p.reveal(part, "the ciphertext, once it is compressed"))
+    for i, format, poly in c:
+        p.pack(
+            format,
+            poly,
+            p.reveal(split_c(s, ciphertext)[i], "the ciphertext, once it is compressed"),
+        )
     return key  # 3
 
 
@@ -191,13 +189,14 @@ def decapsulate(s: KemSet, p: Program, private: Bytes, received: Bytes, key: Byt
     p.copy(dk_h, h)
     r = p.hash(G, m_h, into=keys[32:])[32:]  # 6
     p.copy(dk_ek[-32:], rho)
-    t_hat = list(decode_ek(s, p, DecodeFormat.PLAIN12, dk_ek))
-    check_hash(p, h, *t_hat, rho)
 
-    again = encrypt(s, p, (part.poly for part in t_hat), rho, m, r)  # 8
-    differs = [
-        p.compare_secretly(part, *result) for result, part in zip(again, split_c(s, c), strict=True)
-    ]
+    def t_hat() -> Iterator[Poly]:
+        parts = list(decode_ek(s, p, DecodeFormat.PLAIN12, dk_ek))
+        check_hash(p, h, *parts, rho)
+        yield from (part.poly for part in parts)
+
+    again = encrypt(s, p, t_hat(), rho, m, r)  # 8
+    differs = [p.compare_secretly(split_c(s, c)[i], format, poly) for i, format, poly in again]
     p.select(differs, keys[:64], key)  # 9-12
 
 
@@ -225,8 +224,8 @@ def pairwise(s: KemSet, p: Program) -> None:
     check_hash(p, p.copy(dk_h, h), Keep(dk_ek, ek))
     r = p.hash(G, Keep(p.used_once(p.argument("m")), m), h, into=64)[32:]
     encrypted = encrypt(s, p, checked_key(s, p, ek), ek[-32:], m, r)
-    for result, part in zip(encrypted, split_c(s, c), strict=True):
-        p.pack(*result, p.reveal(part, "the pair-wise test's ciphertext"))
+    for i, format, poly in encrypted:
+        p.pack(format, poly, p.reveal(split_c(s, c)[i], "the pair-wise test's ciphertext"))
     w = decrypt(s, p, dk_pke, list(map(p.run, decode_c(s, p, c))))
     matches = p.compare(m, EncodeFormat.COMPRESS1, w)
     p.require(Error.KEY_MISMATCH, p.declassify(matches, "whether a key pair is consistent"))

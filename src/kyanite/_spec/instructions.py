@@ -115,6 +115,14 @@ class Digit(IntEnum):
     HIGH = 2
 
 
+class Half(IntEnum):
+    """One of the two coefficients of an ML-KEM residue."""
+
+    NONE = 0
+    LOW = 1
+    HIGH = 2
+
+
 class Source(IntEnum):
     """Where STORE gets its bytes. `MIXED` is the XOR of a sponge's and LOAD's."""
 
@@ -199,6 +207,7 @@ ENUMS: dict[type[IntEnum], int] = {
     Form: 2,
     Factor: 2,
     Digit: 2,
+    Half: 2,
     Source: 2,
     Sink: 2,
     PackSink: 2,
@@ -244,12 +253,13 @@ def _layout(name: str, **fields: int | type[IntEnum]) -> Layout:
 
 # Instructions of one unit keep shared fields in the same bits, so that no multiplexer picks them.
 _TRANSFORM = _layout(
-    "transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1, has_extra=1, extra=6,
+    "transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1, has_addend=1, addend=6,
+    unused=6, prompt=1,
 )  # fmt: skip
-_MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1)
+_MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1, has_y=1, y=6, half=Half, prompt=1)
 _SCALE = _layout(
     "scale", dst=6, v=6, u=6, factor=Factor, public_u=1, dsa=1, unused=2, has_u=1,
-    first_row=1, digit=Digit,
+    digit=Digit, spare=8, prompt=1,
 )  # fmt: skip
 _SAMPLE = _layout(
     "sample", dst=5, format=DecodeFormat, sampler=1,
@@ -258,7 +268,7 @@ _SAMPLE = _layout(
 _UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1, zero=1)
 _LOAD = _layout(
     "load", buffer=Buffer, offset=OFFSET_BITS, length=8,
-    absorb=Absorb, hash=Function, sampler=1, to_sampler=1, to_store=1,
+    absorb=Absorb, hash=Function, sampler=1, to_sampler=1, to_store=1, trails=1,
 )  # fmt: skip
 _LITERAL = _layout(
     "literal", low=8, high=8, count=2, prefix=1, form=Form, buffer=Buffer,
@@ -310,11 +320,11 @@ class Instruction:
 # Opcode 0 stays illegal, so that erased memory does not run.
 TRANSFORM = Instruction(
     "TRANSFORM", 1, "lanes", _TRANSFORM,
-    "`dst` = NTT(`v`), or the inverse without its final weights. `copy` also gets the result. "
-    "With `paired`, layers alternate with those of the next instruction, a transform of the same "
-    "kind, which may be paired with a third. With fused passes, ML-KEM's forward transform writes "
-    "X·`dst` to `extra`, and an inverse one adds `extra` to all rows but the first. Its weights "
-    "are one, but for the first word's.",
+    "`dst` = NTT(`v`), or the inverse without its weights. `copy` also gets the result. With "
+    "`paired`, layers alternate with those of the next instruction, a transform of the same kind, "
+    "which may be paired with a third. Where lanes complete the inverse, all weights are one, and "
+    "it adds `addend`. Elsewhere only the first word's is not. "
+    "Those lanes start any instruction that is `prompt` with no wait for their pipeline.",
 )  # fmt: skip
 MAC = Instruction(
     "MAC", 2, "lanes", _MAC,
@@ -327,11 +337,21 @@ MAC_EVEN = Instruction(
     "of both coefficients of `v`.",
 )  # fmt: skip
 MAC_ODD = Instruction("MAC_ODD", 4, "lanes", _MAC, "The same with the odd coefficient.")
+MAC_PAIR = Instruction(
+    "MAC_PAIR", 17, "lanes", _MAC,
+    "ML-KEM, with fused passes: each residue of `dst` is that of `y` less w₀·(v₀ - v₁, u₀ - u₁). "
+    "It needs `has_u`. Without `has_y`, `y` is zero.",
+)  # fmt: skip
+MAC_CROSS = Instruction(
+    "MAC_CROSS", 18, "lanes", _MAC,
+    "ML-KEM, with fused passes: each residue of `dst` is that of `u` plus (w₀·v₁ - m, w₁·v₀ + m), "
+    "where m is that `half` of `y`.",
+)  # fmt: skip
 SCALE = Instruction(
     "SCALE", 5, "lanes", _SCALE,
     "`dst` = `u` + `factor` ∘ `v`. With `public_u`, a masked core adds `u` to one share only. A "
-    "Saber core writes `u` plus its accumulators, and empties them. With fused passes, `first_row` "
-    "stops after one row, and `digit` takes that digit of `v` in place of the product.",
+    "Saber core writes `u` plus its accumulators, and empties them. Where lanes complete the "
+    "inverse, `digit` takes that digit of `v` in place of the product.",
 )  # fmt: skip
 SAMPLE = Instruction(
     "SAMPLE", 6, "sampler", _SAMPLE,
@@ -346,7 +366,8 @@ UNPACK = Instruction(
 )  # fmt: skip
 LOAD = Instruction(
     "LOAD", 8, "load", _LOAD,
-    "Reads bytes once and sends them to any of a sponge, a sampler and the store unit.",
+    "Reads bytes once and sends them to any of a sponge, a sampler and the store unit. Where "
+    "loads can trail, `trails` reads the stash behind the store unit's only instruction.",
 )  # fmt: skip
 LOAD_SELECT = Instruction(
     "LOAD_SELECT", 9, "load", _LOAD,
@@ -398,5 +419,5 @@ CONTROL = Instruction(
 
 INSTRUCTIONS = (
     TRANSFORM, MAC, MAC_EVEN, MAC_ODD, SCALE, SAMPLE, UNPACK, LOAD, LOAD_SELECT, LITERAL,
-    STORE, PACK, BRANCH, CALL, CONTROL, LOAD_CHOICES, LADDER,
+    STORE, PACK, BRANCH, CALL, CONTROL, LOAD_CHOICES, MAC_PAIR, MAC_CROSS, LADDER,
 )  # fmt: skip

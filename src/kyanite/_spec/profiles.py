@@ -27,6 +27,7 @@ class Profile:
     slot_ram: bool = False  # the slots' contents lie in a RAM, and not in registers
     formats: tuple[DecodeFormat | EncodeFormat, ...] = ()  # if it has only some of its rings'
     fused_passes: bool = False  # the lanes can do two passes' work in one
+    trailing_loads: bool = False  # a LOAD can follow a PACK through the stash
     program_ram: bool = False
     shares: int = 1  # of every secret
     evaluation: bool = False  # the host can switch masks and shuffling off
@@ -60,6 +61,11 @@ class Profile:
     def verifies(self) -> bool:
         """Whether it verifies ML-DSA signatures, with or without the rest of the scheme."""
         return self.dsa or Family.VERIFY in self.families
+
+    @property
+    def completes_inverse(self) -> bool:
+        """Whether the inverse transform needs no pass after it. A shuffled one does."""
+        return self.fused_passes and self.arithmetic is Arithmetic.LANES
 
     @property
     def sponges(self) -> int:
@@ -110,6 +116,7 @@ _MID = Profile(
     packer=Packer.MODULAR,
     hints=True,
     fused_passes=True,
+    trailing_loads=True,
     program_ram=True,
     lanes=4,
     bus_bytes=8,
@@ -154,6 +161,7 @@ _TINY = replace(
     _LIGHT,
     name="tiny",
     fused_passes=False,
+    trailing_loads=False,
     families=_COMMON | {Family.KEM, Family.DSA},
     channels=(Channel(Sponge.FOLDED, Sampler.MODULAR),),
     keccak_fold=4,

@@ -65,8 +65,7 @@ class Passes(NamedTuple):
     sources: tuple[Tile, ...]
     targets: tuple[Tile, ...]
     leads_pair: bool = False
-    times_x: bool = False  # a transform has one more layer, for its last target
-    one_row: bool = False  # a pointwise pass stops there
+    prompt: bool = False  # it starts with no pause
 
     @property
     def layer_steps(self) -> int:
@@ -111,6 +110,9 @@ class Job:
     sponge: int = 0
     seeds: bool | None = None  # whether it leaves a seed in the sponge's input, if it writes there
     launches: bool = False  # hashes the seed as soon as it is queued
+
+    trails: bool = False  # it reads the stash only behind the store unit's one instruction
+    leads: bool = False  # it writes the stash in order, and waits for no LOAD
 
     flushes: bool = False  # it only pushes a stored secret's shares out of the load unit
 

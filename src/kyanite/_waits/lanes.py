@@ -48,16 +48,17 @@ def _passes(profile: Profile, word: Word) -> Passes:
     def tile(name: str) -> Tile:
         return Tile.of(profile, operands[name], whole)
 
-    _require_fused(profile, operands, whole)
+    _require_offered(profile, word, whole)
+    prompt = bool(operands["prompt"])
     if word.instruction is not isa.TRANSFORM:
         names = ["v"] + ["u"] * operands["has_u"] + ["w"] * ("w" in operands)
+        names += ["y"] * operands.get("has_y", 0)
         sources = tuple(dict.fromkeys(map(tile, names)))
         banks: dict[tuple[bool, int], Tile] = {}
         for source in sources:
             if (other := banks.setdefault((source.shared, source.number % 2), source)) != source:
                 raise Malformed(f"reads {other} and {source} from one bank at once")
-        one_row = bool(operands.get("first_row"))
-        return Passes(profile.lanes, Order.POINTWISE, sources, (tile("dst"),), one_row=one_row)
+        return Passes(profile.lanes, Order.POINTWISE, sources, (tile("dst"),), prompt=prompt)
 
     targets = [tile("dst")]
     if operands["has_copy"]:
@@ -66,25 +67,26 @@ def _passes(profile: Profile, word: Word) -> Passes:
             raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
     order = Order.INVERSE if operands["inverse"] else Order.FORWARD
     leads_pair = profile.lanes > 2 and bool(operands["paired"])
-    sources, times_x = (tile("v"),), bool(operands["has_extra"]) and order is Order.FORWARD
-    if times_x:
-        targets.append(tile("extra"))
-    elif operands["has_extra"]:
-        sources += (Tile.of(profile, operands["extra"] | isa.SHARED_MEMORY, whole),)
+    sources = (tile("v"),)
+    if operands["has_addend"]:
+        sources += (Tile.of(profile, operands["addend"] | isa.SHARED_MEMORY, whole),)
         if targets[0].shared:
             raise Malformed(f"reads {targets[0]} and {sources[1]} from one memory at once")
-    return Passes(profile.lanes, order, sources, tuple(targets), leads_pair, times_x)
+    return Passes(profile.lanes, order, sources, tuple(targets), leads_pair, prompt)
 
 
-def _require_fused(profile: Profile, operands: Mapping[str, int], dsa: bool) -> None:
-    """Lanes ignore the operand of a fused pass that they lack."""
-    ascending = profile.fused_passes and profile.arithmetic is Arithmetic.LANES
+def _require_offered(profile: Profile, word: Word, dsa: bool) -> None:
+    """Lanes would ignore what belongs to a fused pass that they lack."""
+    paired = word.instruction in (isa.MAC_PAIR, isa.MAC_CROSS)
+    if paired and not (profile.fused_passes and not dsa):
+        raise Malformed(f"is not one that {profile.name} has")
     offered = {
-        "has_extra": ascending if operands.get("inverse") else profile.fused_passes and not dsa,
-        "first_row": ascending,
-        "digit": ascending and dsa,
+        "has_addend": profile.completes_inverse and word.operands.get("inverse"),
+        "digit": profile.completes_inverse and dsa,
+        "has_y": paired,
+        "prompt": profile.completes_inverse,
     }
-    for name in (name for name in offered if operands.get(name) and not offered[name]):
+    for name in (name for name in offered if word.operands.get(name) and not offered[name]):
         raise Malformed(f"has {name}, which {profile.name} does not have there")
 
 
@@ -97,12 +99,18 @@ def _shuffled(profile: Profile, word: Word) -> Job:
 
 
 def _ascending(profile: Profile, word: Word) -> Job:
-    """A pointwise pass retires with its first row, and stays ahead of whoever starts there."""
+    """A pointwise pass retires with its first row, and stays ahead of whoever starts there.
+
+    So does the last layer of a complete inverse transform, which no longer needs `v`.
+    """
     passes = _passes(profile, word)
     job = _job(passes.sources, passes.targets, passes.targets[0].whole_words)
     job.passes = passes
-    if passes.order is Order.POINTWISE and not passes.one_row:
+    if passes.order is Order.POINTWISE:
         tiles = {*passes.sources, *passes.targets}
+        job.behind = sum(tile.places - tile.first_half for tile in tiles)
+    elif passes.order is Order.INVERSE and profile.completes_inverse:
+        tiles = {*passes.sources[1:], *passes.targets}
         job.behind = sum(tile.places - tile.first_half for tile in tiles)
     return job
 
@@ -142,19 +150,17 @@ def _lag(lanes: int, target: Tile, written: Order, source: Tile, read: Order) ->
     return max(writes[cell] - reads[cell] for cell in writes.keys() & reads.keys())
 
 
-def read_too_soon(earlier: Passes, later: Passes, between: Passes | None) -> Places:
+def read_too_soon(earlier: Passes, later: Passes, between: Passes | None, behind: int) -> Places:
     """Where `later` can read a row that `earlier` still has in the pipeline.
 
     `between` leads the group that `later` is in, and so puts a layer between the two.
+    `behind` counts the transforms that follow `earlier` in its own group.
     """
-    if earlier.one_row:
-        return 0 if between else _union(earlier.targets) & _union(later.sources)
     layer = earlier.layer_steps
     cycles = 2 * layer if earlier.order is Order.POINTWISE else layer
-    if not (earlier.order is later.order is Order.POINTWISE):
+    if not (earlier.order is later.order is Order.POINTWISE or (between or later).prompt):
         cycles += max(0, LATENCY - layer)
-    if between:
-        cycles += between.layer_steps
+    cycles += behind * layer + (between.layer_steps if between else 0)
     for target in earlier.targets:
         for source in later.sources:
             common = target.places & source.places
@@ -170,10 +176,9 @@ def read_too_soon(earlier: Passes, later: Passes, between: Passes | None) -> Pla
 def can_pair(first: Passes, second: Passes) -> bool:
     """The two share one count of layers."""
     same_ring = first.targets[0].whole_words == second.targets[0].whole_words
-    return first.order is second.order and same_ring and first.times_x == second.times_x
+    return first.order is second.order and same_ring
 
 
 def interleaved(first: Passes, second: Passes) -> Places:
     """Where a pair differs from one transform after the other. Layer 0 is the last to need `v`."""
-    written = second.targets if first.times_x else second.targets[:1]
-    return _union(first.targets) & _union((*second.sources, *written))
+    return _union(first.targets) & (_union(second.sources) | second.targets[0].places)

@@ -59,13 +59,6 @@ def _outlasts(queue: tuple[Running, ...], passing: Site) -> bool:
     return any(each.site.job.meets(passing.job) & passing.job.behind for each in queue)
 
 
-def _in_pipeline(recent: tuple[Site, ...]) -> tuple[Site, ...]:
-    """From the last whole pass that leads no group."""
-    passes = [site.job.passes for site in recent]
-    whole = [at for at, each in enumerate(passes) if each and not (each.leads_pair or each.one_row)]
-    return recent[max(whole, default=0) :][-lanes.LATENCY - lanes.LARGEST_GROUP :]
-
-
 def _overtaking(earlier: Site, later: Job, common: Places) -> Clash:
     where = places.name(common, later.whole_words)
     return Clash(earlier, f"can overtake {{}} in {where}")
@@ -78,7 +71,8 @@ class State(NamedTuple):
     unread: tuple[Unread, ...] = ()
     seeded: frozenset[int] = frozenset()  # the sponges whose input is a seed
     passing: Site | None = None  # a pointwise pass that has retired, and may not have ended
-    recent: tuple[Site, ...] = ()  # the lanes' latest, as far back as their pipeline matters
+    recent: tuple[Site, ...] = ()  # the lanes' last instruction, or their last whole group
+    leaders: tuple[Site, ...] = ()  # the transforms of a group that is still to be ended
     flushed: bool = False  # since every unit was last idle
 
     def after_wait(self, unit: int, count: int) -> State:
@@ -98,7 +92,9 @@ class State(NamedTuple):
         elif passing and _outlasts(done, passing):
             passing = None
         flushed = self.flushed and any(running)
-        return State(tuple(running), self.unread, self.seeded, passing, self.recent, flushed)
+        return State(
+            tuple(running), self.unread, self.seeded, passing, self.recent, self.leaders, flushed
+        )
 
     def after_issue(self, site: Site) -> State:
         """Raises `Clash` or `Malformed` unless the instruction follows all that it must."""
@@ -110,7 +106,11 @@ class State(NamedTuple):
             return self
         if job.passes:
             self._require_lanes_clear(job)
-            self = self._replace(recent=_in_pipeline((*self.recent, site)))
+            group = (*self.leaders, site)
+            if job.passes.leads_pair:
+                self = self._replace(leaders=group)
+            else:
+                self = self._replace(recent=group, leaders=())
         if job.launches:
             self._require_seed(job)
         if job.unit == Unit.LOAD:
@@ -183,6 +183,10 @@ class State(NamedTuple):
                 continue
             if unit == Unit.LOAD and queue:
                 queue = _last(queue, self._loads_beside(job, feeders))
+            if unit == Unit.STORE and job.trails and queue:
+                if len(queue) > 1 or not queue[0].site.job.leads:
+                    raise Clash(queue[0].site, "trails, though the store unit may still have {}")
+                continue
             for earlier, _ in queue:
                 if common := earlier.job.meets(job):
                     raise _overtaking(earlier, job, common)
@@ -202,20 +206,22 @@ class State(NamedTuple):
     def _require_lanes_clear(self, job: Job) -> None:
         assert job.passes
         between = None
-        for age, earlier in enumerate(reversed(self.recent)):
+        for earlier in reversed(self.leaders):
+            between = earlier.job.passes
+            assert between
+            if not lanes.can_pair(between, job.passes):
+                raise Clash(earlier, "cannot be the second of a pair with {}")
+            if len(self.leaders) + 1 + job.passes.leads_pair > lanes.LARGEST_GROUP:
+                raise Clash(earlier, f"makes a group of over {lanes.LARGEST_GROUP} with {{}}")
+            if common := lanes.interleaved(between, job.passes):
+                raise _overtaking(earlier, job, common)
+        for behind, earlier in enumerate(reversed(self.recent)):
             assert earlier.job.passes
-            if earlier.job.passes.leads_pair:
-                between = earlier.job.passes
-                if not lanes.can_pair(between, job.passes):
-                    raise Clash(earlier, "cannot be the second of a pair with {}")
-                if age + 2 + job.passes.leads_pair > lanes.LARGEST_GROUP:
-                    raise Clash(earlier, f"makes a group of over {lanes.LARGEST_GROUP} with {{}}")
-                if common := lanes.interleaved(between, job.passes):
-                    raise _overtaking(earlier, job, common)
-                continue
-            drained = age >= len(self.running[Unit.LANES]) and earlier != self.passing
+            retired = behind + len(self.leaders) >= len(self.running[Unit.LANES])
+            # A pass that has retired may still run, and only the pause then keeps a step behind it.
+            drained = retired and earlier != self.passing and not (between or job.passes).prompt
             if not drained and (
-                common := lanes.read_too_soon(earlier.job.passes, job.passes, between)
+                common := lanes.read_too_soon(earlier.job.passes, job.passes, between, behind)
             ):
                 where = places.name(common, job.whole_words)
                 raise Clash(earlier, f"can read {where} while {{}} has it in the lanes' pipeline")

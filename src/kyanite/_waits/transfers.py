@@ -160,6 +160,9 @@ def load(profile: Profile, word: Word, key_inside: bool) -> Job:
         job.gives += (to_store(given),)
     if not given and (operands["to_sampler"] or operands["to_store"]):
         raise Malformed("sends a number of bytes that only the host knows")
+    job.trails = bool(operands["trails"])
+    if job.trails and not (profile.trailing_loads and operands["buffer"] == Buffer.STASH):
+        raise Malformed(f"trails where {profile.name} cannot")
     job.flushes = profile.shares > 1 and not (absorbing.writes or job.gives)
     return job
 
@@ -228,6 +231,7 @@ def pack(profile: Profile, word: Word, key_inside: bool) -> Job:
         return job
 
     job.raises |= sink.raises
+    job.leads = not sink.takes_load
     if sink.takes_load:
         job.takes = (to_store(length),)
     if sink.writes:

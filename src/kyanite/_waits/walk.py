@@ -43,6 +43,7 @@ _CONDITIONS = {Condition.REJECT: places.REJECT_FLAG} | dict.fromkeys(
 # By an instruction's name. Each takes the profile, the word and `key_inside`.
 _JOBS: dict[str, Callable[[Profile, Word, bool], Job]] = {
     **dict.fromkeys(("TRANSFORM", "MAC", "MAC_EVEN", "MAC_ODD", "SCALE"), lanes.job),
+    **dict.fromkeys(("MAC_PAIR", "MAC_CROSS"), lanes.job),
     **dict.fromkeys(("SAMPLE", "UNPACK"), transfers.sampler),
     **dict.fromkeys(("LOAD", "LOAD_SELECT", "LOAD_CHOICES", "LITERAL"), transfers.load),
     "STORE": transfers.store,

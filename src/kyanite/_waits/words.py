@@ -22,10 +22,11 @@ _OPERANDS = frozenset({
     "absorb", "action", "add_counter", "buffer", "condition", "copy", "dsa", "dst", "format",
     "has_copy", "has_u", "inverse", "length", "more", "offset", "paired", "reseed", "sampler",
     "sharing", "sink", "source", "src", "target", "to_sampler", "to_store", "u", "v", "w", "words",
-    "zero", "base", "checks", "extra", "has_extra", "first_row",
+    "zero", "base", "checks", "addend", "has_addend", "y", "has_y",
+    "trails", "prompt",
     # These change what an instruction computes, and not what it touches.
     "count", "digit", "factor", "form", "hash", "high", "index", "low", "nonce_bytes", "prefix",
-    "public_u", "reveal", "subtract", "unused", "value",
+    "half", "spare", "public_u", "reveal", "subtract", "unused", "value",
 })
 # fmt: on
 

@@ -38,6 +38,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "kem": int(Ring.KEM in profile.rings),
         "dsa": int(Ring.DSA in profile.rings),
         "fused_passes": int(profile.fused_passes),
+        "trailing_loads": int(profile.trailing_loads),
         "lanes": profile.lanes,
         "bus_bytes": profile.bus_bytes,
         "codec_words": profile.codec_words,
@@ -54,10 +55,10 @@ def _settings(profile: Profile) -> dict[str, int | str]:
 
 
 def _twiddle_rows(profile: Profile) -> list[str]:
-    kem, dsa = (twiddles.layout(ring, profile.lanes)[1] for ring in (twiddles.KEM, twiddles.DSA))
+    kem, dsa = (twiddles.layout(ring, profile)[1] for ring in (twiddles.KEM, twiddles.DSA))
     return [
         "  // The first row of each kind of twiddle, for ML-KEM and ML-DSA.",
-        f"  typedef logic [{twiddles.address_bits(profile.lanes) - 1}:0] twiddle_addr_t;",
+        f"  typedef logic [{twiddles.address_bits(profile) - 1}:0] twiddle_addr_t;",
         *(
             f"  localparam twiddle_addr_t Twiddle{name}[2] = '{{{kem[name]}, {dsa[name]}}};"
             for name in ("Inverse", "Untwist", "One")

@@ -92,7 +92,7 @@ def twiddle_factors(profile: Profile) -> str:
     tables = [
         _Twiddles(f"{ring.name.lower()}_q", bits * lanes, [
             sum(value << bits * lane for lane, value in enumerate(row))
-            for row in twiddles.layout(constants, lanes)[0]
+            for row in twiddles.layout(constants, profile)[0]
         ])
         for ring, constants, bits in rings if ring in profile.rings
     ]  # fmt: skip

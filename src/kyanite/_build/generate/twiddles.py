@@ -2,8 +2,8 @@
 
 The transforms are the standards', but the inverse spends no pass on its factor 1/n. A word takes
 that factor with the first twiddle that it meets, which is at the start of a block. Only word 0
-meets none, and "Untwist" is for that. ML-DSA's constants carry the Montgomery factor, and its 1/n
-also takes off the one that a product leaves.
+meets none: it gets a step of its own in the last layer, or else a pass with "Untwist". ML-DSA's
+constants carry the Montgomery factor, and its 1/n also takes off the one that a product leaves.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from kyanite._spec.formats import DSA_Q, KEM_Q
 from kyanite._spec.instructions import DIGIT_BITS
+from kyanite._spec.profiles import Profile
 
 Row = list[int]
 
@@ -57,12 +58,13 @@ def _forward(ring: Ring, lanes: int) -> list[Row]:
     return rows
 
 
-def _inverse(ring: Ring, lanes: int) -> list[Row]:
+def _inverse(ring: Ring, lanes: int, word_0: list[Row]) -> list[Row]:
     rows = []
     order = list(range(ring.size))
     length = 1
     while length < ring.size:
         first = ring.size // (2 * length)
+        rows += word_0 if first == 1 else []
         for start in range(0, ring.size, 2 * max(length, lanes)):
             if length <= lanes:
                 both = order[start : start + 2 * lanes]
@@ -82,13 +84,15 @@ def _rows(values: list[int], lanes: int) -> list[Row]:
     return [values[start : start + lanes] for start in range(0, len(values), lanes)]
 
 
-def sections(ring: Ring, lanes: int) -> dict[str, list[Row]]:
+def sections(ring: Ring, profile: Profile) -> dict[str, list[Row]]:
     """Each kind of constant, by name."""
-    one = ring.power(0)
+    lanes, one = profile.lanes, ring.power(0)
+    word_0 = [[one * ring.scale % ring.q, *[one] * (lanes - 1)]]
+    completes = profile.completes_inverse
     rows = {
         "Forward": _forward(ring, lanes),
-        "Inverse": _inverse(ring, lanes),
-        "Untwist": [[one * ring.scale % ring.q, *[one] * (lanes - 1)]],
+        "Inverse": _inverse(ring, lanes, word_0 if completes else []),
+        "Untwist": [[one] * lanes] if completes else word_0,
         "One": [[one] * lanes],  # also for every row of "Untwist" but the first
     }
     if ring is KEM:
@@ -98,16 +102,16 @@ def sections(ring: Ring, lanes: int) -> dict[str, list[Row]]:
     return rows
 
 
-def layout(ring: Ring, lanes: int) -> tuple[list[Row], dict[str, int]]:
+def layout(ring: Ring, profile: Profile) -> tuple[list[Row], dict[str, int]]:
     """All the rows, and the first row of each kind."""
     rows: list[Row] = []
     starts = {}
-    for name, section in sections(ring, lanes).items():
+    for name, section in sections(ring, profile).items():
         starts[name] = len(rows)
         rows += section
     return rows, starts
 
 
-def address_bits(lanes: int) -> int:
+def address_bits(profile: Profile) -> int:
     """The width of a row's address, for either ring."""
-    return max(len(layout(ring, lanes)[0]) for ring in (KEM, DSA)).bit_length()
+    return max(len(layout(ring, profile)[0]) for ring in (KEM, DSA)).bit_length()
