@@ -221,6 +221,6 @@ def cost(profile: Profile, op: Op) -> Cost:
         return Cost(busy, busy)
     words = sum(map(len, op.loads)) // profile.bus_bytes
     buffered = 0
-    if "sampler" in by_unit and 0 < words <= 2 * _BUFFERED_WORDS:
+    if {"load", "sampler"} <= set(by_unit) and 0 < words <= 2 * _BUFFERED_WORDS:
         buffered = min(busy * _BUFFERED_WORDS // words, busy - by_unit["load"])
     return Cost(busy, busy + HANDOVER + (4 if "sampler" in by_unit else 0), buffered)
