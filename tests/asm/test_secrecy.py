@@ -125,8 +125,8 @@ def test_a_program_reseeds_before_any_masked_unit_works():
 
 
 def test_the_random_bits_of_a_key_generation():
-    # G, and four polynomials of two blocks each. Then four transforms and ten pointwise passes.
+    # G, and four polynomials of two blocks each. Then four transforms and eight pointwise passes.
     # z's new shares take one more polynomial's masks, and a compression.
     hashing, sampling = 1600 * (25 + 4 * 49), 5 * 256 * 28 + 256 * 47
     listing = record(MASKED, sources(MASKED)[Operation.KEM_KEYGEN, 0])
-    assert random_bits(listing) == hashing + sampling + 64 * (4 * 7 + 10)
+    assert random_bits(listing) == hashing + sampling + 64 * (4 * 7 + 8)

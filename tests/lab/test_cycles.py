@@ -23,10 +23,21 @@ def slower(measured, limits):
     return {name: (count, limits[name]) for name, count in measured.items() if count > limits[name]}
 
 
+def until_done_and_idle(cycles, names):
+    """A command may spread over more tiles to end sooner, so its wipe counts together with it."""
+    return {
+        name: cycles[name] + (cycles[name.removesuffix(" wipe")] if name.endswith(" wipe") else 0)
+        for name in names
+    }
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_no_count_is_above_the_releases(size):
     assert len(RELEASED[size]) == 2 * 18
-    assert slower({name: counts(size)[name] for name in RELEASED[size]}, RELEASED[size]) == {}
+    now, then = (
+        until_done_and_idle(each, RELEASED[size]) for each in (counts(size), RELEASED[size])
+    )
+    assert slower(now, then) == {}
 
 
 @pytest.mark.parametrize("profile", [*SIZES, "masked", "saber", *in_full("saber-karatsuba")])

@@ -107,7 +107,10 @@ class Machine:
 
     def _overtakes(self, number, timing):
         step = self.steps[number]
-        others = (self.steps[n] for n in timing.queued | timing.busy if n < number)
+        others = [self.steps[n] for n in timing.queued | timing.busy if n < number]
+        stores = [other for other in others if other.unit == Unit.STORE]
+        if step.o["trails"] and [other.name for other in stores] == ["PACK"]:
+            others.remove(*stores)  # the hardware keeps it behind that one
         return any(other.unit != step.unit and other.conflicts(step) for other in others)
 
     def reorders_in_any_timing(self):

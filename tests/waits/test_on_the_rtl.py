@@ -78,7 +78,8 @@ def require_verdict_of_rtl(profile, steps, dsa, serial):
 
 
 def one_at_a_time(steps):
-    return [each for step in steps for each in (step, DRAIN)]
+    """A step may retire before its end, which a pass over other tiles then waits for."""
+    return [each for step in steps for each in (step, word(isa.SCALE, dst=12, v=14), DRAIN)]
 
 
 def lane_step(kind, dst, v, dsa, **operands):
@@ -108,6 +109,30 @@ def test_pairs_of_transforms(profile):
         steps, serial = ([lane_step("forward", 0, S, False, paired=p), *second] for p in (1, 0))
         verdicts.append(require_verdict_of_rtl(profile, steps, False, one_at_a_time(serial)))
     assert verdicts == [True, True, False]
+
+
+def test_a_prompt_step_behind_a_short_pass():
+    refused = set()
+    for kinds in itertools.product(("pointwise", "forward", "inverse"), repeat=2):
+        for reads_result in (False, True):
+            first = lane_step(kinds[0], 0, S, False)
+            second = lane_step(kinds[1], S, 0 if reads_result else S + 1, False)
+            steps = [first, second | isa.SCALE.payload(prompt=1)]
+            if not require_verdict_of_rtl("fast", steps, False, one_at_a_time([first, second])):
+                refused.add((kinds, reads_result))
+    assert len(refused) == 8 and all(reads_result for _, reads_result in refused)
+
+
+@pytest.mark.parametrize("trails", [0, 1])
+@pytest.mark.parametrize("profile", ["light", "fast"])
+def test_a_load_behind_a_pack(profile, trails):
+    """The bytes are unpacked again, and the result is what the first PACK was given."""
+    packing = word(isa.PACK, buffer=Buffer.STASH, src=1, format=EncodeFormat.PLAIN12)
+    loading = word(isa.LOAD, buffer=Buffer.STASH, length=isa.LONG_LENGTH + 12, to_sampler=1)
+    unpacking = word(isa.UNPACK, dst=0, format=DecodeFormat.PLAIN12)
+    steps = [packing, loading | isa.LOAD.payload(trails=trails), unpacking]
+    serial = [packing, DRAIN, loading, unpacking]
+    assert require_verdict_of_rtl(profile, steps, False, serial) == bool(trails)
 
 
 @pytest.mark.parametrize("half", [0, 1])

@@ -67,6 +67,15 @@ NEEDS_A_WAIT = {
                  UNPACK | isa.UNPACK.payload(sampler=1)],
         Unit.SAMPLER0, 1, "tile S1"),
     "the stash, not yet written": ("mid", [PACK, load(1)], Unit.STORE, 0, "byte 16 of the stash"),
+    "a PACK that is not the one trailed": (
+        "mid", [NORM, PACK, load(1, trails=1)], Unit.STORE, 0, "only a lone PACK"),
+    "a STORE that is trailed": (
+        "mid", [SEND, store(), load(0, trails=1)], Unit.STORE, 1, "only a lone PACK"),
+    "an addend": (
+        "mid", [*SEEDED, word(isa.TRANSFORM, v=1, inverse=1, has_addend=1)],
+        Unit.SAMPLER0, 1, "tile S0"),
+    "a product's fourth operand": (
+        "mid", [*SEEDED, word(isa.MAC_CROSS, v=1, has_y=1, y=S)], Unit.SAMPLER0, 1, "tile S0"),
     "the stash, not yet read": ("mid", [load(1), PACK], Unit.LOAD, 0, "byte 16 of the stash"),
     "the second of two choices": (
         "mid", [SEND, store(2), word(isa.LOAD_SELECT, buffer=Buffer.STASH, length=32)],
@@ -115,6 +124,15 @@ WRONG = {
     "a copy in the other bank": ("mid", [word(isa.TRANSFORM, copy=1, has_copy=1)], "cannot write"),
     "a tile beyond the memory": ("light", [word(isa.MAC, v=16, w=1)], "W16, which light does not"),
     "a transform of a transform": ("mid", [NTT, word(isa.TRANSFORM)], "tile W0 while TRANSFORM"),
+    "a group of four": (
+        "mid", [word(isa.TRANSFORM, dst=n, v=S, paired=1) for n in range(4)], "group of over 3"),
+    "a prompt reader": ("fast", [NTT, word(isa.SCALE, dst=1, prompt=1)], "tile W0 while TRANSFORM"),
+    "an addend beside the result": (
+        "mid", [word(isa.TRANSFORM, dst=S, inverse=1, has_addend=1, addend=1)], "from one memory"),
+    "an addend on plain lanes": (
+        "poly", [word(isa.TRANSFORM, inverse=1, has_addend=1)], "has has_addend, which poly"),
+    "a pair of rows on plain lanes": ("poly", [word(isa.MAC_PAIR)], "not one that poly has"),
+    "a trail without its unit": ("masked", [load(trails=1)], "trails where masked cannot"),
     "half a pair": ("mid", [word(isa.TRANSFORM, paired=1), word(isa.SCALE)], "second of a pair"),
     "a reader with no LOAD": ("mid", [UNPACK], "which no instruction before it gives"),
     "a LOAD with no reader": ("mid", [FEED], r"nothing has read LOAD \(word 0"),

@@ -89,28 +89,28 @@ _TINY = {
     **_dsa("ML-DSA-87", 81_500, 542_000, 109_000),
 }
 _LIGHT = {
-    **_kem("ML-KEM-512", 3_800, 5_100, 7_200),
-    **_kem("ML-KEM-768", 6_300, 7_900, 11_000),
-    **_kem("ML-KEM-1024", 9_600, 11_800, 15_400),
-    **_dsa("ML-DSA-44", 16_000, 130_000, 24_000),
-    **_dsa("ML-DSA-65", 25_000, 210_000, 36_000),
-    **_dsa("ML-DSA-87", 39_000, 250_000, 53_000),
+    **_kem("ML-KEM-512", 3_600, 4_850, 6_850),
+    **_kem("ML-KEM-768", 5_900, 7_500, 10_100),
+    **_kem("ML-KEM-1024", 8_750, 10_700, 13_800),
+    **_dsa("ML-DSA-44", 13_500, 99_700, 19_000),
+    **_dsa("ML-DSA-65", 20_300, 159_000, 28_200),
+    **_dsa("ML-DSA-87", 31_000, 187_000, 41_300),
 }
 _MID = {
-    **_kem("ML-KEM-512", 1_400, 1_900, 2_500),
-    **_kem("ML-KEM-768", 2_200, 2_800, 3_600),
-    **_kem("ML-KEM-1024", 3_200, 4_000, 4_900),
-    **_dsa("ML-DSA-44", 4_800, 32_000, 6_500),
-    **_dsa("ML-DSA-65", 7_500, 55_000, 9_600),
-    **_dsa("ML-DSA-87", 12_000, 67_000, 14_200),
+    **_kem("ML-KEM-512", 1_050, 1_420, 1_830),
+    **_kem("ML-KEM-768", 1_600, 2_090, 2_630),
+    **_kem("ML-KEM-1024", 2_280, 2_900, 3_550),
+    **_dsa("ML-DSA-44", 3_500, 25_000, 4_900),
+    **_dsa("ML-DSA-65", 5_200, 39_500, 7_150),
+    **_dsa("ML-DSA-87", 8_950, 47_700, 10_500),
 }
 _FAST = {
-    **_kem("ML-KEM-512", 850, 1_250, 1_700),
-    **_kem("ML-KEM-768", 1_150, 1_700, 2_300),
-    **_kem("ML-KEM-1024", 1_500, 2_250, 3_000),
-    **_dsa("ML-DSA-44", 2_700, 19_000, 3_200),
-    **_dsa("ML-DSA-65", 4_000, 31_000, 5_000),
-    **_dsa("ML-DSA-87", 6_200, 37_000, 7_400),
+    **_kem("ML-KEM-512", 700, 940, 1_230),
+    **_kem("ML-KEM-768", 960, 1_350, 1_700),
+    **_kem("ML-KEM-1024", 1_250, 1_780, 2_230),
+    **_dsa("ML-DSA-44", 1_910, 13_900, 2_650),
+    **_dsa("ML-DSA-65", 2_810, 21_400, 3_750),
+    **_dsa("ML-DSA-87", 4_450, 26_100, 5_600),
 }
 _HYBRID = {**_MID, ("X25519", "shared"): 45_000, **_kem("X-Wing", 47_000, 92_000, 94_000)}
 _MASKED = {
@@ -123,13 +123,13 @@ _STAGED = Margins(alone=300, queued=40)
 
 #: A build with one scheme has the cycle budgets of its size.
 BUDGETS = {
-    "light": Budget(Area(13_000, 2, 16, 4.5), _LIGHT),
+    "light": Budget(Area(13_000, 2, 16, 4.5), _LIGHT, least_mhz=95),
     "light-kem": Budget(Area(10_500, 2, 9, 4.5), _LIGHT),
     "light-dsa": Budget(None, _LIGHT),
-    "mid": Budget(Area(19_000, 8, 24, 4.5), _MID, _STAGED),
+    "mid": Budget(Area(19_000, 8, 24, 4.5), _MID, _STAGED, least_mhz=95),
     "mid-kem": Budget(None, _MID, _STAGED),
     "mid-dsa": Budget(None, _MID, _STAGED),
-    "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST, _STAGED),
+    "fast": Budget(Area(31_000, 16, 28, 4.5), _FAST, _STAGED, least_mhz=95),
     "fast-kem": Budget(None, _FAST, _STAGED),
     "fast-dsa": Budget(None, _FAST, _STAGED),
     "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID, _STAGED),

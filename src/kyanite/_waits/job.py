@@ -118,6 +118,7 @@ class Job:
 
     passes: Passes | None = None
     first_half: Places = 0  # where a sampler or the packer begins
+    retires_early: bool = False  # with the first row of its last pass
     behind: Places = 0  # halves that it has not reached when it retires
 
     def meets(self, other: Job) -> Places:

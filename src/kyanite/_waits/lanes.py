@@ -106,11 +106,10 @@ def _ascending(profile: Profile, word: Word) -> Job:
     passes = _passes(profile, word)
     job = _job(passes.sources, passes.targets, passes.targets[0].whole_words)
     job.passes = passes
-    if passes.order is Order.POINTWISE:
-        tiles = {*passes.sources, *passes.targets}
-        job.behind = sum(tile.places - tile.first_half for tile in tiles)
-    elif passes.order is Order.INVERSE and profile.completes_inverse:
-        tiles = {*passes.sources[1:], *passes.targets}
+    completes = passes.order is Order.INVERSE and profile.completes_inverse
+    job.retires_early = completes or passes.order is Order.POINTWISE
+    if job.retires_early:
+        tiles = {*passes.sources[completes:], *passes.targets}
         job.behind = sum(tile.places - tile.first_half for tile in tiles)
     return job
 

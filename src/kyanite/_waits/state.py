@@ -185,7 +185,10 @@ class State(NamedTuple):
                 queue = _last(queue, self._loads_beside(job, feeders))
             if unit == Unit.STORE and job.trails and queue:
                 if len(queue) > 1 or not queue[0].site.job.leads:
-                    raise Clash(queue[0].site, "trails, though the store unit may still have {}")
+                    raise Clash(
+                        queue[0].site,
+                        "can overtake {} in the stash, since it trails only a lone PACK",
+                    )
                 continue
             for earlier, _ in queue:
                 if common := earlier.job.meets(job):
@@ -218,8 +221,7 @@ class State(NamedTuple):
         for behind, earlier in enumerate(reversed(self.recent)):
             assert earlier.job.passes
             retired = behind + len(self.leaders) >= len(self.running[Unit.LANES])
-            # A pass that has retired may still run, and only the pause then keeps a step behind it.
-            drained = retired and earlier != self.passing and not (between or job.passes).prompt
+            drained = retired and not earlier.job.retires_early
             if not drained and (
                 common := lanes.read_too_soon(earlier.job.passes, job.passes, between, behind)
             ):

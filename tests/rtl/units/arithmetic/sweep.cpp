@@ -131,10 +131,24 @@ class Lane {
     unit.expect({u, v, w}, {mod(u + v + w, kDsaQ), mod(v + product(u - v, w), kDsaQ)});
   }
 
-  void crossed(int u0, int v0, int w0, int u1, int v1, int w1) {
-    unit.select(kCrossed);
+  void kem_gathers(int u0, int v0, int w0, int u1, int v1, int w1) {
+    unit.select(kInverse | kGathers);
     unit.expect({pair(u0, u1), pair(v0, v1), pair(w0, w1)},
-                {pair(mod(u0 + v0 * w0, kKemQ), u1), pair(mod(u0 - v1 * w1, kKemQ), u1)});
+                {pair(mod(w0 + (u0 + v0) * w0, kKemQ), mod(w1 + (u1 + v1) * w1, kKemQ)),
+                 pair(mod(v0 - (u0 + v0) * w0, kKemQ), mod(v1 - (u1 + v1) * w1, kKemQ))});
+  }
+
+  void dsa_gathers(int u, int v, int w) {
+    unit.select(kDsa | kInverse | kGathers);
+    unit.expect({u, v, w}, {mod(w + product(u + v, w), kDsaQ), mod(v - product(u + v, w), kDsaQ)});
+  }
+
+  void spread(int u0, int v0, int w0, int u1, int v1, int w1) {
+    const int half = 1 + w0 % 2, m = half == 1 ? v0 : v1;
+    unit.select(half * kDigit);
+    unit.expect({pair(u0, u1), pair(v0, v1), pair(w0, w1)},
+                {pair(mod(u0 + v0 * w0 - m, kKemQ), mod(u1 + v1 * w1 + m, kKemQ)),
+                 pair(mod(v0 - v0 * w0, kKemQ), mod(v1 - v1 * w1, kKemQ))});
   }
 
   void digits(int u, int low, int high) {
@@ -147,7 +161,7 @@ class Lane {
   Pipeline<Vlane> unit{0, {0}, {0, 1, 1}, false};
 
  private:
-  enum { kDsa = 1, kInverse = 2, kCrossed = 4, kDigit = 8 };
+  enum { kDsa = 1, kInverse = 2, kGathers = 4, kDigit = 8 };
 
   // It carries a factor of 2^-23.
   static int product(int v, int w) {
@@ -171,7 +185,11 @@ uint64_t sweep_lane(const Request &r) {
     }
   } else if (r.rule == "kem_addends") {  // each half meets every u and e, or every u and v
     for (int u = 0; u < kKemQ; u++) {
-      for (int x = 0; x < kKemQ; x++) lane.kem_inverse(u, below(kKemQ), x, x, u, below(kKemQ));
+      for (int x = 0; x < kKemQ; x++) {
+        for (auto mode : {&Lane::kem_inverse, &Lane::kem_gathers, &Lane::spread}) {
+          (lane.*mode)(u, below(kKemQ), x, x, u, below(kKemQ));
+        }
+      }
     }
   } else if (r.rule == "digits") {
     for (int low = -255; low <= 255; low++) {
@@ -186,7 +204,7 @@ uint64_t sweep_lane(const Request &r) {
     }
     for (int u : extremes) {
       for (int v : extremes) {
-        for (int w : extremes) lane.dsa(u, v, w), lane.dsa_inverse(u, v, w);
+        for (int w : extremes) lane.dsa(u, v, w), lane.dsa_inverse(u, v, w), lane.dsa_gathers(u, v, w);
       }
     }
   } else if (r.rule == "random") {  // the mode changes from one cycle to the next
@@ -194,9 +212,10 @@ uint64_t sweep_lane(const Request &r) {
       const bool dsa = below(4);
       int x[6];
       for (int &value : x) value = below(dsa ? kDsaQ : kKemQ);
-      const auto kem = {&Lane::kem, &Lane::kem_inverse, &Lane::crossed};
-      if (dsa) (lane.*(below(2) ? &Lane::dsa : &Lane::dsa_inverse))(x[0], x[1], x[2]);
-      else (lane.*kem.begin()[below(3)])(x[0], x[1], x[2], x[3], x[4], x[5]);
+      const auto whole = {&Lane::dsa, &Lane::dsa_inverse, &Lane::dsa_gathers};
+      const auto halves = {&Lane::kem, &Lane::kem_inverse, &Lane::kem_gathers, &Lane::spread};
+      if (dsa) (lane.*whole.begin()[below(3)])(x[0], x[1], x[2]);
+      else (lane.*halves.begin()[below(4)])(x[0], x[1], x[2], x[3], x[4], x[5]);
     }
   }
   return lane.unit.finish();

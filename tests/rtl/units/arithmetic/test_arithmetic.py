@@ -123,9 +123,9 @@ def test_sample_map(sweep, name):
     [
         ("kem_products", 2**24),
         ("kem_sums", KEM_Q**2),
-        ("dsa_extremes", 2 * 95**3),
+        ("dsa_extremes", 3 * 95**3),
         ("digits", 6 * 511**2),
-        *in_full(("kem_addends", KEM_Q**2)),
+        *in_full(("kem_addends", 3 * KEM_Q**2)),
     ],
 )
 def test_lane(sweep, rule, inputs):

@@ -71,8 +71,8 @@ module lane_wrapper
   import kyanite_poly_pkg::*;
 (
   input  logic        clk_i, enable_i,  // a lane never stalls
-  input  logic [4:0]  format_i,  // from bit 0: ML-DSA, inverse, crossed, the digit
-  input  logic [23:0] a_i, b_i, c_i,  // u, v, w. An inverse step adds w, and v as y
+  input  logic [4:0]  format_i,  // from bit 0: ML-DSA, inverse, gathers, the digit or the half
+  input  logic [23:0] a_i, b_i, c_i,  // u, v, w. e is w, and y is v where it is not u
   output logic [23:0] first_o, second_o  // the sum, the difference
 );
   logic [23:0] a, b, c;
@@ -80,12 +80,13 @@ module lane_wrapper
   mode_t [8:0] modes;
   always_comb begin
     mode = '0;
-    {mode.digit, mode.crossed, mode.inverse, mode.dsa} = format_i;
+    {mode.gathers, mode.inverse, mode.dsa} = format_i[2:0];
+    {mode.digit, mode.spread} = mode.dsa ? {format_i[4:3], 2'b0} : {2'b0, format_i[4:3]};
     mode.adds = mode.inverse;
   end
   always_ff @(posedge clk_i) {a, b, c, modes} <= {a_i, b_i, c_i, modes[7:0], mode};
   kyanite_lane u_unit (
     .clk_i, .clear_i(1'b0), .mode_i(modes), .u_i(a), .v_i(b), .w_i(c), .e_i(c),
-    .y_i(modes[0].inverse ? b : a), .sum_o(first_o), .difference_o(second_o)
+    .y_i(modes[0].inverse || modes[0].spread != '0 ? b : a), .sum_o(first_o), .difference_o(second_o)
   );
 endmodule
