@@ -102,6 +102,11 @@ class Batch:
             raise InputError("an input is the output of another batch's command", "argument")
         values = arguments | {name: each.output for name, each in promised.items()}
         request = self._device._request(operation, parameter_set, format, values, whole=True)
+        # It would run even if that input failed, and leave a key that anyone can work out.
+        outputs = [values.get(each.name) for each in BY_NAME[operation].given if each.output]
+        if needs and (request.changed_slots or Port.SIDELOAD in outputs):
+            cause = f"{operation}: what goes to a slot or a port cannot depend on a batch's output"
+            raise InputError(f"{cause}; run the batch first", "argument")
         self._items.append(Item(operation, request, needs))
         return self._items[-1]
 

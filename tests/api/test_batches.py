@@ -7,7 +7,7 @@ import pytest
 from support import KEM_ORACLES, flip
 
 import kyanite
-from kyanite.device import Device, Slot
+from kyanite.device import Device, Port, Slot
 from kyanite.errors import DeviceError, InputError
 
 profiles = pytest.mark.parametrize("name", ["sim:mid", "sim:light", "sim:masked"])
@@ -71,3 +71,14 @@ def test_only_an_output_of_the_same_run_can_be_an_input():
     batch.run()
     with pytest.raises(InputError, match="another batch"):
         batch.add("hash", 0, msg=earlier["out"])
+
+
+def test_no_key_is_made_from_what_a_failed_command_may_leave():
+    batch = Device("sim:mid").batch()
+    failed = batch.add("derive", secret=bytes(31), msg=b"")
+    with pytest.raises(InputError, match="run the batch first"):
+        batch.add("secret_store", seed=failed["out"], slot=Slot(5, 3))
+    for place in Slot(5, 3), Port.SIDELOAD:
+        with pytest.raises(InputError, match="run the batch first"):
+            batch.add("derive", secret=failed["out"], msg=b"", out=place)
+    batch.add("kem_encaps", 0, ek=batch.add("kem_keygen", 0, seed=bytes(64))["ek"], m=Port.ENTROPY)
