@@ -50,6 +50,19 @@ def test_vectors_through_the_command(cli, shared, rng, profile, file):
         assert answer == only(case, ("id", "valid", *OUTPUTS[case["op"]]))
 
 
+def test_hybrid_loads_programs_as_mid_does(cli):
+    assert (
+        cli("assemble", "--shipped", "Kyber512-keygen", "--profile", "hybrid", "--out", "p")[0] == 0
+    )
+    cases = [
+        {"id": "1", "alg": "Kyber512", "op": "keygen", "d": "01" * 32, "z": "02" * 32},
+        {"id": "2", "alg": "Dilithium2", "op": "keygen", "seed": "03" * 32},
+    ]
+    Path("cases").write_text("\n".join(map(json.dumps, cases)))
+    hybrid, mid = (cli("run", "cases", "--profile", each)[1] for each in ("hybrid", "mid"))
+    assert hybrid == mid and hybrid.count('"valid": true') == len(cases)
+
+
 def test_kybers_rejection_takes_as_long_as_success():
     keygen, encaps, decaps = (microcode.shipped(f"Kyber512-{op}") for op in list(INPUTS)[:3])
     keys = microcode.run(keygen, seed=bytes(64))

@@ -53,8 +53,10 @@ def test_signing_keeps_a_slots_packed_key_where_the_key_was(rng, level):
 def test_the_verifier_has_nothing_that_takes_a_secret():
     device = SlotDevice("tiny-verify")
     assert device.operations == ("hash", "hash_check", "dsa_verify") and not device.slots
-    with pytest.raises(UnsupportedAlgorithm):
+    with pytest.raises(UnsupportedAlgorithm, match="only verifies ML-DSA-44 signatures"):
         device.dsa_keygen(0, bytes(32))
+    with pytest.raises(UnsupportedAlgorithm, match="has no ML-KEM-512"):
+        device.kem_keygen(0, bytes(64))
     device.self_test()
 
 

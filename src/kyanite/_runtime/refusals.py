@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from kyanite._runtime import binding
+from kyanite._spec.algorithms import DSA_SETS
+from kyanite._spec.profiles import PROFILES
 from kyanite.errors import (
     AccessDenied,
     DeviceError,
@@ -64,5 +66,12 @@ def refusal(
     if status == "SIGNATURE":
         return InvalidSignature(text)
     if status == "UNSUPPORTED":
-        return UnsupportedAlgorithm(f"profile {profile} has no {algorithm}")
+        return UnsupportedAlgorithm(f"profile {profile} {_lack(profile, algorithm)}")
     return _DEVICE_ERRORS.get(status, failure)(f"{algorithm}: {text}")
+
+
+def _lack(profile: str, algorithm: str) -> str:
+    row, signs = PROFILES.get(profile), any(each.name == algorithm for each in DSA_SETS)
+    if signs and row and row.verifies and not row.dsa:
+        return f"only verifies {algorithm} signatures"
+    return f"has no {algorithm}"

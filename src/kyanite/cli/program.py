@@ -38,7 +38,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "assemble a program for the core's program RAM"
     parser = subparsers.add_parser("assemble", help=summary, description=summary)
-    add_profile_option(parser, [*SCHEME_PROFILES, "masked"])
+    add_profile_option(parser, [*SCHEME_PROFILES, "hybrid", "masked"])
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("file", nargs="?", metavar="FILE", help="a Python file, which is executed")
     source.add_argument("--shipped", metavar="NAME", help="a program such as Kyber768-encaps")

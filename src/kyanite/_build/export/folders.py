@@ -32,7 +32,7 @@ _COPIED = (
     "LICENSE",
     *(
         f"docs/{page}.md"
-        for page in ("use/programs", "use/saber", "evidence/assurance", "glossary")
+        for page in ("use/programs", "use/hybrid", "use/saber", "evidence/assurance", "glossary")
     ),
     *_coprocessors("docs/integrate", "*.md"),
     "rtl/bus/kyanite.rdl",

@@ -10,7 +10,7 @@ from kyanite._programs import dilithium, kyber, shipped
 from kyanite._runtime import loader
 from kyanite._runtime.device import find_profile, get_device, profile_of
 from kyanite._runtime.user_input import require_length
-from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES
+from kyanite._spec.profiles import PROFILES
 
 # For each operation, the fields of a case that fill each buffer, in equal parts.
 _Fields = Mapping[str, tuple[str, ...]]
@@ -51,7 +51,8 @@ def _family(algorithms: Iterable[str], ops: Mapping[str, _Fields], profiles: lis
     return Family(profiles, handlers)
 
 
-KYBER = _family(kyber.SETS, _KYBER, [name for name in SCHEME_PROFILES if PROFILES[name].kem])
+_LOADING = [profile for profile in PROFILES.values() if profile.program_ram]
+KYBER = _family(kyber.SETS, _KYBER, [profile.name for profile in _LOADING if profile.kem])
 DILITHIUM = _family(
-    dilithium.SETS, _DILITHIUM, [name for name in SCHEME_PROFILES if PROFILES[name].dsa]
+    dilithium.SETS, _DILITHIUM, [profile.name for profile in _LOADING if profile.dsa]
 )
