@@ -149,18 +149,18 @@ static kyanite_status run_rings(batch *b, loan commands, loan completions, uint3
   return all ? KYANITE_OK : KYANITE_ERR_DEVICE;
 }
 
-static kyanite_status run_entries(batch *b, uint32_t *progress) {
-  const size_t completion_bytes = b->queued * KYANITE_QUEUE_COMPLETION_BYTES;
-  loan commands, completions;
-  kyanite_clear((kyanite_output){b->completions, completion_bytes});
-  bool lent = lend(b, b->entries, b->queued * KYANITE_QUEUE_ENTRY_BYTES, false, &commands);
-  lent &= lend(b, b->completions, completion_bytes, true, &completions);
-  lent &= (commands.address | completions.address) % RING_ALIGNMENT == 0;
-  const kyanite_status status =
-      lent ? run_rings(b, commands, completions, progress) : KYANITE_ERR_MAP;
-  take_back(b, commands, false);
-  take_back(b, completions, true);
-  return status;
+/* Gives false, with neither lent, if the transport refuses one or does not keep it aligned. */
+static bool lend_rings(const batch *b, loan *commands, loan *completions) {
+  const size_t bytes = b->queued * KYANITE_QUEUE_COMPLETION_BYTES;
+  kyanite_clear((kyanite_output){b->completions, bytes});
+  bool lent = lend(b, b->entries, b->queued * KYANITE_QUEUE_ENTRY_BYTES, false, commands);
+  /* Behind a cache, a platform with no room to bounce it still takes whole lines. */
+  lent &= lend(b, b->completions, bytes, true, completions) ||
+          lend(b, b->completions, bytes + -bytes % KYANITE_MAX_CACHE_LINE, true, completions);
+  if (lent && (commands->address | completions->address) % RING_ALIGNMENT == 0) return true;
+  take_back(b, *commands, false);
+  take_back(b, *completions, true);
+  return false;
 }
 
 static kyanite_status read_completion(const uint8_t *completion, kyanite_item *item) {
@@ -184,8 +184,19 @@ static kyanite_status run_round(batch *b, kyanite_item *items, size_t count) {
   }
   if (!b->queued) return KYANITE_OK;
 
+  /* The rings can only be lent once they are written, so items may have to make room for them. */
+  loan commands, completions;
+  while (!lend_rings(b, &commands, &completions)) {
+    do end--;
+    while (!is_queued(end));
+    take_back_entry(b, b->entries + --b->queued * KYANITE_QUEUE_ENTRY_BYTES, &end->request);
+    if (!b->queued) return KYANITE_ERR_MAP;
+  }
+
   uint32_t progress = 0;
-  const kyanite_status stop = run_entries(b, &progress);
+  const kyanite_status stop = run_rings(b, commands, completions, &progress);
+  take_back(b, commands, false);
+  take_back(b, completions, true);
   const uint8_t *entry = b->entries;
   for (const kyanite_item *item = items; item < end; item++) {
     if (!is_queued(item)) continue;
@@ -233,6 +244,7 @@ static void lay_out(batch *b, kyanite_output work) {
 kyanite_status kyanite_run_batch(kyanite_device *device, kyanite_item *items, size_t count,
                                  kyanite_output work) {
   batch b;
+  for (size_t i = 0; i < count; i++) items[i].status = KYANITE_ERR_NOT_RUN;
   if (!kyanite_open_job(device, &b.job)) return KYANITE_ERR_BUSY;
   for (kyanite_item *item = items; item < items + count; item++) {
     const kyanite_status built = build(&b.job, item);

@@ -35,6 +35,15 @@ static void chain(const kyanite_output *outputs) {
   doorbells = 0;
 }
 
+/* The same results, from items that need nothing of each other. */
+static void side_by_side(const kyanite_output *inputs, const kyanite_output *outputs) {
+  chain(outputs);
+  for (size_t i = 0; i < ITEMS; i++) {
+    if (i) items[i].request.in[KYANITE_HASH_MSG].bytes = in(inputs[i - 1]);
+    items[i].waits = false;
+  }
+}
+
 static void check_first(size_t count, const kyanite_output *outputs) {
   for (size_t i = 0; i < count; i++) {
     CHECK(items[i].status == KYANITE_OK && items[i].report.cycles && same(outputs[i], expected[i]));
@@ -81,6 +90,7 @@ static void test_an_open_job_is_left_alone(kyanite_output work) {
   chain(digests);
   CHECK(kyanite_submit(&device, &job, &items[0].request) == KYANITE_PENDING);
   CHECK(kyanite_run_batch(&device, items + 1, 1, work) == KYANITE_ERR_BUSY);
+  CHECK(items[1].status == KYANITE_ERR_NOT_RUN);
   CHECK(kyanite_poll(&job, UINT32_MAX) == KYANITE_OK && digests[1].data[0] == 0xEE);
 }
 
@@ -107,6 +117,30 @@ static void test_a_time_out_tells_which_items_ran(kyanite_transport transport,
   }
 }
 
+static unsigned loans;
+
+static bool map_a_few(void *context, const void *data, size_t length, kyanite_direction direction,
+                      uint32_t *address) {
+  if (loans == KYANITE_BUFFERS) return false;
+  loans++;
+  return kyanite_sim_transport(sim)->map(context, data, length, direction, address);
+}
+
+static void unmap_a_few(void *context, uint32_t address, size_t length, kyanite_direction way) {
+  loans--;
+  kyanite_sim_transport(sim)->unmap(context, address, length, way);
+}
+
+static void test_few_loans_make_short_rounds(kyanite_transport transport, kyanite_output work) {
+  kyanite_device frugal;
+  transport.map = map_a_few;
+  transport.unmap = unmap_a_few;
+  CHECK(kyanite_init(&frugal, &transport) == KYANITE_OK);
+  side_by_side(expected, digests);
+  CHECK(kyanite_run_batch(&frugal, items, ITEMS, work) == KYANITE_OK && doorbells == 6 && !loans);
+  check_first(ITEMS, digests);
+}
+
 static void clean(void *context, const void *data, size_t length) {
   (void)context, (void)data, (void)length;
 }
@@ -130,14 +164,14 @@ static void unmap(void *context, uint32_t address, size_t length, kyanite_direct
  * later. */
 static void test_an_output_that_is_bounced_ends_its_round(kyanite_transport transport) {
   static struct {
-    alignas(128) uint8_t digests[ITEMS][DIGEST_BYTES];
+    alignas(128) uint8_t digests[ITEMS][DIGEST_BYTES], inputs[ITEMS][DIGEST_BYTES];
     uint8_t bounce[4096], work[KYANITE_BATCH_WORK_BYTES(ITEMS)];
   } ram;
   const kyanite_bare_metal_config config = {
       .memory = (uintptr_t)&ram, .memory_bytes = sizeof ram, .bus_address = BUS_ADDRESS,
       .invalidate = invalidate,  .clean = clean,             .cache_line = 64,
       .bounce = {ram.bounce, sizeof ram.bounce}};
-  kyanite_output outputs[ITEMS];
+  kyanite_output inputs[ITEMS], outputs[ITEMS];
   kyanite_device cached;
   transport.map = map;
   transport.unmap = unmap;
@@ -148,6 +182,15 @@ static void test_an_output_that_is_bounced_ends_its_round(kyanite_transport tran
   chain(outputs);
   const kyanite_output work = {ram.work, sizeof ram.work};
   CHECK(kyanite_run_batch(&cached, items, ITEMS, work) == KYANITE_OK);
+  check_first(ITEMS, outputs);
+
+  /* These use up the platform's bounce entries before the rings are lent. */
+  for (size_t i = 0; i < ITEMS; i++) {
+    inputs[i] = (kyanite_output){ram.inputs[i], DIGEST_BYTES};
+    memcpy(ram.inputs[i], expected[i].data, DIGEST_BYTES);
+  }
+  side_by_side(inputs, outputs);
+  CHECK(kyanite_run_batch(&cached, items, ITEMS, work) == KYANITE_OK && doorbells == 2);
   check_first(ITEMS, outputs);
 
   chain(outputs);
@@ -175,6 +218,7 @@ int main(void) {
   test_an_open_job_is_left_alone(work);
   if (HAS_QUEUE) test_a_time_out_tells_which_items_ran(transport, work);
   if (HAS_QUEUE && !(device.features & KYANITE_FEATURES_ADDRESS64_MASK)) {
+    test_few_loans_make_short_rounds(transport, work);
     test_an_output_that_is_bounced_ends_its_round(transport);
   }
 
