@@ -100,7 +100,8 @@ class Machine:
             elif step.launches:
                 yield issued, Timing(issued + 1, queued, busy | {issued})
             else:
-                yield None, Timing(issued + 1, queued | {issued}, busy)
+                holds_another = step.o["trails"] and any(self.steps[n].o["trails"] for n in open_)
+                yield issued if holds_another else None, Timing(issued + 1, queued | {issued}, busy)
 
     def _behind(self, number, open_):
         return any(n < number and self.steps[n].unit == self.steps[number].unit for n in open_)
@@ -109,7 +110,10 @@ class Machine:
         step = self.steps[number]
         others = [self.steps[n] for n in timing.queued | timing.busy if n < number]
         stores = [other for other in others if other.unit == Unit.STORE]
-        if step.o["trails"] and [other.name for other in stores] == ["PACK"]:
+        if step.o["trails"] and any(other.o["trails"] for other in others):
+            # From its issue, it holds that LOAD until a store retires which may need the LOAD.
+            return any(other.takes for other in stores)
+        if step.o["trails"] and len(stores) == 1 and "store" not in stores[0].takes:
             others.remove(*stores)  # the hardware keeps it behind that one
         return any(other.unit != step.unit and other.conflicts(step) for other in others)
 

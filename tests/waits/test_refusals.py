@@ -132,6 +132,8 @@ WRONG = {
     "an addend on plain lanes": (
         "poly", [word(isa.TRANSFORM, inverse=1, has_addend=1)], "has has_addend, which poly"),
     "a pair of rows on plain lanes": ("poly", [word(isa.MAC_PAIR)], "not one that poly has"),
+    "two LOADs that trail, round a digest": (
+        "mid", [load(0, absorb=Absorb.LAST, trails=1), DIGEST, load(16, trails=1)], "lone PACK"),
     "a trail without its unit": ("masked", [load(trails=1)], "trails where masked cannot"),
     "half a pair": ("mid", [word(isa.TRANSFORM, paired=1), word(isa.SCALE)], "second of a pair"),
     "a reader with no LOAD": ("mid", [UNPACK], "which no instruction before it gives"),

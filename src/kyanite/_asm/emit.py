@@ -79,6 +79,7 @@ class _Block:
         self._retired: dict[Unit, int] = defaultdict(int)  # known to be, by a wait or a full queue
         self._number: dict[Word, int] = {}
         self._last_store: Word | None = None
+        self._trailed = 0  # the number of the last LOAD that trails
         self._in_flight: set[Tile] = set()  # what the lanes' last operation writes
 
     def _waits(self, op: Op, word: Word) -> list[Wait]:
@@ -95,6 +96,10 @@ class _Block:
         if last and pending and can_trail(self._schedule.profile, word, last):
             word.operands["trails"] = 1
             needed[Unit.STORE] -= 1
+            if last.instruction is isa.STORE:
+                # The digest may need the LOAD that trailed last, which this one would hold up.
+                needed[Unit.LOAD] = max(needed[Unit.LOAD], self._trailed)
+            self._trailed = self._issued[Unit.LOAD] + 1
         waits = []
         for unit, number in needed.items():
             if number > self._retired[unit]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite._asm.grouping import group_transforms
 from kyanite._asm.ir import Listing, Word
-from kyanite._asm.ordering import postpone_addends
+from kyanite._asm.ordering import postpone_addends, postpone_last_output_sample
 from kyanite._asm.trailing import pack_twice
 from kyanite._spec.instructions import Factor
 from kyanite._spec.profiles import Profile
@@ -16,6 +16,8 @@ def fuse(profile: Profile, listing: Listing) -> None:
         _complete_inverses(listing)
         if profile.sponges > 1:
             postpone_addends(listing)
+        elif profile.lanes > 1:  # they outrun the one sponge
+            postpone_last_output_sample(listing)
     if profile.trailing_loads:
         pack_twice(listing)
     group_transforms(profile, listing)

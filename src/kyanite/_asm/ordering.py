@@ -7,7 +7,7 @@ from copy import deepcopy
 from itertools import product
 from typing import TypeVar
 
-from kyanite._asm.ir import Bytes, Listing, Role, Task
+from kyanite._asm.ir import Bytes, Listing, Poly, Role, Task
 from kyanite._asm.recorder import Recorder
 from kyanite._asm.schedule import Schedule
 from kyanite._asm.timing import rate_bytes
@@ -70,6 +70,29 @@ def postpone_addends(listing: Listing) -> None:
         if len(readers) == 1 and result in readers[0].ops[0].words[0].polys("addend"):
             tasks.remove(task)
             tasks.insert(tasks.index(readers[0]), task)
+
+
+def postpone_last_output_sample(listing: Listing) -> None:
+    """Moves the last addend that is sampled and also packed to just before its transform.
+
+    The sponge has made the matrix by then, and the lanes still have a whole transform to do.
+    """
+    tasks = listing.tasks
+    last = next((task for task in reversed(tasks) if _first(task, "addend")), None)
+    if last and not listing.counter_step:
+        addend = _first(last, "addend")
+        moved = [task for task in tasks if addend in (_first(task, "dst"), _first(task, "src"))]
+        if len(moved) == 2 and moved[0].seed and not _stored_bytes_used(moved[1], tasks):
+            tasks[:] = [task for task in tasks if task not in moved]
+            tasks[tasks.index(last) : tasks.index(last)] = moved
+
+
+def _first(task: Task, role: str) -> Poly | None:
+    return next((poly for word in task.ops[0].words for poly in word.polys(role)), None)
+
+
+def _stored_bytes_used(task: Task, tasks: list[Task]) -> bool:
+    return any(a.overlaps(b) for a in _stores(task) for each in tasks for b in _loads(each))
 
 
 def _loads(task: Task) -> list[Bytes]:

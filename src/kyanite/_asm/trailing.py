@@ -7,7 +7,7 @@ from dataclasses import replace
 from kyanite._asm.ir import Listing, Op, Task, Word
 from kyanite._asm.memory import place
 from kyanite._spec import instructions as isa
-from kyanite._spec.instructions import Buffer, PackSink
+from kyanite._spec.instructions import Buffer, PackSink, Sink, Source
 from kyanite._spec.profiles import Profile
 
 LEAD = 16  # cycles from a PACK's start until its first bytes can be read
@@ -16,13 +16,13 @@ LEAD = 16  # cycles from a PACK's start until its first bytes can be read
 def can_trail(profile: Profile, word: Word, earlier: Word) -> bool:
     """A LOAD that also feeds the store unit would have to wait for the PACK anyway."""
     hashes = word.instruction is isa.LOAD and word.number("absorb") and not word.number("to_store")
-    return (
-        profile.trailing_loads
-        and bool(hashes)
-        and word.number("buffer") == Buffer.STASH
-        and earlier.instruction is isa.PACK
-        and earlier.number("sink") in (PackSink.WRITE, PackSink.MIRROR)
-    )
+    if not (profile.trailing_loads and hashes and word.number("buffer") == Buffer.STASH):
+        return False
+    if earlier.instruction is isa.PACK:
+        return earlier.number("sink") in (PackSink.WRITE, PackSink.MIRROR)
+    # Behind a digest it gains ten cycles, which count for little beside one lane's transforms.
+    digest = earlier.instruction is isa.STORE and earlier.number("source") == Source.SPONGE
+    return digest and earlier.number("sink") == Sink.WRITE and profile.lanes > 1
 
 
 def pack_twice(listing: Listing) -> None:

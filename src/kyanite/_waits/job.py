@@ -112,7 +112,7 @@ class Job:
     launches: bool = False  # hashes the seed as soon as it is queued
 
     trails: bool = False  # it reads the stash only behind the store unit's one instruction
-    leads: bool = False  # it writes the stash in order, and waits for no LOAD
+    leads: bool = False  # it writes the stash in order, and takes no bytes from a LOAD
 
     flushes: bool = False  # it only pushes a stored secret's shares out of the load unit
 

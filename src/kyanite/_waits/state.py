@@ -184,10 +184,13 @@ class State(NamedTuple):
             if unit == Unit.LOAD and queue:
                 queue = _last(queue, self._loads_beside(job, feeders))
             if unit == Unit.STORE and job.trails and queue:
-                if len(queue) > 1 or not queue[0].site.job.leads:
+                # Every LOAD that trails is held until the same retirement, which may need one.
+                held = any(each.site.job.trails for each in self.running[Unit.LOAD])
+                ahead = queue[0].site.job
+                if len(queue) > 1 or not ahead.leads or (held and ahead.takes):
                     raise Clash(
                         queue[0].site,
-                        "can overtake {} in the stash, since it trails only a lone PACK",
+                        "can overtake {} in the stash, since it trails only a lone PACK or digest",
                     )
                 continue
             for earlier, _ in queue:

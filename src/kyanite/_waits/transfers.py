@@ -211,6 +211,7 @@ def store(profile: Profile, word: Word, key_inside: bool) -> Job:
         job.takes += (to_store(length),)
     if sink.writes:
         job.writes |= _buffer(profile, word, length, key_inside)
+    job.leads = source.takes_digest and not (source.takes_load or sink.takes_load)
     return job
 
 
