@@ -48,9 +48,9 @@ def test_no_count_is_above_the_record(profile):
     assert slower(counts(profile), recorded) == {}, advice
 
 
-@pytest.mark.skipif(not FULL, reason="builds six more models; set KYANITE_FULL=1")
+@pytest.mark.skipif(not FULL, reason="builds eight more models; set KYANITE_FULL=1")
 @pytest.mark.parametrize("scheme", ["kem", "dsa"])
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", ["tiny", *SIZES])
 def test_a_single_scheme_build_is_no_slower(size, scheme):
     single = counts(f"{size}-{scheme}")
     assert len(single) == 2 * 9 and slower(single, counts(size)) == {}
