@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kyanite._asm import idle_lanes, ordering, prefetch
+from kyanite._asm import fusion, idle_lanes, ordering, prefetch
 from kyanite._asm.arithmetic import Arithmetic
 from kyanite._asm.decisions import Decisions
 from kyanite._asm.errors import source_line
@@ -62,7 +62,7 @@ class Program(Builder, Keyed, Ladders, Vectors):
 
     def side_by_side(self, *halves: Callable[[Program], None]) -> None:
         """Two routines that do not depend on each other, and that each end with a hash."""
-        ordering.side_by_side(self, halves)
+        ordering.side_by_side(self, halves, fusion.fuse)
 
     def begin_prefetched_attempts(self, counter_step: int) -> None:
         """`begin_attempts`, where an attempt may make the first samples of the next."""

@@ -12,14 +12,22 @@ from kyanite._asm.recorder import Recorder
 from kyanite._asm.schedule import Schedule
 from kyanite._asm.timing import rate_bytes
 from kyanite._spec.instructions import INSTRUCTIONS, Buffer
+from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Secrecy
 
 _Program = TypeVar("_Program", bound=Recorder)
 _DELAYS = (0.0, 0.2, 0.5, 0.95)  # how much of the second routine precedes the first one's last step
 
 
-def side_by_side(p: _Program, halves: Sequence[Callable[[_Program], None]]) -> None:
-    """Records two routines, with the closing hash of one beside the other's arithmetic."""
+def side_by_side(
+    p: _Program,
+    halves: Sequence[Callable[[_Program], None]],
+    finish: Callable[[Profile, Listing], None],
+) -> None:
+    """Records two routines, with the closing hash of one beside the other's arithmetic.
+
+    `finish` is what will rewrite the listing before it is scheduled.
+    """
 
     def record(onto: _Program, order: Sequence[Callable[[_Program], None]], delay: float) -> None:
         first, second = order
@@ -32,6 +40,7 @@ def side_by_side(p: _Program, halves: Sequence[Callable[[_Program], None]]) -> N
     def estimated_cycles(plan: tuple[Sequence[Callable[[_Program], None]], float]) -> int:
         trial = deepcopy(p, {id(each): each for each in INSTRUCTIONS})
         record(trial, *plan)
+        finish(p.profile, trial.listing)
         return Schedule(p.profile, trial.listing).cycles
 
     record(p, *min(product((halves, halves[::-1]), _DELAYS), key=estimated_cycles))

@@ -75,8 +75,9 @@ def test_an_unlucky_matrix_entry_does_not_slow_the_entries_after_it():
     seeds = (number.to_bytes(32, "little") for number in itertools.count())
     unlucky = next(filter(first_entry_needs_four_blocks, seeds))
     usual, slow = (get_device("mid").kem_keygen(2, 2 * d).cycles for d in (SEED[:32], unlucky))
-    # It is hashed again from its start, which takes four permutations.
-    assert slow <= usual + 4 * 24
+    # It is hashed again from its start, in four permutations and a restart of the pipeline.
+    # One more permutation for each of the 15 entries after it would be far beyond that.
+    assert slow <= usual + 4 * 24 + 48
 
 
 @pytest.mark.parametrize("level", LEVELS)
