@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -209,7 +210,13 @@ static const char *chosen_device(const provider_context *provider) {
  * could not would go on in software. */
 static bool wants_x25519(const provider_context *provider) {
   const char *setting = host_setting(&provider->host, "x25519");
-  return setting ? strcmp(setting, "0") != 0 : KYANITE_PROVIDER_X25519;
+  if (!setting) return KYANITE_PROVIDER_X25519;
+  /* OpenSSL's own words for no. A mistyped one must not quietly move X25519 into software. */
+  static const char *const NO[] = {"0", "no", "false", "off"};
+  for (size_t i = 0; i < sizeof NO / sizeof NO[0]; i++) {
+    if (strcasecmp(setting, NO[i]) == 0) return false;
+  }
+  return true;
 }
 
 static const OSSL_DISPATCH PROVIDER_FUNCTIONS[] = {

@@ -90,7 +90,10 @@ def test_key_files_and_derivation(tmp_path, monkeypatch):
     assert derived.returncode != 0 and "dhkem-ikm needs provider=default" in derived.stderr
 
 
-@pytest.mark.parametrize(("profile", "setting"), [("mid", ""), ("mid", "1"), ("hybrid", "0")])
+@pytest.mark.parametrize(
+    ("profile", "setting"),
+    [("mid", ""), ("mid", "1"), ("mid", "No"), ("hybrid", "0"), ("hybrid", "off")],
+)
 def test_the_setting_decides_and_a_core_without_the_unit_fails_closed(tmp_path, profile, setting):
     core = on_core(tmp_path, profile=profile)
     line = f"x25519 = {setting}\n" * bool(setting)
