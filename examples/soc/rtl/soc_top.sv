@@ -14,7 +14,7 @@ module soc_top
   input  logic [31:0] entropy_data_i,
 
   output logic        alert_o,
-  output logic        stray_o,  // the processor waits on an address that nothing answers
+  output logic        stray_o,  // the processor waits on an ram_address that nothing answers
   output logic        halted_o,
   output logic [7:0]  status_o
 );
@@ -82,11 +82,11 @@ module soc_top
   // acknowledged, the next is read.
   localparam logic [2:0] BurstGoesOn = 3'b010;
   logic data_turn, fetch_turn;
-  ram_address_t address;
+  ram_address_t ram_address;
 
   assign data_turn = to_ram && (!ram_ack_q || data_type == BurstGoesOn);
   assign fetch_turn = fetch_valid && (!fetch_ack_q || fetch_type == BurstGoesOn) && !data_turn;
-  assign address = ram_address_t'(
+  assign ram_address = ram_address_t'(
       data_turn ? request.word + 30'(ram_ack_q) : fetch_word + 30'(fetch_ack_q));
 
   always_ff @(posedge clk_i) {ram_ack_q, fetch_ack_q} <= rst_ni ? {data_turn, fetch_turn} : '0;
@@ -103,7 +103,7 @@ module soc_top
     .clk_i,
     .read_i   ({dma_read, data_turn || fetch_turn}),
     .strobes_i(rst_ni ? {dma_strobes, strobes} : '0),
-    .address_i({dma_address, address}),
+    .address_i({dma_address, ram_address}),
     .data_i   ({dma_write_data, request.data}),
     .data_o   ({dma_read_data, ram_data})
   );

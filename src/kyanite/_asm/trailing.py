@@ -21,8 +21,10 @@ def can_trail(profile: Profile, word: Word, earlier: Word) -> bool:
     if earlier.instruction is isa.PACK:
         return earlier.number("sink") in (PackSink.WRITE, PackSink.MIRROR)
     # Behind a digest it gains ten cycles, which count for little beside one lane's transforms.
+    # A second sponge's seed would have to wait for it.
     digest = earlier.instruction is isa.STORE and earlier.number("source") == Source.SPONGE
-    return digest and earlier.number("sink") == Sink.WRITE and profile.lanes > 1
+    worthwhile = profile.lanes > 1 and profile.sponges == 1
+    return digest and earlier.number("sink") == Sink.WRITE and worthwhile
 
 
 def pack_twice(listing: Listing) -> None:

@@ -38,9 +38,11 @@ QUICK_DESIGNS = [
 
 
 def code(line):
-    """The text of a line that the report names as `file:number INSTRUCTION`."""
+    """The text of a line that the report names as `file:number INSTRUCTION`, and its arguments."""
     file, number = line.split()[0].split(":")
-    return linecache.getline(str(Path(_programs.__file__).with_name(file)), int(number))
+    path = str(Path(_programs.__file__).with_name(file))
+    text, following = (linecache.getline(path, int(number) + more) for more in (0, 1))
+    return text + following * text.endswith("(\n")
 
 
 def registers(peaks):
