@@ -14,7 +14,7 @@ module soc_top
   input  logic [31:0] entropy_data_i,
 
   output logic        alert_o,
-  output logic        stray_o,  // the processor waits on an ram_address that nothing answers
+  output logic        stray_o,  // the processor waits on an address that nothing answers
   output logic        halted_o,
   output logic [7:0]  status_o
 );

@@ -1,6 +1,6 @@
 """Short campaigns: the core shows no leakage, and each planted flaw does. The long are evidence."""
 
-import linecache
+import ast
 import re
 from pathlib import Path
 
@@ -38,11 +38,12 @@ QUICK_DESIGNS = [
 
 
 def code(line):
-    """The text of a line that the report names as `file:number INSTRUCTION`, and its arguments."""
+    """The statement on a line that the report names as `file:number INSTRUCTION`."""
     file, number = line.split()[0].split(":")
-    path = str(Path(_programs.__file__).with_name(file))
-    text, following = (linecache.getline(path, int(number) + more) for more in (0, 1))
-    return text + following * text.endswith("(\n")
+    text = Path(_programs.__file__).with_name(file).read_text()
+    statements = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.stmt))
+    around = (node for node in statements if node.lineno <= int(number) <= node.end_lineno)
+    return ast.unparse(min(around, key=lambda node: node.end_lineno - node.lineno))
 
 
 def registers(peaks):
