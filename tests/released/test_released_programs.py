@@ -102,7 +102,6 @@ def test_from_python(path):
             assert microcode.run(image, **inputs) == outputs
 
 
-@pytest.mark.sampled(14)
 @pytest.mark.parametrize("route", ["driver", "registers"])
 @pytest.mark.parametrize("path", [p for p in IMAGES if p.is_relative_to(RELEASES[0])], ids=name)
 def test_format_1_from_c(firmware, path, route):
