@@ -13,6 +13,7 @@ rtl/pkg/kyanite_units_pkg.sv
 rtl/pkg/kyanite_keccak_pkg.sv
 rtl/units/poly/kyanite_poly_pkg.sv
 rtl/units/masking/kyanite_masking_pkg.sv
+rtl/units/masked_dsa/kyanite_masked_dsa_pkg.sv
 rtl/units/saber/kyanite_saber_pkg.sv
 rtl/generated/kyanite_karatsuba_pkg.sv
 rtl/units/x25519/kyanite_x25519_pkg.sv
@@ -71,6 +72,14 @@ rtl/units/masking/kyanite_masked_keccak.sv
 rtl/units/masking/kyanite_masked_sponge_input.sv
 rtl/units/masking/kyanite_masked_sponge.sv
 rtl/units/masking/kyanite_masked_binomial.sv
+rtl/units/masked_dsa/kyanite_masked_bounded.sv
+rtl/units/masked_dsa/kyanite_masked_coefficients.sv
+rtl/units/masked_dsa/kyanite_masked_scale.sv
+rtl/units/masked_dsa/kyanite_masked_round.sv
+rtl/units/masked_dsa/kyanite_masked_high_bits.sv
+rtl/units/masked_dsa/kyanite_masked_verdict.sv
+rtl/units/masked_dsa/kyanite_share_joiner.sv
+rtl/units/masked_dsa/kyanite_masked_dsa_packer.sv
 rtl/units/masking/kyanite_masked_sampler.sv
 rtl/units/masking/kyanite_masked_packer.sv
 rtl/units/masking/kyanite_masked_select.sv
@@ -112,6 +121,7 @@ rtl/core/kyanite_profile_check.sv
 rtl/core/kyanite_arithmetic.sv
 rtl/core/kyanite_channel.sv
 rtl/core/kyanite_packing.sv
+rtl/core/kyanite_masked_dsa_packing.sv
 rtl/core/kyanite_datapath.sv
 rtl/core/kyanite_birth.sv
 rtl/core/kyanite_policy.sv

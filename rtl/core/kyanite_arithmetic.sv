@@ -51,7 +51,7 @@ module kyanite_arithmetic
       assign order  = '{position: pass.number, twiddle: pass.twiddle};
       assign unused = ^{pass, random_i};
     end else begin : gen_shuffled
-      kyanite_shuffled_order #(.Lanes(Lanes)) u_order (.pass_i(pass), .order_o(order), .*);
+      kyanite_shuffled_order #(.Lanes(Lanes), .Dsa(Cfg.dsa)) u_order (.pass_i(pass), .order_o(order), .*);
     end
 
     kyanite_poly_memory #(.Cfg(Cfg)) u_memory (

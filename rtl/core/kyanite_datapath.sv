@@ -302,7 +302,13 @@ module kyanite_datapath
 
   if (Cfg.packer == PACKER_MASKED) begin : gen_masked
     logic [7:0] random;
-    logic unused;
+    pack_random_t pack_random;
+    row_req_t kem_drain, dsa_drain;
+    stream_t kem_data, dsa_data;
+    logic for_dsa, kem_valid, dsa_valid;
+
+    assign for_dsa = Cfg.dsa && (pack.read_hints || encodes_dsa(pack.format.kind));
+    assign {drain, pack_valid, pack_data} = for_dsa ? {dsa_drain, dsa_valid, dsa_data} : {kem_drain, kem_valid, kem_data};
 
     kyanite_masked_units #(.Cfg(Cfg)) u_masked (
       .clk_i,
@@ -314,6 +320,7 @@ module kyanite_datapath
       .push_i          (push_i[4]),
       .job_i,
       .retire_o        (retire_o[4]),
+      .counter_i,
       .load_data_i     (load_data),
       .load_fill_i     (load_fill),
       .load_last_i     (load_last),
@@ -340,23 +347,47 @@ module kyanite_datapath
       .fill_shares_o   (fill_shares[1]),
       .fill_data_o     (fill_data[1]),
       .fill_grant_i    (fill_grant[1]),
-      .pack_start_i    (pack.start),
+      .pack_start_i    (pack.start && !for_dsa),
       .pack_stop_i     (pack.stop),
       .format_i        (pack.format),
       .tile_i          (pack.tile),
       .sharing_i       (sharing),
-      .drain_o         (drain),
-      .drain_grant_i   (drain_grant),
+      .drain_o         (kem_drain),
+      .drain_grant_i   (drain_grant && !for_dsa),
       .drain_data_i    (drain_data),
-      .pack_valid_o    (pack_valid),
+      .pack_valid_o    (kem_valid),
       .pack_ready_i    (pack_ready),
-      .pack_data_o     (pack_data),
-      .expected_i      (expected)
+      .pack_data_o     (kem_data),
+      .expected_i      (expected),
+      .pack_random_o   (pack_random)
     );
 
     assign shuffle_random = shuffling_off_i ? '0 : random;
-    assign {unreduced[1], checked, out_of_bounds} = '0;
-    assign unused = ^{pack, hint};
+    assign unreduced[1]   = 1'b0;
+
+    if (Cfg.dsa) begin : gen_dsa
+      kyanite_masked_dsa_packing #(.Cfg(Cfg)) u_packing (
+        .sweep_i      (sweep_addr_i[7:0]),
+        .chosen_i     (for_dsa),
+        .job_i        (pack),
+        .sharing_i    (sharing),
+        .hint_i       (hint),
+        .random_i     (pack_random),
+        .checked_o    (checked),
+        .reject_o     (out_of_bounds),
+        .drain_o      (dsa_drain),
+        .drain_grant_i(drain_grant && for_dsa),
+        .drain_data_i (drain_data),
+        .valid_o      (dsa_valid),
+        .ready_i      (pack_ready),
+        .data_o       (dsa_data),
+        .*
+      );
+    end else begin : gen_no_dsa
+      logic unused;
+      assign {checked, out_of_bounds, dsa_drain, dsa_valid, dsa_data} = '0;
+      assign unused = ^{pack, hint, pack_random};
+    end
   end else begin : gen_unmasked
     logic unused;
 

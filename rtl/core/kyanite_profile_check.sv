@@ -35,7 +35,7 @@ module kyanite_profile_check
       && Cfg.sponge_0 != SPONGE_MASKED && Cfg.sampler_0 != SAMPLER_MASKED
       && Masked == (Cfg.sponge_1 == SPONGE_MASKED) && Masked == (Cfg.sampler_1 == SAMPLER_MASKED)
       && Masked == (Cfg.packer == PACKER_MASKED) && Masked == (Cfg.arithmetic == ARITHMETIC_SHUFFLED_LANES)
-      && (!Masked || (Cfg.lanes <= 2 && Cfg.sponges == 2 && Cfg.bus_bytes == 4 && !Cfg.dsa));
+      && (!Masked || (Cfg.lanes <= (Cfg.dsa ? 4 : 2) && Cfg.sponges == 2 && Cfg.bus_bytes == 4 && Cfg.kem));
 
   if (!StreamsFit) begin : gen_streams
     $error("illegal profile: the bus, the sponges or the words a cycle are out of range");
@@ -53,7 +53,7 @@ module kyanite_profile_check
     $error("illegal profile: the X25519 unit is not masked");
   end
   if (!MaskingFits) begin : gen_masking
-    $error("illegal profile: two shares need every masked unit, ML-KEM alone, at most two lanes and a 32-bit bus");
+    $error("illegal profile: two shares need every masked unit, ML-KEM, a 32-bit bus, and at most two lanes, or four with ML-DSA");
   end
 
 endmodule

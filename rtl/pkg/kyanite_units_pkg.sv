@@ -29,6 +29,9 @@ package kyanite_units_pkg;
     logic [2:0] index;       // the polynomial's place in its vector
   } pack_job_t;
 
+  // A cycle's random bits for whichever masked packer has the job.
+  typedef logic [125:0] pack_random_t;
+
   // ML-DSA's hints, on their way into a packer.
   typedef struct packed {
     logic [6:0] limit;  // omega
@@ -42,6 +45,7 @@ package kyanite_units_pkg;
     logic        between;        // this cycle ends a pass, or there is none
     logic        step;           // one is taken in this cycle
     logic [7:0]  number;         // of the steps taken before it
+    logic        dsa;            // of this pass or, if there is none, of the next
     logic        layered;        // the pass is a layer of a transform
     logic        inverse;
     kyanite_isa_pkg::factor_e factor;  // of a pointwise pass

@@ -5,7 +5,9 @@
 // the launcher goes back to that job and launches it again with an open-ended output.
 module kyanite_sample_launcher
   import kyanite_isa_pkg::*;
-(
+#(
+  parameter bit Replays = 1'b1  // without them, RejBoundedPoly's output is open-ended at once
+) (
   input  logic        clk_i,
   input  logic        clear_i,
   input  queue_pos_t  tail_i,
@@ -35,7 +37,7 @@ module kyanite_sample_launcher
       launch_o      <= job_i.opcode == OP_SAMPLE;
       nonce_o       <= {2'b0, sample.high, 2'b0, sample.low} + (sample.add_counter ? counter_i : '0);
       nonce_bytes_o <= sample.nonce_bytes;
-      blocks_o      <= replaying_q ? '0 : format.blocks;
+      blocks_o      <= replaying_q || (!Replays && is_bounded(format.kind)) ? '0 : format.blocks;
       replaying_q   <= 1'b0;
     end
     if (replay_i) {position_o, launch_o, replaying_q} <= {replay_position_i, 2'b01};

@@ -118,6 +118,7 @@ typedef struct kyanite_device {
   kyanite_status (*run_plain)(struct kyanite_job *, kyanite_status);
   uint32_t features, operations[4]; /* Private: the registers FEATURES and OPERATIONS. */
   const struct kyanite_job *job;    /* Private: the open job, which is only ever compared. */
+  size_t work_bytes;                /* Private: how much of `work` is used. */
 } kyanite_device;
 
 typedef struct {

@@ -149,7 +149,7 @@ static void join(const kyanite_layout *layout, const uint8_t *shares, uint8_t *p
 }
 
 static void clear_work(const kyanite_device *device) {
-  kyanite_clear((kyanite_output){device->work, KYANITE_WORK_BYTES});
+  kyanite_clear((kyanite_output){device->work, device->work_bytes});
 }
 
 /* Where in the work buffer a buffer's shares lie. KYANITE_BUFFERS gives the end of them all. */
@@ -169,8 +169,8 @@ static kyanite_status check_plain(kyanite_job *job) {
     }
   }
   const size_t needed = shares_at(&job->command, KYANITE_BUFFERS);
-  if (needed <= KYANITE_WORK_BYTES) return KYANITE_OK;
-  return kyanite_wrong_length(&job->report, "work", KYANITE_WORK_BYTES, needed);
+  if (needed <= job->device->work_bytes) return KYANITE_OK;
+  return kyanite_wrong_length(&job->report, "work", job->device->work_bytes, needed);
 }
 
 static kyanite_status start_masks(kyanite_job *job, uint32_t set) {
@@ -248,7 +248,9 @@ kyanite_status kyanite_lend_work(kyanite_device *device, kyanite_output work) {
   if (length < KYANITE_WORK_BYTES) {
     return kyanite_wrong_length(&device->last, "work", length, KYANITE_WORK_BYTES);
   }
+  const bool signs = (device->caps & KYANITE_CAPS_DSA_MASK) && length >= KYANITE_DSA_WORK_BYTES;
   device->work = work.data;
+  device->work_bytes = signs ? KYANITE_DSA_WORK_BYTES : KYANITE_WORK_BYTES;
   device->run_plain = run_plain;
   clear_work(device);
   return KYANITE_OK;
@@ -336,24 +338,33 @@ static bool overlap(kyanite_input old, kyanite_output fresh) {
   return a && b && (a - b < fresh.length || b - a < old.length);
 }
 
-kyanite_status kyanite_kem_reshare(kyanite_device *device, kyanite_kem set, kyanite_input dk,
-                                   kyanite_output fresh) {
+_Static_assert(KYANITE_KEM_RESHARE_FRESH == KYANITE_DSA_RESHARE_FRESH &&
+                   KYANITE_KEM_RESHARE_FRESH == KYANITE_SECRET_RESHARE_FRESH,
+               "the output of each way to reshare");
+
+static kyanite_status reshare(kyanite_device *device, uint32_t operation, uint32_t set,
+                              kyanite_buffer buffer, kyanite_input old, kyanite_output fresh) {
   if (device->job) return KYANITE_ERR_BUSY;
-  if (overlap(dk, fresh)) return kyanite_blame(&device->last, "fresh", KYANITE_ERR_ARGUMENT);
+  if (overlap(old, fresh)) return kyanite_blame(&device->last, "fresh", KYANITE_ERR_ARGUMENT);
   kyanite_request r;
-  kyanite_begin(&r, KYANITE_OPERATION_KEM_RESHARE, set);
-  r.in[KYANITE_KEM_RESHARE_DK] = kyanite_from_shares(dk);
+  kyanite_begin(&r, operation, set);
+  r.in[buffer] = kyanite_from_shares(old);
   r.out[KYANITE_KEM_RESHARE_FRESH] = kyanite_to_shares(fresh);
   return kyanite_run(device, &r);
 }
 
+kyanite_status kyanite_kem_reshare(kyanite_device *device, kyanite_kem set, kyanite_input dk,
+                                   kyanite_output fresh) {
+  return reshare(device, KYANITE_OPERATION_KEM_RESHARE, set, KYANITE_KEM_RESHARE_DK, dk, fresh);
+}
+
+kyanite_status kyanite_dsa_reshare(kyanite_device *device, kyanite_dsa set, kyanite_input sk,
+                                   kyanite_output fresh) {
+  return reshare(device, KYANITE_OPERATION_DSA_RESHARE, set, KYANITE_DSA_RESHARE_SK, sk, fresh);
+}
+
 kyanite_status kyanite_secret_reshare(kyanite_device *device, kyanite_input secret,
                                       kyanite_output fresh) {
-  if (device->job) return KYANITE_ERR_BUSY;
-  if (overlap(secret, fresh)) return kyanite_blame(&device->last, "fresh", KYANITE_ERR_ARGUMENT);
-  kyanite_request r;
-  kyanite_begin(&r, KYANITE_OPERATION_SECRET_RESHARE, secret.length > 2 * SECRET_BYTES);
-  r.in[KYANITE_SECRET_RESHARE_SECRET] = kyanite_from_shares(secret);
-  r.out[KYANITE_SECRET_RESHARE_FRESH] = kyanite_to_shares(fresh);
-  return kyanite_run(device, &r);
+  return reshare(device, KYANITE_OPERATION_SECRET_RESHARE, secret.length > 2 * SECRET_BYTES,
+                 KYANITE_SECRET_RESHARE_SECRET, secret, fresh);
 }

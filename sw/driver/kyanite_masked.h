@@ -1,8 +1,9 @@
 /* The masked core, which takes and gives every secret as two shares.
  *
  * A secret of 32 bytes has 64: share 0, then share 1, whose XOR it is. A seed d || z is
- * d0 || d1 || z0 || z1. A private key has, for each polynomial of s-hat, ByteEncode12 of two that
- * add up to it mod q; then ek, h, z0 and z1.
+ * d0 || d1 || z0 || z1. An ML-KEM private key has, for each polynomial of s-hat, ByteEncode12 of two
+ * that add up to it mod q; then ek, h, z0 and z1. In an ML-DSA private key, each 32 bytes of K, s1 and s2
+ * are such a secret, and rho, tr and t0 stay single.
  *
  * The rules of kyanite.h hold. On a core that is not masked, calls give KYANITE_ERR_UNSUPPORTED.
  * The other operations take shares through kyanite_from_shares and kyanite_to_shares. */
@@ -16,13 +17,15 @@ extern "C" {
 #endif
 
 #define KYANITE_WORK_BYTES 6528u
+#define KYANITE_DSA_WORK_BYTES 8032u /* Also enough for every ML-DSA private key. */
 
 bool kyanite_is_masked(const kyanite_device *device);
 
 /* Lets every call take and give plain secrets, which the driver then splits and joins in `work`.
  * That is at least KYANITE_WORK_BYTES within the DMA's reach, overlaps no other buffer, and is the
  * driver's until the next kyanite_init. It is zero between calls. The processor handles these
- * secrets unmasked. */
+ * secrets unmasked. ML-DSA needs KYANITE_DSA_WORK_BYTES: the driver uses that many if they are
+ * lent and the core has ML-DSA. */
 kyanite_status kyanite_lend_work(kyanite_device *device, kyanite_output work);
 
 /* The length in shares of a secret, a seed or a private key; 0 for any other length. */
@@ -46,6 +49,8 @@ kyanite_status kyanite_kem_check_dk_shares(kyanite_device *device, kyanite_kem s
  * KYANITE_ERR_ARGUMENT and touches neither, so no failure can lose the key. Clear the old shares
  * once the new ones are stored. */
 kyanite_status kyanite_kem_reshare(kyanite_device *device, kyanite_kem set, kyanite_input dk,
+                                   kyanite_output fresh);
+kyanite_status kyanite_dsa_reshare(kyanite_device *device, kyanite_dsa set, kyanite_input sk,
                                    kyanite_output fresh);
 kyanite_status kyanite_secret_reshare(kyanite_device *device, kyanite_input secret,
                                       kyanite_output fresh);

@@ -40,6 +40,30 @@ static const kyanite_part PARTS_11[] = {
     {32, KYANITE_SECRECY_XOR},
 };
 
+static const kyanite_part PARTS_17[] = {
+    {32, KYANITE_SECRECY_PUBLIC},
+    {32, KYANITE_SECRECY_XOR},
+    {64, KYANITE_SECRECY_PUBLIC},
+    {768, KYANITE_SECRECY_XOR},
+    {1664, KYANITE_SECRECY_PUBLIC},
+};
+
+static const kyanite_part PARTS_18[] = {
+    {32, KYANITE_SECRECY_PUBLIC},
+    {32, KYANITE_SECRECY_XOR},
+    {64, KYANITE_SECRECY_PUBLIC},
+    {1408, KYANITE_SECRECY_XOR},
+    {2496, KYANITE_SECRECY_PUBLIC},
+};
+
+static const kyanite_part PARTS_19[] = {
+    {32, KYANITE_SECRECY_PUBLIC},
+    {32, KYANITE_SECRECY_XOR},
+    {64, KYANITE_SECRECY_PUBLIC},
+    {1440, KYANITE_SECRECY_XOR},
+    {3328, KYANITE_SECRECY_PUBLIC},
+};
+
 static const kyanite_layout LAYOUTS[] = {
     [0] = {0, 4294967295u, 0, 0, NULL},
     [1] = {32, 32, 0, 0, NULL},
@@ -58,9 +82,9 @@ static const kyanite_layout LAYOUTS[] = {
     [14] = {1312, 1312, 0, 0, NULL},
     [15] = {1952, 1952, 0, 0, NULL},
     [16] = {2592, 2592, 0, 0, NULL},
-    [17] = {2560, 2560, 0, 0, NULL},
-    [18] = {4032, 4032, 0, 0, NULL},
-    [19] = {4896, 4896, 0, 0, NULL},
+    [17] = {2560, 2560, 3360, 5, PARTS_17},
+    [18] = {4032, 4032, 5472, 5, PARTS_18},
+    [19] = {4896, 4896, 6368, 5, PARTS_19},
     [20] = {0, 255u, 0, 0, NULL},
     [21] = {2420, 2420, 0, 0, NULL},
     [22] = {3309, 3309, 0, 0, NULL},
@@ -314,6 +338,15 @@ static const kyanite_argument KMAC_SHARES[] = {
     {"out", KYANITE_BUFFER_OUTPUT, true,
      KYANITE_AT(MEMORY),
      {&LAYOUTS[28], &LAYOUTS[28]}},
+};
+
+static const kyanite_argument DSA_RESHARE[] = {
+    {"sk", KYANITE_BUFFER_PRIVATE_KEY, false,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[17], &LAYOUTS[18], &LAYOUTS[19]}},
+    {"fresh", KYANITE_BUFFER_OUTPUT, true,
+     KYANITE_AT(MEMORY),
+     {&LAYOUTS[17], &LAYOUTS[18], &LAYOUTS[19]}},
 };
 
 static const kyanite_argument POLY_NTT[] = {
@@ -723,6 +756,12 @@ static const kyanite_operation OPERATIONS[] = {
      .checked = "share0",
      .argument_count = 5,
      .arguments = KMAC_SHARES},
+    {.code = 37,
+     .sets = 3,
+     .caps = UINT32_MAX,
+     .checked = "sk",
+     .argument_count = 2,
+     .arguments = DSA_RESHARE},
     {.code = 20,
      .sets = 3,
      .caps = KYANITE_CAPS_POLY_MASK,
@@ -885,28 +924,29 @@ static const uint8_t ROW_OF_CODE[] = {
     [27] = 20,
     [28] = 21,
     [36] = 22,
-    [20] = 23,
-    [21] = 24,
-    [22] = 25,
-    [23] = 26,
-    [24] = 27,
-    [25] = 28,
-    [26] = 29,
-    [29] = 30,
-    [30] = 31,
-    [31] = 32,
-    [32] = 33,
-    [33] = 34,
-    [34] = 35,
-    [35] = 36,
-    [40] = 37,
-    [41] = 38,
-    [42] = 39,
-    [43] = 40,
-    [44] = 41,
-    [45] = 42,
-    [46] = 43,
-    [47] = 44,
+    [37] = 23,
+    [20] = 24,
+    [21] = 25,
+    [22] = 26,
+    [23] = 27,
+    [24] = 28,
+    [25] = 29,
+    [26] = 30,
+    [29] = 31,
+    [30] = 32,
+    [31] = 33,
+    [32] = 34,
+    [33] = 35,
+    [34] = 36,
+    [35] = 37,
+    [40] = 38,
+    [41] = 39,
+    [42] = 40,
+    [43] = 41,
+    [44] = 42,
+    [45] = 43,
+    [46] = 44,
+    [47] = 45,
 };
 
 #endif

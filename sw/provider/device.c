@@ -20,7 +20,7 @@ static const kyanite_transport *transport;
 static kyanite_device device;
 static bool found;
 static bool orphaned; /* A fork left the core to a thread that this process does not have. */
-static uint8_t work[KYANITE_WORK_BYTES]; /* For a masked core: OpenSSL's keys are plain. */
+static uint8_t work[KYANITE_DSA_WORK_BYTES]; /* For a masked core: OpenSSL's keys are plain. */
 
 __attribute__((weak)) bool platform_begin(void) { return true; }
 

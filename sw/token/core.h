@@ -20,7 +20,7 @@ typedef struct {
   kyanite_platform platform;
   kyanite_device device;
   bool has_driver;
-  uint8_t work[KYANITE_WORK_BYTES];
+  uint8_t work[KYANITE_DSA_WORK_BYTES];
 
   kt_cached cache[KT_MOST_SLOTS];
   uint64_t uses;

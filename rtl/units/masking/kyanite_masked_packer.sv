@@ -36,12 +36,6 @@ module kyanite_masked_packer
   output logic [1:0]                                               equal_o  // in every comparison so far
 );
 
-  function automatic config_t one_word_at_a_time();
-    config_t narrow = Cfg;
-    narrow.codec_words = 1;
-    return narrow;
-  endfunction
-
   // Stages behind words_q.
   localparam int unsigned SumStages = 2;
   localparam int unsigned CompressStages = CompressBits + fraction_bits(KemQ) + 3;
@@ -65,7 +59,7 @@ module kyanite_masked_packer
     logic [1:0][11:0] fields;
     word_t chunk;
 
-    kyanite_row_reader #(.Cfg(one_word_at_a_time())) u_reader (
+    kyanite_row_reader #(.Cfg(one_word_at_a_time(Cfg))) u_reader (
       .clk_i,
       .clear_i,
       .sweep_i,

@@ -1,5 +1,6 @@
 // A sponge for messages with secrets in them, as kyanite_masked_sponge_input takes them. A hash gives
-// one block, and a launch as many as it states. Of each block it gives what SHAKE256's would hold.
+// one block, and a launch as many as it states, or with none stated as many as are read. Of each
+// block it gives what SHAKE256's would hold.
 module kyanite_masked_sponge
   import kyanite_isa_pkg::*;
   import kyanite_keccak_pkg::*;
@@ -62,11 +63,13 @@ module kyanite_masked_sponge
   logic [4:0] round_q;
   logic [2:0] outputs_q;
   logic running_q, squeezes_q, adds_secret_q, final_q, full_q, wants_block, job_ends;
+  logic open_ended_q, stops;  // the output that is on offer is of such a launch
 
   assign part        = $bits(part)'(phase_q - 1'b1);
   assign pass_ends   = phase_q == $bits(phase_q)'(Parts);
   assign wants_block = round_q == NoRound || !final_q;
-  assign job_ends    = pass_ends && squeezes_q && outputs_q <= 3'd1;
+  assign stops       = release_i && open_ended_q;
+  assign job_ends    = stops || (pass_ends && squeezes_q && outputs_q <= 3'd1);
 
   always_ff @(posedge clk_i) begin
     if (running_q) phase_q <= phase_q + 1'b1;
@@ -82,9 +85,11 @@ module kyanite_masked_sponge
     if (pass_ends) begin
       running_q <= round_q != 5'd22;
       round_q   <= round_q == 5'd23 ? '0 : round_q + 1'b1;
-      if (squeezes_q) outputs_q <= outputs_q - 1'b1;
+      if (squeezes_q && outputs_q != OpenEnded) outputs_q <= outputs_q - 1'b1;
     end
-    if (pass_ends || clear_i) {phase_q, absorbs_q, squeezes_q, adds_secret_q, adds_lane_q, pads_lane_q} <= '0;
+    if (pass_ends || stops || clear_i) begin
+      {phase_q, absorbs_q, squeezes_q, adds_secret_q, adds_lane_q, pads_lane_q} <= '0;
+    end
     if (job_ends || clear_i) {running_q, final_q, outputs_q, round_q} <= {5'b0, NoRound};
   end
 
@@ -132,14 +137,14 @@ module kyanite_masked_sponge
   end
 
   always_ff @(posedge clk_i) begin
-    if (pass_ends && squeezes_q) full_q <= 1'b1;
+    if (pass_ends && squeezes_q) {full_q, open_ended_q} <= {1'b1, outputs_q == OpenEnded};
     if (!valid_o || ready_i) valid_o <= full_q;
     if (pop) begin
       word_q    <= word_q + 1'b1;
       opening_o <= word_q < 6'(ShareWords);
       if (word_q == 6'(2 * Lanes - 1)) {word_q, full_q} <= '0;
     end
-    if (clear_i || release_i) {word_q, full_q, valid_o, opening_o} <= '0;
+    if (clear_i || release_i) {word_q, full_q, valid_o, opening_o, open_ended_q} <= '0;
   end
 
   logic unused;

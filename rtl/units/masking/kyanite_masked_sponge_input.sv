@@ -1,9 +1,10 @@
 // Collects the masked sponge's input. The share that arrives first waits in a register of its own.
 // The other goes with the rest of the message into the same collector as an unmasked sponge has.
 //
-// A message begins with the two shares of a secret, unless its first bytes are ABSORB_PUBLIC. Then a
-// first share is marked ABSORB_SHARE, lies where the second will, and counts for one block only. It
-// must end within that block, and no two may meet in a word.
+// A message begins with the two shares of a secret, unless its first bytes are ABSORB_PUBLIC. Any
+// other first share is marked ABSORB_SHARE, lies where the second will, and counts for one block
+// only: the first, unless the message began in public. It must end within that block, and no two may
+// meet in a word.
 module kyanite_masked_sponge_input
   import kyanite_isa_pkg::*;
   import kyanite_keccak_pkg::*;
@@ -38,15 +39,17 @@ module kyanite_masked_sponge_input
   beat_t arriving, arriving_q;
   logic [5:0] second_word, word, word_q;
   logic [3:0] kept;
-  logic past_first_q, within_q, arrives, arrived_q;
+  logic past_first_q, within_q, arrives, arrived_q, begins;
 
   assign arrives = valid_i && (absorb_i == ABSORB_SHARE || (!past_first_q && absorb_i != ABSORB_PUBLIC));
+  assign begins  = valid_i && !past_first_q && !within_q;
   assign word    = within_q ? word_q + 1'b1 : second_word;
 
   kyanite_sponge_input #(.WordBytes(4)) u_collector (
-    .flush_i(1'b0),
-    .valid_i(valid_i && !arrives),
-    .word_o (second_word),
+    .flush_i (1'b0),
+    .valid_i (valid_i && !arrives),
+    .word_o  (second_word),
+    .blocks_i(blocks_i == '0 ? OpenEnded : blocks_i),
     .*
   );
 
@@ -62,7 +65,7 @@ module kyanite_masked_sponge_input
     arrived_q  <= arrives;
     arriving_q <= clear_i ? '0 : arriving;
     for (int w = 0; w < MaskedWords; w++) begin
-      if (clear_i || (block_taken_i && block_marked_o)) first_share_o[w] <= '0;
+      if (clear_i || begins || (block_taken_i && block_marked_o)) first_share_o[w] <= '0;
       else if (arrived_q && word_q == 6'(w)) first_share_o[w] <= arriving_q;
     end
 

@@ -7,6 +7,7 @@ module kyanite_masked_units
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
   import kyanite_keys_pkg::slot_masks_t;
+  import kyanite_units_pkg::pack_random_t;
   import kyanite_masking_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile
@@ -20,6 +21,7 @@ module kyanite_masked_units
   input  logic                       push_i,
   input  job_t                       job_i,
   output logic                       retire_o,
+  input  logic [15:0]                counter_i,
 
   input  beat_t                      load_data_i,
   input  logic [2:0]                 load_fill_i,
@@ -61,7 +63,8 @@ module kyanite_masked_units
   output logic                       pack_valid_o,
   input  logic                       pack_ready_i,
   output beat_t                      pack_data_o,
-  input  beat_t                      expected_i
+  input  beat_t                      expected_i,
+  output pack_random_t               pack_random_o    // for a packer that works in this one's stead
 );
 
   random_t random;
@@ -167,6 +170,7 @@ module kyanite_masked_units
     .data_o   (chosen_o)
   );
 
+  assign pack_random_o    = {random.compare, random.compress};
   assign shuffle_random_o = random.shuffle;
   assign slot_masks_o     = '{valid: seeded, bits: random.slots};
 

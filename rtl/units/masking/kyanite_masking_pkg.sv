@@ -34,12 +34,22 @@ package kyanite_masking_pkg;
     return $clog2(modulus) + 16;
   endfunction
 
+  // The masked packers read their rows at that pace.
+  function automatic kyanite_pkg::config_t one_word_at_a_time(kyanite_pkg::config_t profile);
+    kyanite_pkg::config_t narrow = profile;
+    narrow.codec_words = 1;
+    return narrow;
+  endfunction
+
+  localparam logic [2:0] OpenEnded = '1;  // blocks of output, until the sponge is released
+
   localparam int unsigned KeccakSlices = 16;  // of 64, in each cycle
   localparam int unsigned CompressBits = 11;  // the widest field of a ciphertext
   localparam int unsigned ShuffleRandomBits = 8;
 
   // One cycle's random bits. No bit has two readers: the key selection, which shares the
-  // comparison's, waits until that has settled.
+  // comparison's, waits until that has settled. ML-DSA's gadgets take the bits of ML-KEM's in the
+  // same unit, which stand still meanwhile.
   typedef struct packed {
     logic [ShuffleRandomBits-1:0]                                         shuffle;
     beat_t                                                                slots;

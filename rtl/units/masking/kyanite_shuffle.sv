@@ -11,6 +11,7 @@ module kyanite_shuffle
   input  logic [ShuffleRandomBits-1:0] random_i,
   input  logic                         rekey_i,
   input  logic                         which_i,
+  input  logic                         narrow_i,  // the numbers have one bit less
   input  logic [Bits-1:0]              number_i,
   output logic [Bits-1:0]              number_o   // a cycle later
 );
@@ -29,8 +30,10 @@ module kyanite_shuffle
 
   always_comb begin
     {high, low} = number_i;
+    if (narrow_i) high[High-1] = 1'b0;
     for (int b = 0; b < 3; b++) low[b] ^= key_q.first[b][{which_i, high}];
     for (int b = 0; b < High; b++) high[b] ^= key_q.second[b][low];
+    if (narrow_i) high[High-1] = 1'b0;
     for (int b = 0; b < 3; b++) low[b] ^= key_q.third[b][{which_i, high}];
   end
 

@@ -2,7 +2,8 @@
 module kyanite_shuffled_order
   import kyanite_units_pkg::*;
 #(
-  parameter int unsigned Lanes = 2
+  parameter int unsigned Lanes = 2,
+  parameter bit Dsa = 1'b0
 ) (
   input  logic       clk_i,
   input  logic       clear_i,
@@ -11,7 +12,7 @@ module kyanite_shuffled_order
   output order_t     order_o
 );
 
-  localparam int unsigned Bits = 6 - $clog2(Lanes);  // of a step's number in a layer of ML-KEM
+  localparam int unsigned Bits = 6 + 32'(Dsa) - $clog2(Lanes);  // of a step's number in the longest layer
 
   logic [Bits:0] coming;
   logic [Bits-1:0] shuffled;
@@ -25,6 +26,7 @@ module kyanite_shuffled_order
     .random_i,
     .rekey_i (pass_i.between),
     .which_i (!pass_i.layered && coming[0]),
+    .narrow_i(Dsa && !pass_i.dsa),
     .number_i(pass_i.layered ? coming[Bits-1:0] : coming[Bits:1]),
     .number_o(shuffled)
   );

@@ -13,18 +13,25 @@ module kyanite_uniform #(
 
   typedef logic [RandomBits+ShareBits-1:0] product_t;
 
-  // Shifts and adds, where a product would take a DSP.
+  // Shifts and adds, where a product would take a DSP. Modulus is Added - Taken, in the form with the
+  // fewest bits set.
+  localparam int unsigned Tripled = Modulus + Modulus / 2;
+  localparam int unsigned Added = Tripled & ~(Modulus / 2), Taken = Modulus / 2 & ~Tripled;
+
   product_t [1:0] parts, parts_q;
 
   always_comb begin
     parts = '0;
-    for (int b = 0; b < ShareBits; b++) if (Modulus[b]) parts[b>=ShareBits-2] += product_t'(random_i) << b;
+    for (int b = 0; b <= ShareBits; b++) begin
+      if (Added[b]) parts[0] += product_t'(random_i) << b;
+      if (Taken[b]) parts[1] += product_t'(random_i) << b;
+    end
   end
 
   always_ff @(posedge clk_i) begin
     if (enable_i) begin
       parts_q <= parts;
-      mask_o  <= ShareBits'((parts_q[0] + parts_q[1]) >> RandomBits);
+      mask_o  <= ShareBits'((parts_q[0] - parts_q[1]) >> RandomBits);
     end
   end
 

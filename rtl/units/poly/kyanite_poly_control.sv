@@ -193,6 +193,7 @@ module kyanite_poly_control
     between: pass_done || !(active_q || fetch),
     step: step,
     number: 8'(step_q),
+    dsa: active_q ? dsa : next_dsa,
     layered: layered_q,
     inverse: transform.inverse,
     factor: scale.factor,

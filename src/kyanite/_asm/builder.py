@@ -7,7 +7,7 @@ choice of units and memory.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from kyanite._asm import fusion, idle_lanes, ordering, prefetch
 from kyanite._asm.arithmetic import Arithmetic
@@ -27,7 +27,7 @@ from kyanite._spec.instructions import Action, Buffer, Condition, Sink
 
 __all__ = ["Builder", "Check", "Decoded", "Keep", "Message", "Part", "Program"]
 
-_HINTS = Bytes(Buffer.STASH, isa.STASH_BYTES, 1)  # stands for the hint memories
+_HINTS = Bytes(Buffer.STASH, isa.LARGEST_STASH_BYTES, 1)  # stands for the hint memories
 
 
 class Builder(Decisions, Arithmetic):
@@ -47,6 +47,15 @@ class Program(Builder, Keyed, Ladders, Vectors):
     def reveal(self, target: Bytes, reason: str) -> Bytes:
         """Lets the next write to `target` fill its public bytes from a secret."""
         return target
+
+    def unmask(self, poly: Poly, reason: str) -> Poly:
+        """Lets later steps encode a secret polynomial, or its sum with a public one, unmasked."""
+        return poly
+
+    def retry_unless_all(self, checks: Iterable[Check], reason: str) -> None:
+        """Starts a new attempt if a secret check fails: at once, or with shares after the last."""
+        for check in checks:
+            self.retry_unless(self.declassify(check, reason))
 
     def used_once(self, secret: Bytes) -> Bytes:
         """States that the host never gives this secret twice, so that its shares are fresh."""
@@ -87,7 +96,7 @@ class Program(Builder, Keyed, Ladders, Vectors):
 
     def replace_by_external_mu(self, mu: Bytes) -> None:
         """Overwrites `mu` with MESSAGE if the command's format says that MESSAGE is μ."""
-        op = self._load(self.buffer(Buffer.MESSAGE, len(mu)), copy=mu)
+        op = self._load(super().buffer(Buffer.MESSAGE, len(mu)), copy=mu)
         words = [*op.words, Word(isa.CONTROL, {"action": Action.WAIT}, drains=isa.Unit.STORE)]
         op.words = [skip(Condition.NOT_MU, len(words) + 1), *map(skippable, words)]
         self._add(op)

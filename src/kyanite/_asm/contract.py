@@ -57,7 +57,7 @@ class Contract(Recorder):
             assert key
             length = len(self._lay_out(key.buffer, key.layout_for(member)))
             self.listing.key_bytes = length
-            self._stash_limit = min(self._stash_limit, isa.STASH_BYTES - length)
+            self._stash_limit = min(self._stash_limit, self.profile.stash_bytes - length)
 
     def _finish(self) -> None:
         """Checks and reorders the listing, once the routine has returned."""

@@ -121,6 +121,7 @@ class Op:
     role: Role = Role.PLAIN
     rejects: bool = False  # may set the reject flag
     shared: bool = False  # it needs the masked sponge or sampler
+    unmasks: bool = False  # it joins a polynomial's shares, so it never passes a branch
     in_order: bool = False  # on its units, it never passes an earlier operation that says the same
     checks: list[Op] = field(default_factory=list)  # whose flag it reads
 

@@ -8,6 +8,8 @@ reason is listed with the program.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from kyanite._asm import ordering
 from kyanite._asm.builder import Program
@@ -27,16 +29,22 @@ from kyanite._asm.shares import (
 from kyanite._spec import instructions as isa
 from kyanite._spec import rows
 from kyanite._spec.formats import DECODINGS, ENCODINGS, DecodeFormat, DecodeKind, EncodeFormat
-from kyanite._spec.instructions import Buffer, Function, PackSink, Sharing, Sink
+from kyanite._spec.instructions import Absorb, Buffer, Function, PackSink, Sharing, Sink
 from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Layout, Secrecy
 
 _MASK_SEED_BYTES = 20
 _SECRET, _PUBLIC = rows.Part(32, Secrecy.XOR), rows.Part(32)
 # What the masked sponge can give. It unmasks only the first 32 bytes.
-_DIGESTS = ((_SECRET,), (_SECRET, _SECRET), (_PUBLIC,), (_PUBLIC, _SECRET))
-_DECODINGS = {DecodeFormat.PLAIN12: Secrecy.MOD_Q, DecodeFormat.DECOMPRESS1: Secrecy.XOR}
-_ENCODINGS = {EncodeFormat.PLAIN12: Secrecy.MOD_Q, EncodeFormat.COMPRESS1: Secrecy.XOR}
+_MOST_VALUES = 4  # of 32 bytes, in one block
+_DIGESTS = [(first, *[_SECRET] * n) for first in (_SECRET, _PUBLIC) for n in range(_MOST_VALUES)]
+_DECODINGS = {DecodeFormat.PLAIN12: Secrecy.MOD_Q} | dict.fromkeys(
+    (DecodeFormat.DECOMPRESS1, DecodeFormat.ETA2, DecodeFormat.ETA4), Secrecy.XOR
+)
+_ENCODINGS = {EncodeFormat.PLAIN12: Secrecy.MOD_Q} | dict.fromkeys(
+    (EncodeFormat.COMPRESS1, EncodeFormat.ETA2, EncodeFormat.ETA4), Secrecy.XOR
+)
+_SAMPLED = (DecodeKind.KEM_BINOMIAL, DecodeKind.DSA_BOUNDED, DecodeKind.DSA_OFFSET)
 _COMPARED = "the hashes of two secrets that are compared"
 
 
@@ -46,6 +54,27 @@ def fence() -> Task:
 
 def _holds(data: Bytes, secrecy: Secrecy | None, length: int) -> bool:
     return secrecies(data) == {secrecy} and len(data) == SHARES * length
+
+
+def _absorbs_shares(op: Op) -> bool:
+    return bool(op.words[0].number("absorb")) and any(isinstance(x, Shared) for x in op.loads)
+
+
+def _mark_first_shares(op: Op, opening: bool) -> None:
+    """The sponge knows a message's opening share by its place, and any other only by a mark."""
+    (load,) = op.words
+    whole = Bytes(
+        Buffer(load.number("buffer")), load.number("offset") * isa.OFFSET_UNIT, len(*op.loads)
+    )
+    pieces = whole.pieces(len(whole) // _SECRET.length)
+    modes = [Absorb.SHARE, Absorb.MORE] * (len(pieces) // SHARES)
+    if opening:
+        pieces[:SHARES], modes[:SHARES] = [whole[: SHARES * _SECRET.length]], [Absorb.MORE]
+    modes[-1] = Absorb(load.number("absorb"))
+    op.words = [
+        replace(load, operands=load.operands | span(piece) | {"absorb": mode})
+        for piece, mode in zip(pieces, modes, strict=True)
+    ]
 
 
 class MaskedSteps(Program):
@@ -71,7 +100,8 @@ class MaskedSteps(Program):
         raise refuse("on a masked core, only `argument` knows where a buffer's shares lie")
 
     def copy(self, source: Bytes, target: Bytes | None = None) -> Bytes:
-        return super().copy(source, self.room(*parts_of(source)) if target is None else target)
+        target = self.room(*parts_of(source)) if target is None else target
+        return super().copy(source, target)
 
     def _lay_out(self, buffer: Buffer, layout: Layout) -> Bytes:
         data = lay_out(buffer, 0, layout.parts) if layout.parts else Bytes(buffer, 0, None)
@@ -107,7 +137,7 @@ class MaskedSteps(Program):
             return super().hash(function, *parts, into=into)
         target = self.room(rows.Part(into, Secrecy.XOR)) if isinstance(into, int) else into
         if parts_of(target) not in _DIGESTS:
-            raise refuse("a secret's hash is one or two 32-byte values, and the second is shared")
+            raise refuse("a secret's hash is up to four 32-byte values, all shared but the first")
         squeeze = word(isa.STORE, **span(target), source=isa.Source.SPONGE)
         if parts_of(target)[0] == _PUBLIC:
             self._unmask(target)
@@ -141,15 +171,19 @@ class MaskedSteps(Program):
         super()._add_task(task)
 
     def _share(self, task: Task) -> None:
-        """Gives a task to the masked sponge, which takes one secret and then public bytes."""
-        first, *rest = [task.seed, *task.ops] if task.seed else task.ops
-        if parts_of(first.loads[0]) != (_SECRET,):
-            raise refuse("the masked sponge starts with one secret of 32 bytes")
+        """Gives a task to the masked sponge, which takes secrets and then public bytes."""
+        first, *rest = ops = [task.seed, *task.ops] if task.seed else task.ops
+        more = list(takewhile(_absorbs_shares, rest))
+        secrets = [part for op in (first, *more) for part in parts_of(op.loads[0])]
+        if set(secrets) != {_SECRET} or len(secrets) > _MOST_VALUES:
+            raise refuse("the masked sponge starts with one to four secrets of 32 bytes")
         if first.words[0].operands["hash"] == Function.SHAKE128:
             raise refuse("the masked sponge has no SHAKE128")
-        if any(self._memory.is_secret(data) for op in rest for data in op.loads):
+        if any(self._memory.is_secret(data) for op in rest[len(more) :] for data in op.loads):
             raise refuse("only public bytes may follow a secret")
-        for op in (first, *rest):
+        for op in (first, *more):
+            _mark_first_shares(op, opening=op is first)
+        for op in ops:
             op.shared = True
 
     # Polynomials
@@ -164,8 +198,8 @@ class MaskedSteps(Program):
     ) -> Poly:
         result = super().sample(format, function, seed, nonce, add_counter)
         if result.secret:
-            if DECODINGS[format].kind != DecodeKind.KEM_BINOMIAL or add_counter:
-                raise refuse("only binomial noise can be sampled from a shared seed")
+            if DECODINGS[format].kind not in _SAMPLED or (add_counter and not result.dsa):
+                raise refuse("only binomial noise, s₁, s₂ and y can be sampled from a shared seed")
             self._share(self.listing.tasks[-1])
         return result
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from kyanite._asm.errors import AssemblyError
-from kyanite._asm.ir import Bytes, Decoded, Keep, Listing, Op, Part, Poly, Role, Task
+from kyanite._asm.ir import Bytes, Decoded, Keep, Listing, Op, Part, Poly, Role, Task, Word
 from kyanite._asm.timing import layer_steps
 from kyanite._spec import instructions as isa
 from kyanite._spec.formats import DECODINGS, DecodeFormat
@@ -81,11 +81,13 @@ def across_attempts(profile: Profile, listing: Listing) -> None:
 def _worth_keeping(profile: Profile, tasks: list[Task]) -> list[Task]:
     """Samples that are the same in every attempt, spread evenly, in a quarter of the shared tiles.
 
-    Several lanes would otherwise wait for the sponges.
+    Several lanes would otherwise wait for the sponges. A key that cannot be stacked leaves half
+    that room.
     """
     samples = (task for task in tasks if _is(task, isa.SAMPLE))
     same = [task for task in samples if not task.ops[0].words[0].number("add_counter")]
-    count = min(profile.tiles_for(True).shared // 4, len(same)) if profile.lanes > 1 else 0
+    room = profile.tiles_for(True).shared // (4 if profile.completes_inverse else 8)
+    count = min(room, len(same)) if profile.lanes > 1 else 0
     return [same[-1 - at * len(same) // count] for at in reversed(range(count))]
 
 
@@ -112,7 +114,9 @@ def _for_next(task: Task, listing: Listing, following: dict[Poly, Poly]) -> Task
     """The same step, with the values and the counter of the next attempt."""
 
     def again(op: Op) -> Op:
-        (word,) = op.words
+        return replace(op, words=list(map(word_again, op.words)))
+
+    def word_again(word: Word) -> Word:
         following.update({poly: replace(poly) for poly in word.writes})
         operands = {
             name: following[value] if isinstance(value, Poly) else value
@@ -120,6 +124,6 @@ def _for_next(task: Task, listing: Listing, following: dict[Poly, Poly]) -> Task
         }
         if word.instruction is isa.SAMPLE:
             operands["low"] = word.number("low") + listing.counter_step
-        return replace(op, words=[replace(word, operands=operands)])
+        return replace(word, operands=operands)
 
     return Task([again(task.ops[0])], seed=task.seed and again(task.seed))

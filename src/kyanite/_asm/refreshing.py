@@ -16,7 +16,7 @@ from kyanite._asm import stale
 from kyanite._asm.errors import refuse
 from kyanite._asm.ir import Bytes, Decoded, Op, Poly, Task
 from kyanite._asm.masked import fence
-from kyanite._asm.masked_keyed import MaskedProgram
+from kyanite._asm.masked_dsa import MaskedDsaProgram
 from kyanite._asm.memory import span
 from kyanite._asm.recorder import word
 from kyanite._asm.shares import Shared, parts_of, secrecies, stretches
@@ -27,7 +27,7 @@ from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Secrecy
 
 
-class RefreshingProgram(MaskedProgram):
+class RefreshingProgram(MaskedDsaProgram):
     """A program for a masked core. A secret input counts as stored unless it is `used_once`."""
 
     def __init__(self, profile: Profile) -> None:
@@ -48,6 +48,14 @@ class RefreshingProgram(MaskedProgram):
         for old, new in zip(stretches(secret), stretches(fresh), strict=True):
             self.pack(EncodeFormat.COMPRESS1, self.unpack(DecodeFormat.DECOMPRESS1, old), new)
         return fresh
+
+    def copy(self, source: Bytes, target: Bytes | None = None) -> Bytes:
+        if not (self._is_exposed(source) and Secrecy.PUBLIC in secrecies(source)):
+            return super().copy(source, target)
+        target = self.room(*parts_of(source)) if target is None else target
+        for part, place in zip(stretches(source), stretches(target), strict=True):
+            super().copy(part, place)
+        return target
 
     def unpack(self, format: DecodeFormat, source: Bytes) -> Poly:
         if not isinstance(source, Shared):
@@ -100,11 +108,11 @@ class RefreshingProgram(MaskedProgram):
         return super()._load(source, copy, secret, **sinks)
 
     def _constant(self) -> Bytes | None:
-        """The last public bytes of the stored argument, which vary no more than its shares."""
+        """The end of the stored argument's shortest public part, which varies no more than it."""
         exposed = filter(self._is_exposed, self._inputs())
         parts = (part for data in exposed for part in stretches(data))
         public = [part for part in parts if not isinstance(part, Shared)]
-        return public[-1][-stale.FLUSH_BYTES :] if public else None
+        return min(public, key=len)[-stale.FLUSH_BYTES :] if public else None
 
     def _flush_bus(self, constant: Bytes) -> Bytes:
         """Reads half of it before the shares and half after. The program gets the copy."""

@@ -146,7 +146,10 @@ class Schedule:
 
     def _prepare(self, op: Op) -> Placed:
         place = self.placed[op] = Placed(cost(self.profile, op))
-        load, store = _word_on(op, "load"), _word_on(op, "store")
+        store = _word_on(op, "store")
+        load = next(
+            (word for word in op.words if word.instruction is isa.LOAD), _word_on(op, "load")
+        )
         for word in op.words:
             place.follows += [(word, self.tiles.of(poly).users[0]) for poly in word.reads]
         for data in op.loads:
@@ -188,7 +191,7 @@ class Schedule:
 
     def _branches_before(self, op: Op) -> list[Op]:
         """The latest branch that must be decided before the operation is issued."""
-        if op.rejects or _on_host(op.stores) or op.role is not Role.PLAIN:
+        if op.rejects or op.unmasks or _on_host(op.stores) or op.role is not Role.PLAIN:
             return self._branches[-1:]
         retries = [branch for branch in self._branches if branch.role is Role.RETRY]
         # Work that a retry would waste runs ahead only as far as the lanes would otherwise stand

@@ -20,6 +20,7 @@ LANE_LATENCY = 13
 HANDOVER = 3  # from a retirement to the start of an instruction that waited for it
 _MASKED_PERMUTATION = 126
 _MASKED_PASS = 128  # the masked sampler and packer take a word a cycle
+_KEPT_HALF_BYTES = {2: 15, 4: 9}  # of 16, by η
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
 _BUFFERED_WORDS = 3  # between the load unit and a sampler's pipeline
@@ -144,6 +145,10 @@ def _saber_codec(profile: Profile, word: Word) -> int:
 
 def _masked_sampler(_: Profile, word: Word) -> int:
     row = DECODINGS[DecodeFormat(word.number("format"))]
+    if row.kind == DecodeKind.DSA_BOUNDED:
+        return 256 * 16 // _KEPT_HALF_BYTES[row.value] + _MASKED_PERMUTATION
+    if row.dsa:
+        return max(row.blocks * _MASKED_PERMUTATION, 2 * _MASKED_PASS + 56)
     if row.width == 12:
         return 2 * _MASKED_PASS + 16
     return max(row.blocks * _MASKED_PERMUTATION, _MASKED_PASS + 24)
@@ -156,7 +161,10 @@ def _modular_packer(profile: Profile, word: Word) -> int:
 
 def _masked_packer(_: Profile, word: Word) -> int:
     """The depth of its gadgets is a part of its time."""
-    width, sharing = ENCODINGS[EncodeFormat(word.number("format"))].width, word.number("sharing")
+    row, sharing = ENCODINGS[EncodeFormat(word.number("format"))], word.number("sharing")
+    width = row.width
+    if row.dsa:
+        return 2 * _MASKED_PASS + (20 if sharing == isa.Sharing.PUBLIC else 44)
     if width == 12:
         return _MASKED_PASS * (1 + (sharing == isa.Sharing.KEPT)) + 18
     return max(_MASKED_PASS, 16 * width * (sharing == isa.Sharing.COMPARED)) + 44

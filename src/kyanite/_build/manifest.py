@@ -17,7 +17,7 @@ from kyanite._build.paths import SOURCE_ROOT
 from kyanite._programs import rom
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import Profile
-from kyanite._spec.units import Arithmetic, Curve, Packer, Sampler, Sponge
+from kyanite._spec.units import Arithmetic, Curve, Packer, Ring, Sampler, Sponge
 
 MANIFEST = "rtl/files.f"
 
@@ -51,12 +51,23 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
     Curve.NONE: (),
     Curve.X25519: ("rtl/units/x25519/",),
 }
+#: What a unit also needs in a profile with ML-DSA's ring.
+_DSA_SOURCES: dict[Enum, tuple[str, ...]] = {
+    Packer.MASKED: (
+        "rtl/units/masked_dsa/",
+        "rtl/core/kyanite_masked_dsa_packing.sv",
+        *_SOURCES[Packer.MODULAR],
+    ),
+}
 
 
 def _paths(profile: Profile) -> list[str]:
     """The manifest, less the sources of the units that the profile does not list."""
-    wanted = {start for unit in profile.units for start in _SOURCES[unit]}
-    unwanted = tuple({start for starts in _SOURCES.values() for start in starts} - wanted)
+    tables = [_SOURCES, _DSA_SOURCES]
+    used = tables[: 1 + (Ring.DSA in profile.rings)]
+    wanted = {start for table in used for unit in profile.units for start in table.get(unit, ())}
+    claimed = {start for table in tables for starts in table.values() for start in starts}
+    unwanted = tuple(claimed - wanted)
     unwanted += () if profile.staging_rows else tops.QUEUE
     listed = (SOURCE_ROOT / MANIFEST).read_text(encoding="utf-8").split()
     return [path for path in listed if not path.startswith(unwanted)]

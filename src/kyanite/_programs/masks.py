@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kyanite._asm.builder import Program
 from kyanite._programs import ml_kem
-from kyanite._spec.algorithms import KemSet
+from kyanite._spec.algorithms import DsaSet, KemSet
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.instructions import Function
 
@@ -27,6 +27,20 @@ def reshare_key(s: KemSet, p: Program) -> None:
     for s_i, encoded in zip(s_hat, new_pke.pieces(s.k), strict=True):
         p.pack(EncodeFormat.PLAIN12, s_i, encoded)
     for kept, target in zip(rest, new_rest, strict=True):
+        p.copy(kept, target)
+
+
+def reshare_signing_key(s: DsaSet, p: Program) -> None:
+    """The same ML-DSA private key in new shares."""
+    lengths = (32, 32, s.tr_bytes, sum(s.sk_parts[1:3]), s.sk_parts[3])
+    rho, key, tr, small, t0 = p.argument("sk").split(*lengths)
+    *new_rest, new_small, new_t0 = p.argument("fresh").split(*lengths)
+    count, name = s.ell + s.k, f"ETA{s.eta}"
+    polys = [p.unpack(DecodeFormat[name], encoded) for encoded in small.pieces(count)]
+    rest = [p.copy(rho), p.refresh(key), p.copy(tr), p.copy(t0)]
+    for poly, encoded in zip(polys, new_small.pieces(count), strict=True):
+        p.pack(EncodeFormat[name], poly, encoded)
+    for kept, target in zip(rest, [*new_rest, new_t0], strict=True):
         p.copy(kept, target)
 
 

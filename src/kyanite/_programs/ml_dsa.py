@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator
 
 from kyanite._asm.builder import Check, Keep, Message, Program
 from kyanite._asm.ir import Bytes, Poly
+from kyanite._spec import rows
 from kyanite._spec.algorithms import DsaSet
 from kyanite._spec.formats import DSA_Q, DecodeFormat, EncodeFormat
 from kyanite._spec.instructions import Error, Function
 
 H = Function.SHAKE256
 _REJECTION = "FIPS 204 lets the rejection of an attempt show"
+_ACCEPTED = "z and w - cs₂, once both have passed their checks"
+_T = "t, whose high bits are the public key"
 
 MessageHash = Callable[[Program, Bytes, Bytes], None]
 
@@ -98,7 +101,8 @@ def generate(
     """
     sk_seeds, sk_s1, sk_s2, sk_t0 = _split_sk(s, sk)
     pk_out = _split_pk(s, pk)
-    seeds = p.hash(H, xi, bytes([s.k, s.ell]) if separated else b"", into=128)  # 1
+    seeds = p.reveal(p.room(rows.Part(32), rows.Part(96, rows.Secrecy.XOR)), "ρ, which is public")
+    p.hash(H, xi, bytes([s.k, s.ell]) if separated else b"", into=seeds)  # 1
     rho, rho_prime, key = seeds.split(32, 64, 32)
 
     def expand_s(index: int, encoded: Bytes) -> Poly:
@@ -112,7 +116,7 @@ def generate(
     p.copy(rho, sk_seeds[:32])
     p.copy(key, sk_seeds[32:64])
     for i in range(s.k):
-        t = p.intt(_row(p, rho, i, s1_hat), plus=s2[i])  # 3, 5
+        t = p.unmask(p.intt(_row(p, rho, i, s1_hat), plus=s2[i]), _T)  # 3, 5
         p.pack(EncodeFormat.T1, t, pk_out[1 + i], t1.pieces(s.k)[i])  # 6, 8
         p.pack(EncodeFormat.T0, t, sk_t0[i])
     p.hash(H, rho, t1[:-320], t1[-320:], into=sk_seeds[64:])  # 9
@@ -132,7 +136,7 @@ def check_sk(s: DsaSet, p: Program) -> None:
 
     checks = []
     for i in range(s.k):
-        t = p.intt(_row(p, rho, i, s1_hat), plus=s2[i])
+        t = p.unmask(p.intt(_row(p, rho, i, s1_hat), plus=s2[i]), _T)
         p.pack(EncodeFormat.T1, t, t1[i])
         checks.append(p.compare(sk_t0[i], EncodeFormat.T0, t))
     checks.append(p.compare_hash(sk_seeds[64:], H, pk))
@@ -167,7 +171,7 @@ def sign(
     rho, key, tr = p.copy(sk_seeds).split(32, 32, s.tr_bytes)
     mu, w1, commitment = _commitment(s, p)
     hash_message(p, tr, mu)  # 6
-    rnd = [p.argument("rnd")] if hedged else []
+    rnd = [p.used_once(p.argument("rnd"))] if hedged else []
     rho_2 = p.hash(H, key, *rnd, mu, into=64)  # 7
     s2_hat = p.stack(_small(s, p, encoded, checks) for encoded in sk_s2)  # 3
     p.require(Error.KEY_RANGE, *checks)
@@ -177,34 +181,37 @@ def sign(
         gamma1 = DecodeFormat[f"GAMMA{s.gamma1_bits}"]
         return p.sample(gamma1, H, rho_2, bytes([j, 0]), add_counter=True)
 
-    def accept(*conditions: Check) -> None:
-        p.retry_unless(*(p.declassify(check, _REJECTION) for check in conditions))
-
     p.begin_prefetched_attempts(counter_step=s.ell)  # 10, 31
     y_hat = [p.ntt(mask(j)) for j in range(s.ell)]  # 11
     w = []
     for i in range(s.k):
         w.append(p.intt(_row(p, rho, i, y_hat)))  # 5, 12
-        p.pack(_by_gamma2(s, "HIGH"), w[i], w1[i])  # 13
+        p.pack(_by_gamma2(s, "HIGH"), w[i], p.reveal(w1[i], "w₁, of every attempt"))  # 13
     c_tilde = p.hash(H, *commitment, into=s.lambda_bits // 4)  # 15
     c_hat = _challenge(s, p, c_tilde)  # 16, 17
 
-    # The likeliest rejection comes first, and each polynomial may end the attempt.
-    r, z = [], []
-    for r_i in p.add_products(w, c_hat, s2_hat, subtract=True):  # 19
-        accept(p.check(_by_set(s, "LOW_NORM"), r_i))  # 21, 23
-        r.append(r_i)
-    for z_j in p.add_products(map(mask, range(s.ell)), c_hat, s1_hat):  # 18, 20
-        accept(p.check(_by_set(s, "NORM_Z"), z_j))  # 23
-        z.append(z_j)
+    r: list[Poly] = []
+    z: list[Poly] = []
+
+    def bounds() -> Iterator[Check]:
+        """The likeliest rejection comes first."""
+        for r_i in p.add_products(w, c_hat, s2_hat, subtract=True):  # 19
+            r.append(r_i)
+            yield p.check(_by_set(s, "LOW_NORM"), r_i)  # 21
+        for z_j in p.add_products(map(mask, range(s.ell)), c_hat, s1_hat):  # 18, 20
+            z.append(z_j)
+            yield p.check(_by_set(s, "NORM_Z"), z_j)
+
+    p.retry_unless_all(bounds(), _REJECTION)  # 23
     checks = []
     for i in range(s.k):
-        checks += _hints(s, p, i, r[i], p.mac(None, t0_hat[i], c_hat))  # 25, 26
-    accept(*checks)  # 28
+        ct0_hat = p.mac(None, t0_hat[i], c_hat)  # 25
+        checks += _hints(s, p, i, p.unmask(r[i], _ACCEPTED), ct0_hat)  # 26
+    p.retry_unless(*(p.declassify(check, _REJECTION) for check in checks))  # 28
 
     p.copy(c_tilde, sig_c_tilde)  # 33
     for z_j, encoded in zip(z, sig_z, strict=True):
-        p.pack(EncodeFormat[f"GAMMA{s.gamma1_bits}"], z_j, encoded)
+        p.pack(EncodeFormat[f"GAMMA{s.gamma1_bits}"], p.unmask(z_j, _ACCEPTED), encoded)
     p.store_hints(sig_hints)
 
 

@@ -46,7 +46,7 @@ class Coprocessor(Core):
         self.masked = bool(self._driver.kyanite_is_masked(self._state))
         #: Whether a batch goes through a command queue, and not one by one.
         self.has_queue = bool(self._driver.kyanite_has_queue(self._state))
-        self._work = Output(binding.constant("WORK_BYTES"))
+        self._work = Output(binding.constant("DSA_WORK_BYTES"))
         self._lend_work()
 
     def set_timeout(self, cycles: int) -> None:

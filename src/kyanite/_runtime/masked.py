@@ -23,7 +23,8 @@ _PLAIN_LENGTHS = {shared: plain for plain, shared in _SHARED_LENGTHS.items()}
 #: The operation, its input and its set, by the length of the shares.
 _RESHARES = {
     row.layout(row.argument(name), level).length(SHARES) or 0: (row.name, name, level)
-    for row, name in ((BY_NAME["kem_reshare"], "dk"), (BY_NAME["secret_reshare"], "secret"))
+    for row in (BY_NAME[f"{kind}_reshare"] for kind in ("kem", "dsa", "secret"))
+    for name in [row.arguments[0].name]
     for level in range(len(row.sets))
 }
 

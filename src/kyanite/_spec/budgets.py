@@ -118,6 +118,14 @@ _MASKED = {
     **_kem("ML-KEM-768", 4_900, 6_500, 8_750),
     **_kem("ML-KEM-1024", 6_900, 8_850, 11_700),
 }
+_HARDENED = {
+    **_kem("ML-KEM-512", 7_000, 9_000, 12_000),
+    **_kem("ML-KEM-768", 10_000, 12_500, 16_000),
+    **_kem("ML-KEM-1024", 14_000, 17_000, 21_000),
+    **_dsa("ML-DSA-44", 18_000, 70_000, 11_000),
+    **_dsa("ML-DSA-65", 26_000, 110_000, 16_000),
+    **_dsa("ML-DSA-87", 40_000, 130_000, 23_000),
+}
 
 _STAGED = Margins(alone=300, queued=40)
 
@@ -134,6 +142,7 @@ BUDGETS = {
     "fast-dsa": Budget(None, _FAST, _STAGED),
     "hybrid": Budget(Area(23_000, 24, 26, 4.5), _HYBRID, _STAGED),
     "masked": Budget(Area(28_000, 8, 14, 4.5), _MASKED),
+    "hardened": Budget(Area(50_000, 24, 40, 4.5), _HARDENED),
     # On a chip, 65% of the cells of `light` in release 0.1.0, and no more RAM.
     "tiny": Budget(Area(7_500, 2, 16, 4.5), _TINY, chip=Chip(529_666, 378_880), least_mhz=95),
     "tiny-kem": Budget(Area(6_000, 2, 8, 4.5), _TINY),

@@ -29,6 +29,7 @@ OFFSET_UNIT = 16
 LONG_LENGTH = 128  # set in a length that counts LONG_UNIT bytes
 LONG_UNIT = 32
 STASH_BYTES = 8192
+LARGEST_STASH_BYTES = 16384
 PROGRAM_WORDS = 512
 PC_BITS = 13
 CURVE_BYTES = 32  # of each part of Buffer.CURVE: the scalar, u and the result

@@ -14,6 +14,7 @@ from kyanite._spec.algorithms import (
     SABER_SETS,
     X25519,
     X_WING,
+    DsaSet,
     KemSet,
 )
 from kyanite._spec.instructions import Buffer
@@ -80,6 +81,13 @@ def _dk(s: KemSet) -> Layout:
     return Layout((Part(384 * s.k, Secrecy.MOD_Q), Part(s.ek_bytes + 32), Part(32, Secrecy.XOR)))
 
 
+def _sk(s: DsaSet) -> Layout:
+    """ρ, K and tr, then s₁ and s₂, then t₀."""
+    _, s1, s2, t0 = s.sk_parts
+    key, small = Part(32, Secrecy.XOR), Part(s1 + s2, Secrecy.XOR)
+    return Layout((Part(32), key, Part(s.tr_bytes), small, Part(t0)))
+
+
 def _digest(function: Any) -> Layout:
     length = function.digest_bytes
     return Layout((Part(length),)) if length else Layout(up_to=ANY_LENGTH)
@@ -87,7 +95,7 @@ def _digest(function: Any) -> Layout:
 
 _EK, _C = public(lambda s: s.ek_bytes), public(lambda s: s.c_bytes)
 _PK, _SIG = public(lambda s: s.pk_bytes), public(lambda s: s.sig_bytes)
-_SK, _SABER_DK = unshared_secret(lambda s: s.sk_bytes), unshared_secret(lambda s: s.dk_bytes)
+_SABER_DK = unshared_secret(lambda s: s.dk_bytes)
 _POLY, _VECTOR = public(512), public(lambda s: 512 * s.k)
 _MESSAGE = reads("msg", Buffer.MESSAGE, up_to(ANY_LENGTH))
 _CONTEXT = reads("ctx", Buffer.CONTEXT, up_to(255))
@@ -144,11 +152,11 @@ OPERATIONS = (
     Row("dsa_keygen", 8, Family.DSA, DSA_SETS, "ml_dsa.keygen",
         "ML-DSA key generation.",
         (reads("seed", SEED, secret(32), MEMORY | SLOT | ENTROPY, DSA_SEED),
-         writes("pk", PUBLIC_KEY, _PK), writes("sk", PRIVATE_KEY, _SK)),
+         writes("pk", PUBLIC_KEY, _PK), writes("sk", PRIVATE_KEY, _sk)),
         makes_key=True),
     Row("dsa_sign", 9, Family.DSA, DSA_SETS, "ml_dsa.sign",
         "ML-DSA signing.",
-        (reads("sk", PRIVATE_KEY, _SK, MEMORY | SLOT, DSA_SEED),
+        (reads("sk", PRIVATE_KEY, _sk, MEMORY | SLOT, DSA_SEED),
          reads("rnd", SEED, secret(32), MEMORY | ENTROPY), _CONTEXT, _MESSAGE,
          writes("sig", DATA, _SIG)),
         repeats=True),
@@ -158,7 +166,7 @@ OPERATIONS = (
         also_in=Family.VERIFY),
     Row("dsa_check_sk", 11, Family.DSA, DSA_SETS, "ml_dsa.check_sk",
         "Recomputes the public key, tr and t0 of a private key.",
-        (reads("sk", PRIVATE_KEY, _SK), writes("pk", PUBLIC_KEY, _PK))),
+        (reads("sk", PRIVATE_KEY, _sk), writes("pk", PUBLIC_KEY, _PK))),
     Row("dsa_store", 13, Family.DSA, DSA_SETS, "keys.store",
         "Puts an ML-DSA key's seed into the empty target slot.",
         (reads("seed", SEED, secret(32), MEMORY | ENTROPY | SIDELOAD),
@@ -187,6 +195,10 @@ OPERATIONS = (
         (reads("share0", PRIVATE_KEY, up_to(_MASKED_BLOCK - 5)),
          reads("share1", SEED, up_to(_MASKED_BLOCK - 5)), _CUSTOM, _MESSAGE,
          writes("out", OUTPUT, up_to(_MASKED_BLOCK)))),
+
+    Row("dsa_reshare", 37, Family.DSA_MASKS, DSA_SETS, "masks.reshare_signing_key",
+        "The same ML-DSA private key in new shares. The buffers must not overlap.",
+        (reads("sk", PRIVATE_KEY, _sk), writes("fresh", OUTPUT, _sk))),
 
     Row("poly_ntt", 20, Family.POLY, KEM_SETS, "poly.ntt",
         "ML-KEM's NTT, from 256 little-endian 16-bit coefficients in [-q, q) to 256 in [0, q).",

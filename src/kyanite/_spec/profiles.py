@@ -224,6 +224,18 @@ _MASKED = Profile(
     block_rom_words=2048,
 )
 
+_HARDENED = replace(
+    _MASKED,
+    name="hardened",
+    families=_MASKED.families | {Family.DSA, Family.DSA_MASKS},
+    hints=True,
+    lanes=4,
+    tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 32, 32)),
+    stash_bytes=16384,  # for a slot's key in shares, beside the public key that is hashed
+    block_rom_words=8192,
+    block_rom_twiddles=True,
+)
+
 _SABER = Profile(
     name="saber",
     families=_COMMON | {Family.SABER},
@@ -244,7 +256,7 @@ _SABER_KARATSUBA = replace(
 
 PROFILES: dict[str, Profile] = {
     profile.name: profile
-    for profile in (*_SIZES, *_TINIES, _HYBRID, _POLY, _MASKED, _SABER, _SABER_KARATSUBA)
+    for profile in (*_SIZES, *_TINIES, _HYBRID, _POLY, _MASKED, _HARDENED, _SABER, _SABER_KARATSUBA)
 }
 
 #: The nine builds of the three sizes.
@@ -253,8 +265,16 @@ SCHEME_PROFILES = tuple(profile.name for profile in _SIZES)
 #: The four smallest, which load no programs.
 TINY_PROFILES = tuple(profile.name for profile in _TINIES)
 
-#: `masked`, with the switches that the leakage lab needs. It is not for use.
-EVALUATION = replace(_MASKED, name="masked-evaluation", evaluation=True)
+#: Those that keep every secret in two shares.
+MASKED_PROFILES = (_MASKED.name, _HARDENED.name)
+
+
+def evaluation_build(profile: Profile) -> Profile:
+    """A masked profile with the switches that the leakage lab needs. It is not for use."""
+    return replace(profile, name=f"{profile.name}-evaluation", evaluation=True)
+
+
+EVALUATION = evaluation_build(_MASKED)
 
 DEFAULT_PROFILE = "mid"
 #: Where X25519 and X-Wing run, if nothing chooses a device.

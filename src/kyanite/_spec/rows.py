@@ -31,6 +31,7 @@ class Family(Enum):
     KMAC = auto()
     X25519 = auto()
     XWING = auto()
+    DSA_MASKS = auto()
 
 
 class SlotKind(IntEnum):

@@ -26,7 +26,8 @@ _TILES = [_range([f"{memory}{half}" for half in range(HALVES)]) for memory in "W
 _ALL_TILES = (1 << 2 * HALVES) - 1
 
 # Every transfer starts at a multiple of OFFSET_UNIT, so two that touch one such stretch collide.
-_STASH = _range([f"byte {at} of the stash" for at in range(0, isa.STASH_BYTES, isa.OFFSET_UNIT)])
+_STASH_LINES = range(0, isa.LARGEST_STASH_BYTES, isa.OFFSET_UNIT)
+_STASH = _range([f"byte {at} of the stash" for at in _STASH_LINES])
 
 # One place for all buffers, wherever they are routed: a memory may serve one burst at a time.
 HOST = _place("the host's buffers")

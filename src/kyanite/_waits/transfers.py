@@ -74,6 +74,7 @@ _SHARINGS = {
     Sharing.REVEALED: (1, 0),
     Sharing.COMPARED: (1, places.SECRET_FLAG),
 }
+_NORMS = (EncodeKind.DSA_NORM, EncodeKind.DSA_LOW_NORM)
 _BUFFERS = {Buffer.MASK_SEED: 0} | dict.fromkeys(isa.HOST_BUFFERS, places.HOST)
 
 # These can raise the reject flag if a format's `value` is not zero, and the true ones always.
@@ -227,7 +228,11 @@ def pack(profile: Profile, word: Word, key_inside: bool) -> Job:
         copies, flag = word.look_up("sharing", _SHARINGS)
         length *= copies
         job.reads |= places.MASKS
-        job.raises |= flag
+        if form.kind in _NORMS and word.operands["sharing"] != Sharing.PUBLIC:
+            # The shared verdict is inside this unit, whose jobs keep their order.
+            job.raises *= word.operands["sharing"] == Sharing.REVEALED
+        else:
+            job.raises |= flag
     if not length:
         return job
 

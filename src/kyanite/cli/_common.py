@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from kyanite._formats.reader import blaming as blaming
-from kyanite._spec.profiles import DEFAULT_PROFILE, SCHEME_PROFILES, TINY_PROFILES
+from kyanite._spec.profiles import DEFAULT_PROFILE, MASKED_PROFILES, SCHEME_PROFILES, TINY_PROFILES
 from kyanite.cli._streams import STDIN, STDOUT, remark
 from kyanite.errors import InputError
 
@@ -37,7 +37,7 @@ def print_json(report: Mapping[str, object]) -> None:
 
 def add_profile_option(
     parser: argparse.ArgumentParser,
-    names: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", "masked"),
+    names: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", *MASKED_PROFILES),
 ) -> None:
     """Add `--profile`."""
     parser.add_argument(

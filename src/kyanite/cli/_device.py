@@ -8,13 +8,13 @@ from collections.abc import Collection
 from kyanite._runtime.device import profile_of
 from kyanite._runtime.schemes import UNCHOSEN, VARIABLE, choose, is_simulator
 from kyanite._spec.names import spelled
-from kyanite._spec.profiles import SCHEME_PROFILES, TINY_PROFILES
+from kyanite._spec.profiles import MASKED_PROFILES, SCHEME_PROFILES, TINY_PROFILES
 from kyanite.errors import UnsupportedAlgorithm
 
 
 def add_device_options(
     parser: argparse.ArgumentParser,
-    profiles: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", "masked"),
+    profiles: Collection[str] = (*SCHEME_PROFILES, *TINY_PROFILES, "hybrid", *MASKED_PROFILES),
 ) -> None:
     """Add `--device`, and `--profile` with those that the command can use."""
     where = parser.add_mutually_exclusive_group()

@@ -20,7 +20,7 @@ from kyanite._formats.text import refuse_wide_text
 from kyanite._programs import shipped, stored
 from kyanite._spec import instructions as isa
 from kyanite._spec.names import spelled
-from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES
+from kyanite._spec.profiles import MASKED_PROFILES, PROFILES, SCHEME_PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, add_profile_option, blaming, open_input
 from kyanite.cli._outputs import Output, check_outputs, write_outputs
 from kyanite.errors import InputError
@@ -38,7 +38,7 @@ def register(subparsers: Subparsers) -> None:
     """Add the command."""
     summary = "assemble a program for the core's program RAM"
     parser = subparsers.add_parser("assemble", help=summary, description=summary)
-    add_profile_option(parser, [*SCHEME_PROFILES, "hybrid", "masked"])
+    add_profile_option(parser, [*SCHEME_PROFILES, "hybrid", *MASKED_PROFILES])
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("file", nargs="?", metavar="FILE", help="a Python file, which is executed")
     source.add_argument("--shipped", metavar="NAME", help="a program such as Kyber768-encaps")

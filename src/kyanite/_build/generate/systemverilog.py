@@ -23,6 +23,7 @@ from kyanite._spec.generated.registers import (
     SecretSink,
     SeedSource,
 )
+from kyanite._spec.masked_rounding import OFFSET_BITS, Multiplier, rounding
 from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import SLOT_KIND_BITS, SlotKind
 from kyanite._spec.saber_formats import SABER_DECODINGS, SABER_ENCODINGS
@@ -133,7 +134,9 @@ def _encoding(row: Encoding) -> str:
     half = 1 << 11 - row.width if row.kind == EncodeKind.KEM_COMPRESS else 0
     numbers = (row.origin, row.origin + DSA_Q * row.centred, row.low, row.high)
     words = ", ".join(f"24'h{number % (1 << 24):06X}" for number in numbers)
-    return f"{_kind_and_width(row)}, {half}, {int(row.gamma2 == GAMMA2[1])}, {words}"
+    multiplier, first, second = rounding(row)
+    masked = f"'{{{_member(multiplier)}, {first}, {second}}}"
+    return f"{_kind_and_width(row)}, {half}, {int(row.gamma2 == GAMMA2[1])}, {words}, {masked}"
 
 
 def _widths(name: str, widths: Iterable[int]) -> str:
@@ -150,6 +153,11 @@ def _formats(profile: Profile) -> list[str]:
     return [
         *_python_enum(DecodeKind, 4),
         *_python_enum(EncodeKind, 4),
+        *_python_enum(Multiplier, 2),
+        *_struct(
+            "rounding",
+            [("multiplier", "multiplier_e"), ("first", OFFSET_BITS), ("second", OFFSET_BITS)],
+        ),
         *_struct(
             "decoding",
             [*_head("decode"), ("value", 20), ("value_plus_q", 23), ("blocks", 3), ("weight", 6)],
@@ -161,6 +169,7 @@ def _formats(profile: Profile) -> list[str]:
                 ("half", 12),
                 ("gamma2", 1),
                 *((name, 24) for name in ("origin", "upper_origin", "low", "high")),
+                ("rounding", "rounding_t"),
             ],
         ),
         *_lookup("decoding", "decode", {key: _decoding(row) for key, row in decodings.items()}),

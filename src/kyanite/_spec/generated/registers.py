@@ -185,6 +185,7 @@ class Operation(IntEnum):
     ROOT_STORE = 30
     KMAC = 31
     KMAC_SHARES = 36
+    DSA_RESHARE = 37
     KDF = 32
     WRAP = 33
     UNWRAP = 34
