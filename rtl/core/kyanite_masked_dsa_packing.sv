@@ -48,7 +48,7 @@ module kyanite_masked_dsa_packing
     clear_job.start = job_i.start && chosen_i && is_clear;
   end
 
-  kyanite_masked_dsa_packer #(.Cfg(Cfg)) u_masked (
+  kyanite_masked_dsa_packer #(.Cfg(Cfg)) u_gadgets (
     .sweep_i      (sweep_i[1:0]),
     .start_i      (job_i.start && chosen_i && !job_i.read_hints),
     .stop_i       (job_i.stop),

@@ -41,3 +41,19 @@ def join(shares):
         assert max(pair) < Q
         plain += encode([(a + b) % Q for a, b in zip(pair[:256], pair[256:], strict=True)])
     return plain + shares[vector:-64] + join(shares[-64:])
+
+
+# The bytes of s₁ and s₂ in an ML-DSA private key, by its length.
+_SMALL_BYTES = {2560: 768, 4032: 1408, 4896: 1440}
+
+
+def split_signing_key(sk, rng):
+    end = 128 + _SMALL_BYTES[len(sk)]
+    small = b"".join(split(piece, rng) for piece in pieces(sk[128:end], 32))
+    return sk[:32] + split(sk[32:64], rng) + sk[64:128] + small + sk[end:]
+
+
+def join_signing_key(shares):
+    (end,) = (160 + 2 * n for length, n in _SMALL_BYTES.items() if length + 32 + n == len(shares))
+    small = b"".join(map(join, pieces(shares[160:end], 64)))
+    return shares[:32] + join(shares[32:96]) + shares[96:160] + small + shares[end:]

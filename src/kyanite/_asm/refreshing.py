@@ -69,6 +69,15 @@ class RefreshingProgram(MaskedDsaProgram):
             fresh.overwrites = given
             return fresh
 
+    def ntt(self, poly: Poly) -> Poly:
+        """The lanes are idle while stored shares are read, so they transform those at once."""
+        result = super().ntt(poly)
+        for at, task in enumerate(self._early_strings):
+            if poly.dsa and poly in task.ops[0].words[-1].writes:
+                self._early_strings.insert(at + 1, self.listing.tasks.pop())
+                break
+        return result
+
     def minus_dot(self, a: Sequence[Poly], b: Sequence[Poly]) -> Poly:
         early = {poly: task for task in self._early_polys for poly in task.ops[0].words[-1].writes}
         if not all(poly in early for poly in a):

@@ -72,8 +72,11 @@ def _lanes(profile: Profile, op: Op) -> Cost:
 
 def _shuffled_lanes(profile: Profile, op: Op) -> Cost:
     """Each pass drains the pipeline."""
-    steps, drain = layer_steps(profile, False), LANE_LATENCY - 1
-    busy = 7 * (steps + drain) if op.words[0].instruction is isa.TRANSFORM else 2 * steps + drain
+    first = op.words[0]
+    dsa = first.reads[0].dsa
+    steps, drain = layer_steps(profile, dsa), LANE_LATENCY - 1
+    layered = first.instruction is isa.TRANSFORM
+    busy = (7 + dsa) * (steps + drain) if layered else 2 * steps + drain
     return Cost(busy, busy + HANDOVER)
 
 

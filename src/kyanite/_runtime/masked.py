@@ -56,6 +56,12 @@ class MaskedDevice(SlotDevice):
         self.require_masked()
         return nothing(self.run("kem_check_dk", level, dk=Shares(dk)))
 
+    def dsa_keygen_shares(self, level: int, seed: bytes | None) -> Result[tuple[bytes, bytes]]:
+        """(pk, the shares of sk) from the shares of a seed, or from the entropy port."""
+        self.require_masked()
+        origin = Port.ENTROPY if seed is None else Shares(seed)
+        return pair(self.run("dsa_keygen", level, seed=origin, sk=Shares()), "pk", "sk")
+
     def reshare(self, shares: bytes) -> Result[bytes]:
         """New shares of whatever `split` takes, made on the core."""
         self.require_masked()

@@ -8,7 +8,7 @@ from kyanite._asm.rom import record
 from kyanite._programs import sources
 from kyanite._spec import instructions as isa
 from kyanite._spec.formats import DECODINGS, ENCODINGS, DecodeFormat, EncodeFormat
-from kyanite._spec.profiles import DEFAULT_PROFILE, PROFILES
+from kyanite._spec.profiles import DEFAULT_PROFILE, MASKED_PROFILES, PROFILES
 from kyanite._spec.saber_formats import SABER_DECODINGS, SABER_ENCODINGS
 
 _INTRODUCTION = f"""\
@@ -121,7 +121,7 @@ def page() -> str:
         ),
         "Values that a masked core unmasks": (
             "The assembler keeps every other value derived from PRIVATE_KEY or SEED in shares.\n\n"
-            + _table(("Program", "What is unmasked"), _declassified("masked"))
+            + _table(("Program", "What is unmasked"), _declassified(*MASKED_PROFILES))
         ),
     }
     return "\n".join(

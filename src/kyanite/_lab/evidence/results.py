@@ -154,7 +154,7 @@ KINDS = {
     ),
     "cycles": Kind(
         "The mean cycles of each operation",
-        (*TINY_PROFILES, *_TIMED, "hybrid", "poly", *_K163, "rlwe"),
+        (*TINY_PROFILES, *_TIMED, "hybrid", "hardened", "poly", *_K163, "rlwe"),
         _SIMULATED,
         _plain(cycles.means),
         on_request=PROFILE_NAMES,

@@ -17,6 +17,7 @@ from kyanite._programs import sources
 from kyanite._runtime.device import Device, get_device
 from kyanite._runtime.slots import SlotDevice
 from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, HashFunction
+from kyanite._spec.algorithms import KEM_SETS
 from kyanite._spec.generated.registers import Operation
 from kyanite._spec.profiles import PROFILES, Profile
 from kyanite.errors import DeviceError
@@ -37,7 +38,7 @@ def seeded(profile: str) -> dict[str, Any]:
 
 
 def means(profile: str) -> dict[str, Any]:
-    """What `kyanite bench` reports, and the random bits that a masked core's commands take."""
+    """What `kyanite bench` reports, and the random bits that a masked core's ML-KEM takes."""
     report = cores.bench(profile, cores.algorithms(profile))
     masked = profile in PROFILES and PROFILES[profile].shares > 1
     return ({"random_bits": _random_bits(PROFILES[profile])} if masked else {}) | {
@@ -61,7 +62,7 @@ def _random_bits(profile: Profile) -> dict[str, int]:
         f"{entry.name} {op}": random_bits(
             record(profile, programs[Operation[f"KEM_{op.upper()}"], entry.level])
         )
-        for entry in coprocessor.parameter_sets(profile)
+        for entry in KEM_SETS
         for op in OPERATIONS[entry.name]
     }
 

@@ -78,6 +78,16 @@ def masking_cost(sheet: Sheet) -> str:
     return table([*heading, f"Times {_label(sheet, 'mid')}", "Random bits"], rows)
 
 
+def hardening_cost(sheet: Sheet) -> str:
+    """`hardened` against `mid`."""
+    unmasked, rows = _operations(sheet, "mid"), []
+    for key, run in _operations(sheet, "hardened").items():
+        ratio = f"{run['mean'] / unmasked[key]['mean']:.1f}" if key in unmasked else None
+        rows.append([key, *_against_budget("hardened", key, run), ratio])
+    heading = ["Operation", _label(sheet, "hardened"), "Wipe", "Budget"]
+    return table([*heading, f"Times {_label(sheet, 'mid')}"], rows)
+
+
 def hashing(sheet: Sheet) -> str:
     """Each function on each size."""
     rows = []

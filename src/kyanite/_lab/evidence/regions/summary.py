@@ -8,12 +8,13 @@ from typing import Any
 from kyanite._lab.evidence.regions.sheet import NOT_MEASURED, Cell, Sheet, number, table
 from kyanite._lab.evidence.results import KINDS, SIZES
 from kyanite._lab.figures.reference import DSA, KEM, OPERATIONS, RIVALS
+from kyanite._spec.profiles import MASKED_PROFILES
 
 
 def headline(sheet: Sheet) -> str:
-    """Area, clock and the middle level's cycles, for `tiny`, the sizes and `masked`."""
+    """Area, clock and the middle level's cycles, for `tiny`, the sizes and the masked cores."""
     rows = []
-    for profile in ("tiny", *SIZES, "masked"):
+    for profile in ("tiny", *SIZES, *MASKED_PROFILES):
         area, clock, cycles = (f"{kind}/{profile}" for kind in ("xilinx", "ecp5", "cycles"))
         size = " / ".join(number(sheet[area].get(key, "?")) for key in ("lut", "dsp", "bram36"))
         mhz = f"{sheet[clock]['mhz']:.0f} MHz" if sheet[clock] else "Not routed"
