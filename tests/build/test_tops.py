@@ -6,7 +6,7 @@ from support.lint import lint
 
 from kyanite._build import external_rams, manifest, models
 from kyanite._build.export import ports
-from kyanite._spec.front_ends import BUSES, WINDOW_BYTES, Attachment
+from kyanite._spec.front_ends import BUSES, Attachment
 from kyanite._spec.operations import of_families
 from kyanite._spec.profiles import PROFILES
 from kyanite.errors import ToolchainError
@@ -76,7 +76,7 @@ def test_every_operation_fits_the_window(profile):
             for argument in row.arguments:
                 length = argument.layout_for(member).length(profile.shares) or 0
                 used[argument.output] += -(-length // 4) * 4
-            assert max(used.values()) <= WINDOW_BYTES, row.name
+            assert max(used.values()) <= profile.window_bytes, row.name
 
 
 @pytest.mark.parametrize("program_ram", [True, False])

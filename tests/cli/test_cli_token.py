@@ -327,6 +327,15 @@ def test_a_reference_is_refused_where_it_does_not_fit(refused):
 
 
 @full_only
+def test_the_hardened_core_signs_with_a_wrapped_key(ok, decapsulates, monkeypatch):
+    monkeypatch.setenv("KYANITE_DEVICE", "sim:hardened")
+    decapsulates()
+    ok("sign", "dsa.ref", "c", "--out", "sig")
+    monkeypatch.setenv("KYANITE_DEVICE", "sim:mid")
+    ok("verify", "dsa.pub", "c", "sig")
+
+
+@full_only
 def test_a_masked_core_opens_the_same_token(ok, refused, decapsulates, move, monkeypatch):
     monkeypatch.setenv("KYANITE_DEVICE", "sim:masked")
     decapsulates()

@@ -33,6 +33,7 @@ RUN_ON = (
     *(SCHEME_PROFILES if FULL else SIZES),
     "hybrid",
     "masked",
+    "hardened",
     "saber",
     *in_full("saber-karatsuba"),
 )
@@ -63,6 +64,7 @@ def runs_on(file, profile):
     # A signature takes the slower sizes long, so there `make test` runs only NIST's.
     sampled = scheme == "ml-dsa" and profile.name != "mid" and source != "acvp"
     sampled |= profile.name == "hybrid" and not scheme.startswith("x")  # the rest of it is `mid`
+    sampled |= profile.name == "hardened" and file != "ml-kem.acvp"  # it has tests of its own
     return has[scheme] and (FULL or not sampled)
 
 

@@ -12,7 +12,7 @@ from kyanite._build.paths import SOURCE_ROOT
 pytestmark = pytest.mark.lint
 
 # Between them, these have every unit and every core.
-BUILDS = ("mid", "masked", "poly", "saber", "saber-karatsuba", "k163", "k163-small", "rlwe")
+BUILDS = ("mid", "hardened", "poly", "saber", "saber-karatsuba", "k163", "k163-small", "rlwe")
 LAYERS = ("pkg", "prim", "units", "core", "bus")
 
 PLANTED = """

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 #: A build without DMA answers in 64 KiB: the registers at zero, and a RAM at each of these bases.
 WINDOW_ADDRESS_BITS = 16
 INPUT_BASE, OUTPUT_BASE = 0x4000, 0x8000
-#: The size of each RAM.
+#: The size of each RAM, unless a profile needs twice that.
 WINDOW_BYTES = 0x2000
 
 

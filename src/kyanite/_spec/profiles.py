@@ -7,6 +7,7 @@ from enum import Enum
 
 from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
+from kyanite._spec.front_ends import WINDOW_BYTES
 from kyanite._spec.rows import Family
 from kyanite._spec.units import Arithmetic, Channel, Curve, Packer, Ring, Sampler, Sponge, Tiles
 
@@ -39,6 +40,7 @@ class Profile:
     memory_banks: int = 2  # in each part of the polynomial memory
     memory_ports: int = 2
     stash_bytes: int = 8192  # 0 leaves out the stash
+    window_bytes: int = WINDOW_BYTES  # of each buffer RAM, in a build without DMA
     staging_rows: int = 0  # beats of input that a DMA fetches ahead; 0 also leaves out the queue
     block_rom_words: int = 8192  # of microcode in block RAM; the rest is left to synthesis
     block_rom_twiddles: bool = False  # the twiddles are meant for block RAM too
@@ -232,6 +234,7 @@ _HARDENED = replace(
     lanes=4,
     tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 32, 32)),
     stash_bytes=16384,  # for a slot's key in shares, beside the public key that is hashed
+    window_bytes=2 * WINDOW_BYTES,
     block_rom_words=8192,
     block_rom_twiddles=True,
 )

@@ -231,6 +231,17 @@ def test_a_profile_that_lacks_a_scheme(inputs, tmp_path, profile):
     assert read("result") == read("sent")
 
 
+@pytest.mark.skipif(not FULL, reason="builds another model")
+def test_the_hardened_core_serves_both_schemes(inputs, plain, tmp_path):
+    core = on_core(tmp_path, profile="hardened")
+    run(core, COMMANDS["decap"])
+    assert read("result") == read("sent")
+    run(core, COMMANDS["verify"])
+    run(core, "genpkey -algorithm ML-DSA-87 -out large -outpubkey large.pub")
+    run(core, "pkeyutl -sign -inkey large -in ct -out result")
+    run(plain, "pkeyutl -verify -inkey large.pub -pubin -in ct -sigfile result")
+
+
 def test_the_sanitizer_finds_a_planted_leak(plain):
     done = sanitized(plain.folder, fault="leak", at=1).attempt(*COMMANDS["genpkey"].split())
     assert done.returncode == SANITIZER_STATUS and "LeakSanitizer" in done.stderr

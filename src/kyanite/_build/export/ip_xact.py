@@ -13,7 +13,8 @@ from kyanite._build.export import packaging
 from kyanite._build.export.design import Design
 from kyanite._build.export.ports import Port
 from kyanite._build.paths import SOURCE_ROOT
-from kyanite._spec.front_ends import INPUT_BASE, OUTPUT_BASE, WINDOW_BYTES
+from kyanite._spec.front_ends import INPUT_BASE, OUTPUT_BASE
+from kyanite._spec.profiles import PROFILES
 
 _NAMESPACE = "http://www.accellera.org/XMLSchema/IPXACT/1685-2014"
 
@@ -70,8 +71,9 @@ def component(design: Design) -> str:
     if design.bus.dma:
         _add(_bus(buses, "m_axi", design.ports), "master")
     else:
-        _ram(memory_maps[0], "input", INPUT_BASE, "write-only")
-        _ram(memory_maps[0], "output", OUTPUT_BASE, "read-only")
+        size = PROFILES[design.name].window_bytes
+        _ram(memory_maps[0], "input", INPUT_BASE, size, "write-only")
+        _ram(memory_maps[0], "output", OUTPUT_BASE, size, "read-only")
     root.append(memory_maps)
     _model(root, design)
     sources = _add(root, "fileSets/fileSet")
@@ -100,9 +102,9 @@ def _registers(identity: Mapping[str, str], register_map: Path) -> Element:
         return ElementTree.parse(path).getroot()
 
 
-def _ram(memory_map: Element, name: str, base: int, access: str) -> None:
+def _ram(memory_map: Element, name: str, base: int, size: int, access: str) -> None:
     block = _add(memory_map, "addressBlock")
-    place = {"baseAddress": f"'h{base:x}", "range": f"'h{WINDOW_BYTES:x}", "width": "32"}
+    place = {"baseAddress": f"'h{base:x}", "range": f"'h{size:x}", "width": "32"}
     for tag, text in {"name": name, **place, "usage": "memory", "access": access}.items():
         _add(block, tag, text)
 

@@ -69,13 +69,13 @@ def _twiddle_rows(profile: Profile) -> list[str]:
     ]
 
 
-def _window() -> list[str]:
+def _window(profile: Profile) -> list[str]:
     streaming = operations.BY_NAME["hash"].code
     return [
         "  // The window of a build without DMA, and the operation whose output may outgrow it.",
         f"  localparam logic [31:0] InputBase = 32'h{front_ends.INPUT_BASE:X};",
         f"  localparam logic [31:0] OutputBase = 32'h{front_ends.OUTPUT_BASE:X};",
-        f"  localparam int unsigned WindowBytes = {front_ends.WINDOW_BYTES};",
+        f"  localparam int unsigned WindowBytes = {profile.window_bytes};",
         f"  localparam int unsigned StreamingOperation = {streaming};",
         "",
     ]
@@ -96,7 +96,7 @@ def package(profile: Profile) -> str:
         f"  localparam int unsigned ProfileShares = {profile.shares};  // for packages' types",
         f"  localparam int unsigned AllRows = {all_rows};",
         "",
-        *_window(),
+        *_window(profile),
         *([] if Ring.SABER in profile.rings else _twiddle_rows(profile)),
         "endpackage",
     )

@@ -10,14 +10,13 @@ import kyanite
 from kyanite import microcode
 from kyanite._asm.randomness import random_bits
 from kyanite._asm.rom import record
-from kyanite._lab.bench import coprocessor, cores
+from kyanite._lab.bench import cores
 from kyanite._lab.figures.reference import OPERATIONS
 from kyanite._lab.trace.commands import prepare
 from kyanite._programs import sources
 from kyanite._runtime.device import Device, get_device
 from kyanite._runtime.slots import SlotDevice
 from kyanite._spec.algorithms import DSA_SETS, HASH_FUNCTIONS, KEM_SETS, HashFunction
-from kyanite._spec.algorithms import KEM_SETS
 from kyanite._spec.generated.registers import Operation
 from kyanite._spec.profiles import PROFILES, Profile
 from kyanite.errors import DeviceError

@@ -5,7 +5,17 @@ import hashlib
 import itertools
 
 import pytest
-from support import DSA_NAMES, DSA_ORACLES, FULL, LEVELS, flip, full_only, in_full, refused, set_bits
+from support import (
+    DSA_NAMES,
+    DSA_ORACLES,
+    FULL,
+    LEVELS,
+    flip,
+    full_only,
+    in_full,
+    refused,
+    set_bits,
+)
 from support import sign_counting_attempts as sign_counting
 from support.shares import join_signing_key, split, split_signing_key
 

@@ -14,6 +14,7 @@ REGIONS: dict[str, Callable[..., str]] = {
     "cycles": cycles.side_by_side,
     "figure": summary.figure,
     "fuzz": checks.fuzz,
+    "hardening-cost": cycles.hardening_cost,
     "hashing": cycles.hashing,
     "headline": summary.headline,
     "headline-claim": summary.headline_claim,
