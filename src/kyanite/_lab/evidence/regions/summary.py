@@ -62,7 +62,7 @@ def plot(sheet: Sheet) -> str:
     """Area against latency, which `make renew` draws."""
     for result in sheet.ledger.results:
         runs = result.entry.data["operations"] if result.kind == "cycles" and result.entry else {}
-        if f"{KEM} keygen" in runs or f"{DSA} keygen" in runs:
+        if f"{KEM} keygen" in runs or f"{DSA} verify" in runs:
             sheet.draws_on(result.name, f"xilinx/{result.subject}")
     return "![Area against latency](figures.svg)"
 
