@@ -19,6 +19,10 @@ pytest_plugins = [
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+# The assembler and the oracles make millions of small objects, and next to no cycles.
+gc.set_threshold(100_000)
+
+
 def pytest_collection_finish():
     # What collection imported lives to the end, and need not be searched for cycles again.
     gc.freeze()

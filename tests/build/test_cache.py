@@ -224,3 +224,9 @@ def test_a_tool_on_path_is_used_only_at_a_suitable_version(
     else:
         with pytest.raises(ToolchainError, match="KYANITE_NO_DOWNLOAD"):
             toolchain.find(tool)
+
+
+def test_a_tool_comes_without_what_only_an_unwanted_package_needs():
+    tool = toolchain.Tool("a-1", "1.0", companions=("b=2",), without=("viewer",))
+    asks = {"a-1": ["viewer", "c >=1,<2", "__glibc"], "b": [], "c": ["a-1 1.*"], "gui": []}
+    assert toolchain._needed(tool, asks | {"viewer": ["gui", "c"]}) == {"a-1", "b", "c"}

@@ -15,7 +15,8 @@ FIRMWARE = ROOT / "firmware"
 BOARD = ROOT / "sim" / "board.cpp"
 
 # The package with the version in its name is the bare compiler, with no sysroot for the host.
-CLANG = toolchain.Tool("clang-22", "22.1", companions=("lld=22.1",))
+# The firmware is freestanding, so it needs none of the host's run-time libraries.
+CLANG = toolchain.Tool("clang-22", "22.1", companions=("lld=22.1",), without=("compiler-rt22",))
 
 _PROCESSOR = Path(pythondata_cpu_vexriscv.data_location) / "VexRiscv_Full.v"
 _DRIVER = models.DRIVER_SOURCES[0].parent

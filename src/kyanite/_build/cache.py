@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import shutil
 import zlib
 from collections.abc import Callable
@@ -18,7 +19,8 @@ from kyanite.errors import ToolchainError
 # a conda environment cannot be moved.
 _MARKER = ".complete"
 
-_Fingerprint = Callable[[Path], int]
+# Of a path as a string: a tool has ten thousand files, and pathlib would take most of the time.
+_Fingerprint = Callable[[str], int]
 
 
 def entry(kind: str, name: str, content: object) -> Path:
@@ -32,7 +34,7 @@ def ensure(folder: Path, fill: Callable[[Path], None], *, installed: bool = Fals
 
     An `installed` tool is too large to read each time, so only the sizes of its files are checked.
     """
-    fingerprint = _size if installed else _checksum
+    fingerprint: _Fingerprint = os.path.getsize if installed else _checksum
     try:
         if not _is_whole(folder, fingerprint, installed):
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -55,26 +57,22 @@ def _is_whole(folder: Path, fingerprint: _Fingerprint, installed: bool) -> bool:
         listing = (folder / _MARKER).read_bytes()
         # Earlier releases left the marker empty, and their tools may not be there to fetch again.
         files = {} if installed and not listing else json.loads(listing)
-        return all(fingerprint(folder / name) == value for name, value in files.items())
+        return all(fingerprint(f"{folder}/{name}") == value for name, value in files.items())
     except (OSError, ValueError, AttributeError):
         return False
 
 
 def _seal(folder: Path, fingerprint: _Fingerprint) -> None:
-    # Python rewrites its bytecode at will.
-    files = {
-        str(path.relative_to(folder)): fingerprint(path)
-        for path in folder.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts[len(folder.parts) :]
-    }
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        if "__pycache__" in folders:  # Python rewrites its bytecode at will
+            folders.remove("__pycache__")
+        for path in filter(os.path.isfile, (f"{parent}/{name}" for name in names)):
+            files[path.removeprefix(f"{folder}/")] = fingerprint(path)
     draft = folder / f"{_MARKER}.draft"
     draft.write_text(json.dumps(files), encoding="utf-8")
     draft.replace(folder / _MARKER)
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size
-
-
-def _checksum(path: Path) -> int:
-    return zlib.crc32(path.read_bytes())
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())

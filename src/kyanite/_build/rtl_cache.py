@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
@@ -21,12 +22,12 @@ _IMPORTED = time.time()
 
 def kept(build: object, make: Callable[[], dict[str, str]]) -> dict[str, str]:
     """What `make` returns, which may depend only on `build`, rtl/ and the code that makes RTL."""
-    code = [path for name in _MAKERS for path in (_PACKAGE / name).rglob("*.py")]
+    code = [path for name in _MAKERS for path in _files(_PACKAGE / name) if path.endswith(".py")]
     # This process may still be running what an edited file held before.
-    if any(path.stat().st_mtime > _IMPORTED for path in code):
+    if any(Path(path).stat().st_mtime > _IMPORTED for path in code):
         return make()
-    written = [path for path in (SOURCE_ROOT / "rtl").rglob("*") if path.is_file()]
-    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(code + written)]
+    paths = sorted([*code, *_files(SOURCE_ROOT / "rtl")])
+    digests = [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths]
     described = json.dumps(build, default=_plain)
 
     def fill(folder: Path) -> None:
@@ -38,6 +39,13 @@ def kept(build: object, make: Callable[[], dict[str, str]]) -> dict[str, str]:
         return make()
     sources: dict[str, str] = json.loads((folder / _FILE).read_text(encoding="utf-8"))
     return sources
+
+
+def _files(folder: Path) -> Iterator[str]:
+    """As strings: each new device comes here, and `Path.rglob` is slow."""
+    for parent, _, names in os.walk(folder):
+        if not parent.endswith("__pycache__"):
+            yield from filter(os.path.isfile, (f"{parent}/{name}" for name in names))
 
 
 def _plain(value: object) -> object:

@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ class Tool:
     version_flag: str = "--version"
     newer_is_fine: bool = True
     companions: tuple[str, ...] = ()
+    #: Packages that it asks for and that Kyanite has no use for.
+    without: tuple[str, ...] = ()
 
     @property
     def specs(self) -> list[str]:
@@ -42,8 +44,8 @@ class Tool:
 
 # The companions are the compression libraries that FST waveforms need.
 VERILATOR = Tool("verilator", "5.052", companions=("lz4-c", "zlib"))
-# Cell counts move between versions.
-YOSYS = Tool("yosys", "0.69", newer_is_fine=False)
+# Cell counts move between versions. Graphviz, which only `show` runs, would bring all of GTK.
+YOSYS = Tool("yosys", "0.69", newer_is_fine=False, without=("graphviz",))
 ICARUS = Tool("iverilog", "13.0", version_flag="-V")
 OPENSSL = Tool("openssl", "3.5", version_flag="version")
 NGINX = Tool("nginx", "1.31", version_flag="-v")
@@ -167,7 +169,7 @@ def _install(tool: Tool, prefix: Path) -> None:
     try:
         # On a thread of its own, because the caller may be inside an event loop, as a notebook is.
         with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
-            task = loop.create_task(_solve_and_install(tool.specs, prefix))
+            task = loop.create_task(_solve_and_install(tool, prefix))
             try:
                 pool.submit(loop.run_until_complete, task).result()
             finally:
@@ -176,17 +178,31 @@ def _install(tool: Tool, prefix: Path) -> None:
         raise ToolchainError(f"cannot install {tool.name} from conda-forge: {error}") from error
 
 
-async def _solve_and_install(specs: Sequence[str], prefix: Path) -> None:
+async def _solve_and_install(tool: Tool, prefix: Path) -> None:
     # Imported here, as most runs install nothing.
     import rattler
 
     downloads = cache_root() / "downloads"
     records = await rattler.solve(
         ["conda-forge"],
-        specs,
+        tool.specs,
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
+    asks = {record.name.normalized: record.depends for record in records}
+    needed = _needed(tool, asks)
+    records = [record for record in records if record.name.normalized in needed]
     await rattler.install(
         records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty()
     )
+
+
+def _needed(tool: Tool, asks: Mapping[str, Sequence[str]]) -> set[str]:
+    """The tool's packages, and all that they ask for other than through `tool.without`."""
+    needed, specs = set(), tool.specs
+    while specs:
+        name = re.split(r"[^\w.-]", specs.pop())[0].lower()
+        if name in asks and name not in needed and name not in tool.without:
+            needed.add(name)
+            specs += asks[name]
+    return needed

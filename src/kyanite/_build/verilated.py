@@ -79,13 +79,16 @@ class Compiler:
         """The flags for a unit that includes a design's headers."""
         if optimisation == "-O0":  # one precompiled header serves every level but this
             return [optimisation]
+        return [optimisation, "-include", str(self._prelude)]
 
+    @cached_property
+    def _prelude(self) -> Path:
         def fill(folder: Path) -> None:
             (folder / "prelude.h").write_text(_PRELUDE)
             toolchain.run(self.path, *self._flags, "-O1", "-c", "prelude.h", cwd=folder)
 
         folder = cache.ensure(cache.entry("models", "prelude", [self.key, _PRELUDE]), fill)
-        return [optimisation, "-include", str(folder / "prelude.h")]
+        return folder / "prelude.h"
 
     def translate(self, source: Path, folder: Path, *flags: str) -> Path:
         """Compile one file of C++ into `folder`."""
