@@ -1,6 +1,6 @@
 """Builds a test in C with the driver and a simulated core, and runs it under sanitizers."""
 
-from kyanite._build import cache, host_library, models, toolchain
+from kyanite._build import c_objects, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import PROFILES
@@ -16,29 +16,13 @@ _FLAGS = (
 _STATIC = ("-static-libasan", "-static-libubsan", "-static-libstdc++")
 
 
-def _compiler():
-    return toolchain.compiler(toolchain.find(toolchain.VERILATOR))
-
-
-def _driver_objects(driver):
-    sources = [driver / path.name for path in models.DRIVER_SOURCES]
-    texts = [path.read_text() for path in (*sources, *sorted(driver.glob("*.h")))]
-
-    def fill(folder):
-        toolchain.run(_compiler(), *_FLAGS, "-c", *toolchain.as_c(*sources)[:-2], cwd=folder)
-
-    entry = cache.entry("tests", "driver", [texts, _FLAGS, str(_compiler())])
-    return sorted(cache.ensure(entry, fill).glob("*.o"))
-
-
 def _build(folder, sources, flags=(), driver=DRIVER, libraries=()):
-    included = (driver, PLATFORM, SOURCE_ROOT / "sim", TESTS / "sw")
-    toolchain.run(
-        _compiler(),
-        *(*_FLAGS, *_STATIC, *flags, *(f"-I{path}" for path in included)),
-        *(*toolchain.as_c(*sources), *_driver_objects(driver)),
-        *(*libraries, "-o", folder / "test"),
-    )
+    compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
+    common = [*_FLAGS, *(f"-I{p}" for p in (driver, PLATFORM, SOURCE_ROOT / "sim", TESTS / "sw"))]
+    own = [driver / path.name for path in models.DRIVER_SOURCES]
+    objects = c_objects.compiled(compiler, sources, [*common, *flags])
+    objects += c_objects.compiled(compiler, own, common)
+    toolchain.run(compiler, *_FLAGS, *_STATIC, *flags, *objects, *libraries, "-o", folder / "test")
     return folder / "test"
 
 
@@ -47,7 +31,10 @@ def build_on_platform(folder, source):
     return _build(folder, [source, *host_library.PLATFORM_SOURCES], ["-pthread"])
 
 
-def assert_passes(folder, profile, *sources, flags=(), driver=DRIVER, attachment=_DEFAULT):
+def assert_passes(
+    folder, profile, *sources, flags=(), libraries=(), driver=DRIVER, attachment=_DEFAULT
+):
     """`sources` may include tests/sw/check.h. `driver` is a changed copy of sw/driver."""
     model = models.build_profile(PROFILES[profile], attachment)
-    assert toolchain.run(_build(folder, sources, flags, driver, [model])) == "passed\n"
+    program = _build(folder, sources, flags, driver, [*libraries, model])
+    assert toolchain.run(program) == "passed\n"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kyanite._build import cache, host_library, models, toolchain
+from kyanite._build import c_objects, cache, host_library, models, toolchain
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._spec.profiles import Profile
 from kyanite.errors import ToolchainError
@@ -51,10 +51,10 @@ def build(
     if profile:
         options += [*_MODEL_FLAGS, f'-DKYANITE_SIM_PROFILE="{profile.name}"']
     search_path = f"$ORIGIN:{libcrypto.parent}"
-    options += ["-Xlinker", f"-rpath={search_path}"]
     read = dict.fromkeys((*own, *sources, *host_library.headers()))
     texts = [path.read_text("utf-8") for path in read]
-    key = [module.file, model and model.parent.name, texts, options, str(libcrypto.resolve())]
+    openssl = str(libcrypto.resolve())
+    key = [module.file, model and model.parent.name, texts, options, search_path, openssl]
 
     def fill(folder: Path) -> None:
         if model:
@@ -62,12 +62,13 @@ def build(
             compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
         else:
             compiler = toolchain.c_compiler()
+        flags = [*options, *(f"-I{each}" for each in included)]
         toolchain.run(
             compiler,
             *options,
-            *(f"-I{each}" for each in included),
+            *("-Xlinker", f"-rpath={search_path}"),
             *(f"-Wl,--version-script={path}" for path in own if path.suffix == ".map"),
-            *toolchain.as_c(*sources),
+            *c_objects.compiled(compiler, sources, flags, openssl),
             libcrypto,
             *[f"-L{folder}", f"-l:{module.model}"] * bool(model),
             *("-ldl", "-o", folder / module.file),

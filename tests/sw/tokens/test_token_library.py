@@ -32,9 +32,10 @@ def folder(tmp_path_factory):
             *(*platform, host_library.SIMULATOR_BACKEND),
             flags=[
                 *(*includes, f"-I{token_library.FOLDER}", '-DKYANITE_SIM_PROFILE="mid"'),
-                *("-pthread", "-Wl,--no-as-needed", libcrypto, f"-Wl,-rpath,{libcrypto.parent}"),
+                *("-pthread", "-Wl,--no-as-needed", f"-Wl,-rpath,{libcrypto.parent}"),
                 *(f"-Wl,--wrap={name}" for name in _WRAPPED),
             ],
+            libraries=[libcrypto],
         )
     return folder
 
