@@ -35,6 +35,7 @@ def signer():
     return mldsa.MLDSA44PrivateKey.from_seed_bytes(SEED)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("level", range(3))
 def test_key_exchange(level):
     private_class, public_class = KEM_CLASSES[level]
@@ -49,6 +50,7 @@ def test_key_exchange(level):
     assert key.public_key().encapsulate()[0] != secret
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("level", range(3))
 def test_signature(level):
     private_class, public_class = DSA_CLASSES[level]

@@ -22,6 +22,7 @@ def store():
     return KeyStore()
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("algorithm", KEM_NAMES + DSA_NAMES)
 def test_generated_keys_work_and_differ(store, algorithm):
     rights = Rights.USE | Rights.EXPORT

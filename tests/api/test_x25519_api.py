@@ -72,6 +72,7 @@ def test_a_named_device_comes_before_the_hybrid_simulator(monkeypatch):
         X25519PrivateKey.generate()
 
 
+@pytest.mark.sampled(3, among="X25519")
 def test_the_hsm_derives_wraps_and_uses_both_kinds():
     hsm, usable = HSM(profile="hybrid"), Rights.USE | Rights.EXPORT
     hsm.load_root(0, SEED)
@@ -98,6 +99,7 @@ def test_the_hsm_derives_wraps_and_uses_both_kinds():
         HSM().kdf(0, b"", 1, "X-Wing")
 
 
+@pytest.mark.sampled(3, among="X25519")
 def test_the_key_commands(cli):
     def succeeds(command):
         status, _, err = cli(*command.split())
@@ -151,6 +153,7 @@ def test_the_examples_in_the_manual():
     exec(first + second, {})
 
 
+@pytest.mark.sampled(3, among="X25519")
 def test_the_example_agrees(capsys):
     runpy.run_path(str(SOURCE_ROOT / "examples" / "hybrid_exchange.py"))["main"]()
     assert {"X-Wing", "public_key", "encaps", "decaps", "Both"} <= {

@@ -29,6 +29,7 @@ def unpacked_in_each_attempt(lines):
     return {line.operands["format"] for line in attempt if line.instruction is isa.UNPACK}
 
 
+@pytest.mark.sampled(1, among="tight programs")
 def test_less_memory_means_more_recomputation():
     more, fewer, fewest = (
         unpacked_in_each_attempt(assemble(with_tiles(*tiles), SIGN_87))
@@ -63,6 +64,7 @@ def test_what_cannot_fit_is_refused_with_its_line(profile, command, cause):
         assemble(profile, command)
 
 
+@pytest.mark.sampled(1, among="tight programs")
 def test_the_wait_checker_sees_bytes_kept_on_a_key_that_is_still_unread(monkeypatch):
     def check():
         profile = PROFILES["tiny-dsa"]

@@ -141,6 +141,7 @@ def test_random_programs_that_mix_the_schemes(rng, profile):
     assert len(refusals) <= count // 2, refusals
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_a_sampler_does_not_overtake_the_other_schemes_pass(rng, profile):
     """The first odd ML-KEM tile to come free is half of one that ML-DSA is still adding up."""
@@ -209,6 +210,7 @@ def test_a_transform_from_before_the_loop_lasts_through_every_attempt():
     assert retried
 
 
+@pytest.mark.sampled(1, among="tight programs")
 def test_a_long_program_fits_by_calling_what_it_repeats():
     def program(p):
         state = p.copy(p.buffer(Buffer.SEED, 32))

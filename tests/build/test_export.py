@@ -36,6 +36,7 @@ def test_the_export_is_the_rtl_that_is_simulated(cli, tmp_path):
     assert "## COMMAND" in (folder / "docs" / "registers.md").read_text()
 
 
+@full_only
 def test_the_exported_driver_compiles_alone(cli, tmp_path):
     assert cli("export", ".").status == 0
     compiler = toolchain.compiler(toolchain.find(toolchain.VERILATOR))
@@ -73,6 +74,7 @@ def test_the_exported_manual_has_no_dead_links(cli, tmp_path, profile):
         assert not anchor or anchor in anchors, f"{page.name} links to {name}#{anchor}"
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_the_integration_guide_names_every_port(cli, tmp_path):
     assert cli("export", ".").status == 0
     top = next(tmp_path.rglob("kyanite_top.sv")).read_text()
@@ -163,6 +165,7 @@ def test_an_earlier_export_is_replaced_and_added_files_stay(cli, tmp_path):
     assert contents(tmp_path / "ip") == contents(tmp_path / "fresh")
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_an_edited_export_is_left_alone(cli, tmp_path):
     assert cli("export", "ip").status == 0
     next((tmp_path / "ip").rglob("kyanite_ram.sv")).write_text("// SRAM macros")
@@ -181,6 +184,7 @@ def test_a_foreign_folder_or_a_file_is_left_alone(cli, tmp_path, target, cause):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_a_manifest_cannot_remove_files_outside_its_folder(cli, tmp_path):
     (tmp_path / "mine").write_bytes(b"mine")
     (tmp_path / "ip").mkdir()

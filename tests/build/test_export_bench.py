@@ -62,7 +62,7 @@ def poly(tmp_path_factory):
     return exported(tmp_path_factory.mktemp("poly"), "poly --verilog --address-bits 64 --axprot 2")
 
 
-@pytest.mark.sampled(1)
+@full_only
 @pytest.mark.parametrize(
     ("right", "wrong", "cause"),
     [

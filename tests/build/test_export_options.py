@@ -26,6 +26,7 @@ def top_ports(folder, top):
     return ports.read((path.read_text() for path in sources(folder)), top)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("profile", ["masked --bus ahb", "saber-karatsuba", "k163", "rlwe"])
 def test_the_prefix_is_on_all_that_could_collide(tmp_path, profile):
     exported(tmp_path, f"{profile} --prefix My_ip2")
@@ -42,6 +43,7 @@ def test_the_prefix_is_on_all_that_could_collide(tmp_path, profile):
     assert listed == sources(tmp_path)
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_the_manual_takes_the_prefix_and_the_driver_does_not(tmp_path):
     plain, named = exported(tmp_path / "a", "mid"), exported(tmp_path / "b", "mid --prefix pqc")
     pages = "".join(page.read_text() for page in named.rglob("*.md"))
@@ -91,6 +93,7 @@ def test_a_choice_that_makes_no_sense_is_refused(cli, tmp_path, options, cause):
     assert not (tmp_path / "ip").exists()
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_the_readme_has_the_command_that_makes_the_same_export(tmp_path):
     first = exported(tmp_path / "a", f"{EVERYTHING} --no-program-ram")
     [options] = re.findall(r"kyanite export --profile (.*) DIR", (first / "README.md").read_text())

@@ -19,11 +19,13 @@ def verilator():
     return toolchain.find(toolchain.VERILATOR)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", PROFILE_NAMES)
 def test_the_exported_rtl_is_lint_clean(profile):
     assert "%Warning" not in lint(profile, lambda folder: export(profile, folder))
 
 
+@pytest.mark.sampled(1, among="compilers' warnings")
 @pytest.mark.parametrize("optimisation", ["-Os", *in_full("-O0", "-O2")])
 def test_the_drivers_link_with_no_library(verilator, optimisation, tmp_path):
     log = toolchain.run(
@@ -36,6 +38,7 @@ def test_the_drivers_link_with_no_library(verilator, optimisation, tmp_path):
     assert log == ""
 
 
+@pytest.mark.sampled(1, among="compilers' warnings")
 def test_the_harness_compiles_without_warnings(verilator, tmp_path):
     puppet = SOURCE_ROOT / "tests" / "support" / "bus_puppet.sv"
     flags = ("--cc", "--prefix", "Vtop", "--top-module", models.TOP, "--Mdir", tmp_path)

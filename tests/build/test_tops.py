@@ -32,6 +32,7 @@ def lint_top(profile, chosen, *flags):
     return lint([profile, chosen], write, *flags)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.lint
 @pytest.mark.parametrize(("profile", "chosen"), LINTED, ids=lambda v: getattr(v, "bus", v))
 def test_every_top_is_lint_clean(profile, chosen):

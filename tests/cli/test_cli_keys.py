@@ -112,6 +112,7 @@ def test_external_mu(cli, files):
     assert cli("verify", "dsa.pub", "mu", "sig", "--mu").status == 1
 
 
+@pytest.mark.sampled(2, among="terminals")
 def test_passwords_from_the_environment_and_a_file(cli, files, monkeypatch):
     monkeypatch.setenv("KYANITE_PASSWORD", "café")
     assert cli("keygen", "mldsa44", "--der", "--out", "key", "--pub", "pub").status == 0
@@ -125,6 +126,7 @@ def test_passwords_from_the_environment_and_a_file(cli, files, monkeypatch):
     key.public_key().verify(folder()["sig"], b"message")
 
 
+@pytest.mark.sampled(2, among="terminals")
 def test_a_password_from_a_prompt(files):
     ours, terminal = pty.openpty()
     command = [KYANITE, "keygen", "ML-DSA-44", "--out", "key", "--encrypt"]

@@ -76,6 +76,7 @@ KEYS = {
 }
 
 
+@pytest.mark.sampled(6)
 @pytest.mark.parametrize("form", KEYS)
 def test_a_key_in_any_form_is_replaced_only_by_force(cli, files, form):
     Path("out").write_bytes(key := KEYS[form]())
@@ -95,7 +96,7 @@ def test_other_files_are_replaced(files, rng):
         assert Path("out").read_bytes() == b"new"
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     "command",
     [
@@ -112,7 +113,7 @@ def test_a_redirected_input_is_no_output(files, command):
     assert folder() == files
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("out", ["- >>", "/dev/stdout >>", "/dev/fd/3 3>>", "link >>", "log >>"])
 def test_a_redirected_output_is_added_to(files, out):
     Path("log").write_bytes(b"earlier")
@@ -128,7 +129,7 @@ def test_text_keeps_out_of_data_on_standard_output(cli):
     assert result.stderr.count(b"\n") > 10
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("command", "status"),
     [
@@ -146,6 +147,7 @@ def test_closed_and_failing_streams(files, command, status):
     assert b"Traceback" not in result.stderr and b"Exception" not in result.stderr
 
 
+@pytest.mark.sampled(2, among="terminals")
 def test_ctrl_c_during_a_message(files):
     command = [KYANITE, "sign", "dsa.pem", "-", "--out", "new"]
     with subprocess.Popen(

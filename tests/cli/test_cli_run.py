@@ -123,6 +123,7 @@ def test_the_line_limit(run):
     assert answers[2]["error"] == "line 3: longer than the limit of 16 MiB"
 
 
+@pytest.mark.sampled(2, among="terminals")
 def test_a_line_without_end_stops_the_run(cli):
     Path("bomb.gz").write_bytes(gzip.compress(bytes(1 << 22)) * 4096)  # 16 GiB
     status, _, err = cli("run", "bomb.gz")

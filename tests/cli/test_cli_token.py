@@ -149,6 +149,7 @@ def test_a_message_that_cannot_be_read_gives_no_signature(ok):
     assert signature == ML_DSA_44._sign_internal(SK, b"ab", bytes(32))
 
 
+@pytest.mark.sampled(2, among="token commands")
 def test_only_keys_born_for_it_move_and_certificates_go_along(ok, cli, refused, move, monkeypatch):
     signer, name = ed25519.Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=a")
     day = datetime.datetime(2026, 1, 1)
@@ -184,6 +185,7 @@ def test_only_keys_born_for_it_move_and_certificates_go_along(ok, cli, refused, 
     assert "lacks this key" in refused("sign", "dsa.ref", "c", "--out", "sig")
 
 
+@pytest.mark.sampled(2, among="token commands")
 def test_pins_change_and_the_keys_stay(ok, refused, decapsulates, monkeypatch):
     before = snapshot()
     monkeypatch.setenv("KYANITE_NEW_PIN", "abc")
@@ -244,6 +246,7 @@ def test_init_makes_a_private_root_and_replaces_nothing(ok, refused, monkeypatch
     assert "chmod 600" in refused("token", "identity", "--out", "device.pem")
 
 
+@pytest.mark.sampled(2, among="token commands")
 def test_damage_to_one_file_costs_one_key(ok, cli, refused, decapsulates):
     path, sign = file_of(ok, "dsa"), ("sign", "dsa.ref", "c", "--out", "sig")
     good, other = path.read_bytes(), file_of(ok, "kem").read_bytes()
@@ -276,6 +279,7 @@ def test_a_lost_index_hides_no_key_from_the_commands(ok, decapsulates):
     assert ok("token", "delete", "dsa").count("Deleted") == 2
 
 
+@pytest.mark.sampled(2, among="token commands")
 def test_a_label_is_only_text(ok, refused):
     labels = ["../../x", "007", "a\nb\x1b[2J", "[bold]é", "0" * 32]
     for index, label in enumerate(labels):
@@ -299,6 +303,7 @@ def test_no_key_is_overwritten_or_half_made(refused):
         assert "holds a key" in refused(*DECAPS[:-1], spared)
 
 
+@pytest.mark.sampled(2, among="token commands")
 def test_import_takes_a_seed_and_says_why_it_takes_nothing_else(ok, refused):
     files = key_folder.fill_folder()
     ok("token", "import", "kem.pem", "--label", "mine", "--out", "mine.ref", "--pub", "mine.pub")

@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES, full_only
+from support import DSA_ORACLES, FULL, KEM_ORACLES, full_only, in_full
 from support import serial_line as protocol
+from support.board import some_on_the_board
 from support.c_programs import build_on_platform
 from support.line_proxy import Line, Unplug
 
@@ -132,6 +133,7 @@ def test_a_core_that_never_ends_a_command_times_out(interrupt):
         Device(line.name).run("hash", 0)
 
 
+@pytest.mark.sampled(4)
 def test_a_stranger_is_named_in_c_and_by_the_command(stranger, c_program, cli, signed):
     answer, cause = stranger
     with Line(request=answer) as line:
@@ -182,6 +184,7 @@ Device(sys.argv[1])
     assert b"DeviceUnavailable: cannot open" in done.stderr and b"denied; join" in done.stderr
 
 
+@some_on_the_board
 def test_a_line_that_is_cut_at_any_frame_gives_no_result(board, c_program):
     with Line(board) as line:
         assert in_c(c_program, line.name) == (0, DIGEST.hex())
@@ -193,7 +196,8 @@ def test_a_line_that_is_cut_at_any_frame_gives_no_result(board, c_program):
     assert hashes.sha3_256(b"abc", device=board) == DIGEST
 
 
-@pytest.mark.parametrize("way", ["command", "provider"])
+@some_on_the_board
+@pytest.mark.parametrize("way", ["command", *in_full("provider")])
 def test_a_verification_that_loses_its_verdict_is_not_valid(board, cli, signed, way):
     """The signature is good, so the core's verdict is "valid". It never arrives."""
     started = []
@@ -212,6 +216,7 @@ def test_a_verification_that_loses_its_verdict_is_not_valid(board, cli, signed, 
             assert done.returncode and "Success" not in done.stdout and "hung up" in done.stderr
 
 
+@some_on_the_board
 def test_noise_costs_only_time_and_no_command_runs_twice(board, rng):
     def noisy(frame):
         if rng.random() < 0.2:
@@ -236,6 +241,7 @@ def rewritten(change):
     return reply
 
 
+@some_on_the_board
 def test_a_reset_and_another_bitstream_are_noticed_and_the_next_call_works(board):
     def reset(words):
         return words if words[2:3] == [protocol.MAGIC] else [*words[:2], protocol.RESET]
@@ -254,6 +260,7 @@ def test_a_reset_and_another_bitstream_are_noticed_and_the_next_call_works(board
             assert device.run("hash", 0, msg=b"abc")["out"] == DIGEST
 
 
+@some_on_the_board
 def test_hashes_and_keys_find_a_board_that_is_plugged_in_again(board, tmp_path):
     link = tmp_path / "ttyUSB0"
     for _ in range(2):

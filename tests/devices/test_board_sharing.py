@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import pytest
 from support import FULL, KEM_ORACLES, serial_line
+from support.board import some_on_the_board
 from support.line_proxy import Line, exchange, opened
 
 from kyanite import microcode
@@ -72,6 +73,7 @@ def impatient(monkeypatch):
         yield
 
 
+@some_on_the_board
 def test_a_killed_process_blocks_no_one_and_leaves_only_its_slot(board, monkeypatch):
     def output():
         steps = serial_line.wait(100_000), serial_line.read(OUTPUT_BASE, 300)
@@ -93,6 +95,7 @@ def test_a_killed_process_blocks_no_one_and_leaves_only_its_slot(board, monkeypa
             store.erase(3)
 
 
+@some_on_the_board
 def test_key_stores_keep_off_each_others_slots(board):
     with KeyStore(device=board) as first:
         mine = first.reserve()
@@ -120,10 +123,12 @@ def test_key_stores_keep_off_each_others_slots(board):
         first.zeroize()
 
 
+@some_on_the_board
 def test_a_parent_and_its_child_take_turns(board):
     subprocess.run([sys.executable, "-c", FORKER, board], check=True)
 
 
+@some_on_the_board
 def test_threads_with_and_without_a_device_of_their_own(board):
     def work(index):
         for turn in range(2):
@@ -136,6 +141,7 @@ def test_threads_with_and_without_a_device_of_their_own(board):
         list(pool.map(work, range(3)))
 
 
+@some_on_the_board
 def test_no_one_comes_between_a_programs_loading_and_its_run(board, monkeypatch):
     def program(p):
         p.hash(Function.SHA3_256, b"label", MESSAGE, into=p.buffer(Buffer.OUTPUT, 32))
@@ -157,6 +163,7 @@ def test_no_one_comes_between_a_programs_loading_and_its_run(board, monkeypatch)
     }
 
 
+@some_on_the_board
 @pytest.mark.parametrize("frame", range(0, 14, 1 if FULL else 3))
 def test_ctrl_c_at_any_frame_leaves_the_device_sound(board, monkeypatch, frame):
     def interrupt(request):
@@ -175,6 +182,7 @@ def test_ctrl_c_at_any_frame_leaves_the_device_sound(board, monkeypatch, frame):
         assert_hashes(device)
 
 
+@some_on_the_board
 def test_ctrl_c_ends_the_wait_for_a_turn(board):
     with Device(board) as holder, Device(board) as waiter:
         job = holder.submit("hash", 0, msg=b"held")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import DSA_ORACLES, FULL, KEM_ORACLES, KYANITE, full_only, serial_line
-from support.board import simulated_board
+from support.board import simulated_board, some_on_the_board
 from support.line_proxy import Line
 from support.vectors import read_cases
 
@@ -56,6 +56,7 @@ def _shorter(cases):
     return sorted(cases, key=lambda case: len(json.dumps(case)))[: len(cases) // 4 + 1]
 
 
+@some_on_the_board
 def test_a_sample_of_nists_vectors(board, cli, shared, rng):
     kinds = {}
     for name in ("ml-kem.acvp", "ml-dsa.acvp", "sha3.cavp"):
@@ -68,6 +69,7 @@ def test_a_sample_of_nists_vectors(board, cli, shared, rng):
     assert cli("kat", "cases", "--device", board)[:2] == (0, totals)
 
 
+@some_on_the_board
 def test_kat_tells_a_wrong_answer(board, cli):
     right = {"alg": "SHA3-256", "op": "hash", "msg": "", "out": hashlib.sha3_256().hexdigest()}
     Path("cases").write_text(f"{json.dumps(right)}\n{json.dumps(right | {'msg': '00'})}\n")
@@ -135,6 +137,7 @@ def test_messages_and_outputs_longer_than_the_boards_memory(board, rng):
     assert hashes.shake128([message[:5], message[5:]], 8300, device=board) == expected
 
 
+@some_on_the_board
 def test_the_host_feeds_fresh_entropy_only_when_needed_and_few_frames_serve(board):
     with Line(board) as line, KeyStore(device=line.name) as store, Device(line.name) as device:
         line.requests.clear()

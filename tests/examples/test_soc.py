@@ -182,6 +182,7 @@ def test_firmware_that_goes_wrong_stops_the_board(frames, cause):
         run_faults([], *frames)
 
 
+@pytest.mark.sampled(1, among="compilers' warnings")
 @pytest.mark.lint
 def test_the_system_is_lint_clean(tmp_path):
     """The firmware needs no such test, as it is always built with warnings as errors."""

@@ -57,7 +57,7 @@ def test_ml_kem(kyanite, openssl, make_keys, index):
     assert Path("sent").read_bytes() == Path("received").read_bytes()
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("index", range(3), ids=DSA_NAMES)
 def test_ml_dsa(kyanite, openssl, cli, make_keys, rng, index):
     make_keys(DSA_NAMES, index)

@@ -101,7 +101,7 @@ def test_fips_203(cli):
         assert kat(cli, lines(fips_203() | {name: flip(fips_203()[name], 0)})).status == 1
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("way", FORMATTED)
 @pytest.mark.parametrize("rng_field", [None, b"r" * 32], ids=["deterministic", "hedged"])
 def test_fips_204(cli, way, rng_field):

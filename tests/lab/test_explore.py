@@ -185,6 +185,7 @@ def test_the_saber_answers_are_the_submissions(shared, name):
     assert workload.digest(outputs) == known.answer
 
 
+@pytest.mark.sampled(1, among="sweeps")
 def test_a_wrong_answer_fails(model, monkeypatch):
     reseeded = dataclasses.replace(workload.WORKLOADS[ALGORITHM], seed=bytes(48))
     monkeypatch.setitem(workload.WORKLOADS, ALGORITHM, reseeded)
@@ -247,6 +248,7 @@ def test_the_front_holds_what_nothing_beats():
     assert table.as_csv(rows).decode().endswith(",late failure\n")
 
 
+@pytest.mark.sampled(1, among="sweeps")
 def test_the_plot_marks_the_front_and_names_each_point():
     rows = invented_rows((10, 900), (20, 950), (5, 5, "failure"))
     picture = plot.draw(rows, "svg")

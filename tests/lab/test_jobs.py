@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from support import refused
+from support import full_only, refused
 from support.jobs import die_on_one, die_once, square
 from support.places import TESTS
 
@@ -40,12 +40,14 @@ def test_jobs_are_taken_only_as_there_is_room(pool):
     assert next(jobs) - 4 <= 5 + pool.width
 
 
+@pytest.mark.sampled(1)
 def test_a_killed_worker_loses_no_job(pool, tmp_path):
     jobs = [(number, tmp_path / "killed") for number in range(6)]
     assert sorted(done.result() for done in pool.run(die_once, jobs)) == list(range(6))
     assert (tmp_path / "killed").exists()
 
 
+@full_only
 def test_a_job_that_kills_every_worker_fails_alone():
     with Pool(2) as pool:
         errors = {done.job: done.error for done in pool.run(die_on_one, range(4))}
@@ -65,6 +67,7 @@ def running(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_workers_and_their_tools_end_with_the_command(stop, tmp_path):
     record = tmp_path / "pids"

@@ -123,12 +123,13 @@ def test_every_gadget_passes(name):
     assert bool(report.partly_tested) == (name == "b2a-8380417")
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_gadget_with_a_register_removed_fails(name):
     assert probe(name).leaks
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     "name", ["chi-1", "a2b-4", "b2a-13", "a2b-4/propagate_q", "b2a-13/picked_q"]
 )

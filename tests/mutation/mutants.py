@@ -9,6 +9,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import PurePath
 
 import pyslang
@@ -194,19 +195,25 @@ def _varies(expression):
     return any(signals)
 
 
+@cache
+def _operand_flips(instruction, operands):
+    """The bits of the word that each single change to one of these operands flips."""
+    return {
+        f"flips bit {bit} of {field.name}": instruction.payload(**{field.name: 1 << bit})
+        for field in instruction.layout.fields
+        for bit in range(field.bits * (field.name in operands))
+    }
+
+
 def _of_microcode(profile, path):
     """Each bit of each operand flipped, and each wait left out."""
     for address, line in enumerate(rom(profile).lines):
-        wrong = {}
-        for field in line.instruction.layout.fields:
-            for bit in range(field.bits * (field.name in line.operands)):
-                operands = line.operands | {field.name: line.operands[field.name] ^ 1 << bit}
-                wrong[f"flips bit {bit} of {field.name}"] = replace(line, operands=operands)
+        wrong = dict(_operand_flips(line.instruction, frozenset(line.operands)))
         if line.wait[0] is not Unit.NONE:
-            wrong["does not wait"] = replace(line, wait=(Unit.NONE, 0))
-        listing, word = describe(replace(line, source="")), line.encode()
-        for change, other in wrong.items():
-            flips = f"{WORD_BITS}'h{word ^ other.encode():X}"
+            wrong["does not wait"] = line.encode() ^ replace(line, wait=(Unit.NONE, 0)).encode()
+        listing = describe(replace(line, source=""))
+        for change, bits in wrong.items():
+            flips = f"{WORD_BITS}'h{bits:X}"
             patch = f"    if ({_ACTIVE} == @ && addr_i == {address}) flips = {flips};\n"
             yield Mutant(path, address, str(address), f"`{listing}` {change}", 0, 0, patch)
 
@@ -215,7 +222,7 @@ def _named(mutants):
     """By a hash of what each mutant does, so that an edit elsewhere or a move keeps its name."""
     seen, named = Counter(), []
     for mutant in mutants:
-        identity = PurePath(mutant.path).name, mutant.context, mutant.change
+        identity = mutant.path.rpartition("/")[2], mutant.context, mutant.change
         seen[identity] += 1
         named.append(replace(mutant, name=_hash(*identity, seen[identity])))
     return named

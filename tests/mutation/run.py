@@ -4,6 +4,7 @@ docs/evidence/mutation.md has the method and its limits.
 """
 
 import argparse
+import gc
 import hashlib
 import json
 import os
@@ -184,6 +185,7 @@ def part_of(text):
 
 
 def main():
+    gc.set_threshold(100_000)  # the candidates are many, and make no cycles
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     add = parser.add_argument
     add("--seed", type=int, default=0, help="draw other mutants")

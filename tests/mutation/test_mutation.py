@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import mutants
+import pytest
+from support import full_only
 
 from kyanite._build.paths import SOURCE_ROOT
 
@@ -49,11 +51,13 @@ def test_no_mutant_lands_where_the_parameters_switch_logic_off():
     }
 
 
-def test_real_mutants_are_caught_or_survive_and_a_run_resumes(tmp_path):
+@pytest.fixture
+def mutate(tmp_path):
+    """Gives how many of each kind were caught and survived, and the journal."""
     # A hash must notice the first two kinds, and cannot notice the third.
     pools = "kyanite_keccak_round", r"rom.sv:\d: `STORE.* of buffer", "kyanite_modmul"
 
-    def mutate(*options):
+    def run(*options):
         command = [sys.executable, Path(__file__).with_name("run.py"), "--json", "--count", "2"]
         command += [f"--where={pool}" for pool in pools]
         command += ["--tests", "tests/programs/test_differential.py", "-k", "sha3 and mid"]
@@ -64,6 +68,15 @@ def test_real_mutants_are_caught_or_survive_and_a_run_resumes(tmp_path):
         [journal] = tmp_path.iterdir()
         return [(part["caught"], part["survived"]) for part in parts], journal.read_text()
 
+    return run
+
+
+def test_real_mutants_are_caught_or_survive(mutate):
+    assert mutate()[0] == [(2, 0), (2, 0), (0, 2)]
+
+
+@full_only
+def test_a_run_of_real_mutants_resumes(mutate):
     score, half = mutate("--part", "1/2")
     assert score == [(1, 0), (1, 0), (0, 1)]
     score, whole = mutate()

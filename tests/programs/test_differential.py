@@ -12,6 +12,7 @@ ROUNDS = 20 if FULL else 1
 SHA512_OID = bytes.fromhex("0609608648016503040203")
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
 def test_ml_kem(rng, profile, level):
     device, oracle = get_device(profile), KEM_ORACLES[level]
@@ -37,7 +38,7 @@ def test_ml_dsa_keys(rng, profile, level):
         assert device.dsa_check_sk(level, sk).value == pk
 
 
-@pytest.mark.sampled(10)
+@pytest.mark.sampled(5)
 @pytest.mark.parametrize("format", ["pure", "prehash", "internal", "mu"])
 @pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS)
 def test_ml_dsa_signatures(rng, profile, level, format):

@@ -32,6 +32,7 @@ def rooted_wrapping_key(device, root):
     return oracle.kdf(root, b"token", SlotKind.WRAPPING_KEY, 0, USE | ROOTED)
 
 
+@pytest.mark.sampled(2)
 def test_the_kdf_gives_each_kind_of_key(device, rng):
     root, context, level = rng.randbytes(32), rng.randbytes(rng.randrange(300)), rng.randrange(3)
     load_root(device, root)
@@ -83,6 +84,7 @@ def test_a_short_key_is_wrapped_with_nothing_of_the_slots_last(device, rng):
     assert device.wrap(1, 2).value == expected
 
 
+@pytest.mark.sampled(1)
 def test_any_changed_bit_or_another_root_is_refused_and_leaves_the_slot_empty(device, rng):
     rooted_wrapping_key(device, rng.randbytes(32))
     device.kem_store(1, Port.ENTROPY, Slot(2, USE | MAY_WRAP))

@@ -58,7 +58,7 @@ def malformed_hints(hints, omega):
     }
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @everywhere
 def test_malformed_hints_are_rejected_in_bounded_time(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -135,13 +135,14 @@ def unlucky_seed():
                 return seed
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_a_seed_for_which_rej_bounded_poly_needs_three_blocks(profile, unlucky_seed):
     keys = get_device(profile).dsa_keygen(1, unlucky_seed).value
     assert keys == DSA_ORACLES[1].key_derive(unlucky_seed)
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @everywhere
 def test_no_signature_byte_leaves_before_the_attempt_is_accepted(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -159,6 +160,7 @@ def test_no_signature_byte_leaves_before_the_attempt_is_accepted(rng, profile, l
     assert writes[0].cycle > result.cycles / 2
 
 
+@pytest.mark.sampled(2)
 @everywhere
 def test_secrets_out_of_range_are_refused(rng, profile, level):
     device, oracle = get_device(profile), DSA_ORACLES[level]
@@ -183,7 +185,7 @@ def key_with_other_secrets(oracle, seed, other):
     return twin._keygen_internal(seed)[1]
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(("profile", "level"), SIZES_AND_LEVELS + TINY_AND_LEVELS)
 def test_cycles_depend_on_no_secret(rng, profile, level):
     # With rho, K and mu the same, so are the matrix, the mask and the challenge. FIPS 204 lets

@@ -40,7 +40,7 @@ def observe(device, command):
     return result.cycles, result.wipe_cycles, writes, registers
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(2)
 def test_the_modulus_check_covers_every_coefficient(rng, profile, level):
     device = get_device(profile)
     ek, _ = KEM_ORACLES[level].key_derive(rng.randbytes(64))
@@ -57,6 +57,7 @@ def test_the_modulus_check_covers_every_coefficient(rng, profile, level):
     device.kem_check_ek(level, set_bits(ek, 0, 12 * count, largest))
 
 
+@pytest.mark.sampled(2)
 def test_the_hash_check_covers_every_byte(rng, profile, level):
     device, oracle = get_device(profile), KEM_ORACLES[level]
     ek, dk = oracle.key_derive(rng.randbytes(64))
@@ -71,7 +72,7 @@ def test_the_hash_check_covers_every_byte(rng, profile, level):
             device.kem_decaps(level, flip(dk, index), c)
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 def test_the_comparison_covers_every_ciphertext_byte(rng, profile, level):
     device, oracle = get_device(profile), KEM_ORACLES[level]
     ek, dk = oracle.key_derive(rng.randbytes(64))

@@ -66,7 +66,7 @@ def test_every_command_from_reset(profile):
         assert run(Device(profile, seed=seed), name) > 0
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_every_ordered_pair_of_commands(rng, profile):
     device, cycles = get_device(profile), {}

@@ -18,6 +18,7 @@ SIGNER = MLDSA44PrivateKey.from_seed_bytes(SEED)  # fast enough to sign hundreds
 pytestmark = pytest.mark.parametrize("profile", SIZES)
 
 
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize("function", range(4))
 def test_hashing_at_every_length_and_alignment(rng, profile, function):
     device, offsets = get_device(profile), range(PROFILES[profile].bus_bytes)
@@ -41,7 +42,7 @@ def test_hashing_fragments_on_a_stalling_bus(rng, profile):
         assert digest == hashlib.sha3_256(b"".join(fragments)).digest(), lengths
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 def test_verifying_at_every_message_length(rng, profile):
     device, lengths = get_device(profile), range(2 * RATES[3] + 2)
     for length in lengths if MUTATING else sample(rng, lengths, 16):
@@ -64,6 +65,7 @@ def test_signing_around_the_ends_of_blocks(rng, profile):
         assert signature == ML_DSA_44.sign(SK, message, deterministic=True)
 
 
+@pytest.mark.sampled(1)
 def test_the_limits_of_the_context(rng, profile):
     device = get_device(profile)
     for context in (b"", rng.randbytes(255)):

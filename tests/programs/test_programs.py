@@ -278,6 +278,7 @@ def test_a_program_is_denied_the_slots_and_the_sideload_ports(store, device, rou
         assert (store.state(3).holds, sim.seed_waits, sim.take_secret()) == (None, True, None)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", ["light", "mid"])
 def test_a_program_finds_nothing_of_earlier_commands_in_the_stash(profile):
     store = KeyStore(profile=profile)

@@ -81,7 +81,7 @@ if FULL:
     PAIRS = [(size, kem, dsa) for size in SIZES for kem in LEVELS for dsa in LEVELS]
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(("profile", "kem", "dsa"), PAIRS)
 def test_one_run_makes_both_key_pairs_sooner_than_two_commands(rng, profile, kem, dsa):
     seed, device = rng.randbytes(96), get_device(profile)
@@ -95,6 +95,7 @@ def test_one_run_makes_both_key_pairs_sooner_than_two_commands(rng, profile, kem
     assert measured.cycles < 0.99 * (first.cycles + second.cycles)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("size", SIZES)
 def test_a_build_with_one_scheme_has_the_same_programs(size):
     for scheme, name, other in (

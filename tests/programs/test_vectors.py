@@ -117,7 +117,7 @@ def check_all(cases, profile):
         (name, file)
         for name in (TINY_PROFILES if FULL else ["tiny"])
         for file in FILES
-        if runs_on(file, PROFILES[name]) and (FULL or file.endswith(".acvp"))
+        if runs_on(file, PROFILES[name]) and (FULL or file == "ml-kem.acvp")
     ],
 )
 def test_vectors_on_the_smallest(shared, rng, profile, file):

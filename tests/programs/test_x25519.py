@@ -77,6 +77,7 @@ def test_a_scalar_from_the_entropy_port_on_a_stalling_bus(device, rng):
     assert agreed == {"own_pk": x25519(second), "k": x25519(second, peer)}
 
 
+@pytest.mark.sampled(3, among="X25519")
 @pytest.mark.parametrize("_", range(10 if FULL else 1))
 def test_x_wing_hides_ml_kem_behind_its_ladders(device, rng, _):
     seed, m = rng.randbytes(32), rng.randbytes(64)
@@ -98,6 +99,7 @@ def test_x_wing_hides_ml_kem_behind_its_ladders(device, rng, _):
     assert results[2].cycles == results[3].cycles
 
 
+@pytest.mark.sampled(3, among="X25519")
 def test_x_wing_checks_the_modulus_and_takes_points_of_low_order(device, rng):
     seed, m, point = rng.randbytes(32), rng.randbytes(64), rng.choice(LOW_ORDER)
     ek = xwing_keygen(seed)[:-32] + point
@@ -168,6 +170,7 @@ def test_a_slot_serves_only_its_own_scheme_and_within_its_rights(device):
         device.slot_erase(0)
 
 
+@pytest.mark.sampled(3, among="X25519")
 def test_the_drivers_named_calls(device, rng):
     seed, m, peer = rng.randbytes(32), rng.randbytes(64), rng.randbytes(32)
     ek, k = xwing_keygen(seed), Output(32)

@@ -81,26 +81,31 @@ def assert_children_agree(device, command):
             assert_passes(start_child(check))
 
 
+@pytest.mark.sampled(2, among="forks")
 def test_a_fork_while_the_coprocessor_runs():
     assert_children_agree(get_device(), lambda: hashes.shake128(bytes(20_000), 5000))
 
 
+@pytest.mark.sampled(2, among="forks")
 def test_a_fork_while_programs_are_loaded():
     device = Device()
     labels = b"a", b"b"
     assert_children_agree(device, lambda: [assert_program_answers(device, x) for x in labels])
 
 
+@pytest.mark.sampled(2, among="forks")
 def test_a_fork_while_the_k163_processor_runs():
     device = k163.get_device("k163")
     assert_children_agree(device, lambda: device.keygen(bytes(20) + b"\7").value)
 
 
+@pytest.mark.sampled(2, among="forks")
 def test_a_fork_while_the_rlwe_multiplier_runs():
     device = rlwe.get_device()
     assert_children_agree(device, lambda: device.multiply(list(range(256)), [1] * 256).value)
 
 
+@pytest.mark.sampled(2, among="forks")
 def test_a_child_keeps_the_keys_of_a_store_that_is_in_its_self_test():
     store, (ek, _) = KeyStore(), KEM_ORACLES[0]._keygen_internal(bytes(32), bytes(32))
     secret, ciphertext = KEM_ORACLES[0]._encaps_internal(ek, bytes(32))

@@ -48,6 +48,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.sampled(1, among="suite")
 def test_missing_vectors_take_one_line_and_only_tests_that_ask_see_them(run, tmp_path):
     passed, done = run("public_vectors")
     [line] = [line for line in done.stdout.splitlines() if "skipped" in line.lower()]
@@ -72,6 +73,16 @@ def test_a_sample_follows_the_seed_and_yields_to_a_name_or_a_full_run(run, tmp_p
     assert len(passed("1", full="1")) == 99
 
 
+def test_tests_of_one_topic_share_a_sample_but_the_linters_all_run(run, tmp_path, monkeypatch):
+    marks = "[pytest.mark.lint, pytest.mark.sampled(2, among='topic')]"
+    tests = "".join(f"def test_{name}(): pass\n" for name in "abcde")
+    (tmp_path / "tests" / "test_x.py").write_text(f"import pytest\npytestmark = {marks}\n{tests}")
+    monkeypatch.delenv("KYANITE_FULL", raising=False)
+    assert len(run("sampled")[0]) == 2
+    assert len(run("sampled", "-m", "lint")[0]) == 5
+
+
+@pytest.mark.sampled(1, among="suite")
 def test_a_journal_leaves_out_only_what_has_passed(run, tmp_path):
     options = "resume", "--journal", tmp_path / "journal", "-k", "test_a or test_b"
     assert run(*options, "-p", "xdist", "-n", "1")[0] == {"a[light]", "a[mid]"}

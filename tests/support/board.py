@@ -4,7 +4,12 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from support.places import KYANITE
+
+#: Each byte on the line takes the board 40 cycles, so `make test` draws a few of these tests.
+some_on_the_board = pytest.mark.sampled(5, among="board")
 
 
 @contextmanager

@@ -88,6 +88,7 @@ def lane_step(kind, dst, v, dsa, **operands):
     return word(isa.TRANSFORM, dst=dst, v=v, inverse=kind == "inverse", dsa=dsa, **operands)
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("dsa", [False, True], ids=["kem", "dsa"])
 @pytest.mark.parametrize("profile", SIZES)
 def test_one_pass_behind_another(profile, dsa):
@@ -145,6 +146,7 @@ def test_a_sampler_behind_a_pass_of_the_other_ring(half):
     assert require_verdict_of_rtl("light", steps, False, serial) == (half == 0)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_programs_run_under_stalls_without_the_waits_that_the_checker_can_spare(rng, profile):
     device, dropped = Device(profile), 0

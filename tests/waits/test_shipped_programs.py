@@ -21,14 +21,14 @@ def require_agreement(programs):
     assert verdicts
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", PROFILES)
 def test_every_rom_passes(profile):
     """An export checks its ROM too, and every profile is exported to be linted."""
     _programs.check_rom(PROFILES[profile])
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", LOADING)
 def test_every_loadable_program_passes(profile):
     """Assembling one checks it."""
@@ -43,6 +43,7 @@ def test_every_released_program_passes():
         _waits.check_program(program.profile, program.words, [""] * len(program.words))
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     "profile", PROFILES if FULL else ["light", "fast", "poly", "masked", "saber"]
 )

@@ -32,6 +32,7 @@ def refuses(program):
     return False
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", SIZES)
 def test_what_the_assembler_writes_passes(rng, profile):
     programs = assembled(rng, profile, 20)

@@ -41,6 +41,7 @@ def parameters(verilog, cell):
     return {name: float(value) if value[0].isdigit() else value for name, value in found}
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("name", BOARDS)
 def test_every_port_has_its_pin_and_voltage(name):
     files = files_of(name)
@@ -71,6 +72,7 @@ def test_the_ecp5s_pll_makes_60_mhz_and_its_files_can_key_a_cache():
     assert not re.search(r"\d\d:\d\d:\d\d", "".join(files.values()))
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("name", VIVADO)
 def test_a_vivado_project_is_whole_and_elaborates(name, tmp_path, capsys):
     folder = tmp_path / "a project"
@@ -94,6 +96,7 @@ def test_a_vivado_project_is_whole_and_elaborates(name, tmp_path, capsys):
         assert "Resizing cell port" not in log
 
 
+@pytest.mark.sampled(2, among="exports")
 def test_an_edited_project_is_not_overwritten(tmp_path, capsys):
     command = ["board", "arty-a7", "--fpga", "35t", "--profile", PROFILE, "--out", str(tmp_path)]
     assert main(command) == main(command) == 0

@@ -126,6 +126,7 @@ def test_a_repeat_reads_again_but_does_not_write_again(bench):
     assert (yield from bench.take_entropy(4)) == [C]
 
 
+@pytest.mark.sampled(2, among="bridge")
 @simulated
 def test_a_failed_access_ends_the_request_and_its_repeat_fails_too(bench):
     asked = request(1, write(FAULTY - 4, A, B), write(0, C))
@@ -139,6 +140,7 @@ def test_a_failed_access_ends_the_request_and_its_repeat_fails_too(bench):
     assert (yield from bench.ask(request(4, write(SILENT, A)))) == [Reply(4, [], line.BUS_TIMEOUT)]
 
 
+@pytest.mark.sampled(2, among="bridge")
 @simulated
 def test_a_malformed_step_or_another_version_does_nothing(bench):
     cases = [
@@ -159,6 +161,7 @@ def test_a_malformed_step_or_another_version_does_nothing(bench):
     assert not (yield from bench.take_entropy(1))
 
 
+@pytest.mark.sampled(2, among="bridge")
 @simulated
 def test_a_damaged_request_does_nothing_and_the_next_one_works(bench):
     good = request(1, write(0, A))
@@ -227,6 +230,7 @@ def test_entropy_replaces_the_pool_and_each_word_is_given_once(bench):
     assert (yield from bench.take_entropy(9)) == []
 
 
+@pytest.mark.sampled(2, among="bridge")
 @simulated
 def test_a_seed_is_offered_whole_until_it_is_taken_or_withdrawn(bench):
     port, words = bench.bridge.sideload, [A, 1, 2, 3, 4, 5, 6, B]
@@ -280,7 +284,7 @@ ENDINGS = {
 }
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_no_register_or_memory_keeps_anything_of_a_secret(ending):
     state = _remains(A, ENDINGS[ending])

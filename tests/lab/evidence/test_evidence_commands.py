@@ -184,6 +184,7 @@ def test_a_profile_that_is_not_measured_by_default_can_be_named(tmp_path):
     assert [result.name for result in chosen] == ["ecp5/masked"]
 
 
+@pytest.mark.sampled(1, among="renewals")
 def test_renewing_measures_what_is_due_and_keeps_the_rest(evidence, record, page, tmp_path):
     page.write_text(region("hashing"))
     record("hashing/light", {})
@@ -199,6 +200,7 @@ def test_renewing_measures_what_is_due_and_keeps_the_rest(evidence, record, page
     assert "measuring" not in evidence("renew", "hashing/mid")[1]
 
 
+@pytest.mark.sampled(1, among="renewals")
 def test_a_measurement_that_fails_keeps_its_record_and_stops_no_other(
     evidence, record, tmp_path, monkeypatch
 ):

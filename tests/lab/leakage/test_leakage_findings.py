@@ -50,7 +50,7 @@ def registers(peaks):
     return {peak.signal.rpartition(".")[2].partition("[")[0] for peak in peaks}
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("op", "classes", "from_slot"), EVERY_DESIGN if FULL else QUICK_DESIGNS)
 def test_the_masked_core_shows_no_first_order_leakage(op, classes, from_slot):
     settings = Settings(SMALLEST, op, classes, LANES, from_slot=from_slot)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from cocotb_tools.runner import get_results, get_runner
 from find_libpython import find_libpython
-from support import FULL, cocotb_models
+from support import FULL, cocotb_models, full_only
 
 from kyanite._build import models
 from kyanite._build.export.folders import export
@@ -41,7 +41,7 @@ def all_rows(profile):
     return re.search(r"AllRows = (\d+)", package)[1]
 
 
-@pytest.mark.sampled(3)
+@full_only
 @pytest.mark.parametrize("module", MODULES)
 @pytest.mark.parametrize("profile", ["mid", "light"][: 1 + FULL])
 def test_bus(rng, monkeypatch, tmp_path, profile, module):

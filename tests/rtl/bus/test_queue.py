@@ -33,6 +33,7 @@ def device():
     return Device("mid")
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("entries", [1, 4, 128])
 def test_the_ring_wraps_while_the_host_keeps_it_filled(rng, device, entries):
     rings, expected, completed = Rings(device.simulator, entries), [], 0
@@ -156,6 +157,7 @@ def test_a_bus_error_is_blamed_on_what_it_hit(device, fault, progress, first):
     assert all(rings.completion(number)[0] == GOOD for number in range(1, progress[0]))
 
 
+@pytest.mark.sampled(2)
 @latencies
 @pytest.mark.parametrize("how", ["abort", "zeroize", "pin"])
 def test_an_abort_at_any_cycle_tells_which_commands_ran(rng, device, latency, how):

@@ -30,6 +30,7 @@ def assert_alone_within_margin(device, call):
     assert slow.cycles <= budget_of(device.profile).on_slow_memory(ideal.cycles)
 
 
+@pytest.mark.sampled(1)
 @profiles
 def test_the_schemes_and_a_short_and_a_long_hash(rng, profile):
     device = get_device(profile)
@@ -38,6 +39,7 @@ def test_the_schemes_and_a_short_and_a_long_hash(rng, profile):
         assert_within_margins(device, workload, ideal)
 
 
+@pytest.mark.sampled(1)
 @profiles
 def test_every_other_operation(rng, profile):
     device, level = Device(profile), rng.randrange(3)
@@ -80,6 +82,7 @@ def test_the_shortest_command_keeps_pace_too(seed):
     assert figure.within_budget, figure
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("format", ["pure", "prehash", "internal", "mu"])
 def test_each_format_of_a_message(rng, format):
     device, message = get_device("mid"), rng.randbytes(64)

@@ -55,6 +55,7 @@ def test_other_commands_leave_a_waiting_sideload_secret_alone():
     assert device.simulator.take_secret() == hashlib.shake_256(SEED[:32]).digest(32)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("level", LEVELS)
 def test_every_parameter_set_takes_its_message_in_fragments(level):
     device, oracle = get_device("mid"), DSA_ORACLES[level]

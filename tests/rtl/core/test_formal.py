@@ -104,6 +104,7 @@ def tasks():
     return [*(f"{proof}_prove" for proof in QUICK), "fifo_cover"]
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("task", tasks())
 def test_the_task_passes(tmp_path, task):
     log = run(task, tmp_path)
@@ -111,7 +112,7 @@ def test_the_task_passes(tmp_path, task):
     assert task.endswith("prove") or "reached cover statement" in log.lower(), log
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(
     ("proof", "module", "right", "wrong"),
     [

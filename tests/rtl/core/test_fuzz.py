@@ -319,8 +319,7 @@ def random_case(rng):
     return rng.choices(pool(), [weight(case) for case in pool()])[0]
 
 
-@pytest.mark.sampled(2)
-@pytest.mark.parametrize("profile", SIZES)
+@pytest.mark.parametrize("profile", SIZES if FULL else ["mid"])
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_random_commands_on_a_hostile_bus(rng, record_property, profile, batch):
     device = SlotDevice(profile, seed=rng.getrandbits(31))

@@ -125,7 +125,7 @@ def test_no_sequence_of_commands_reveals_a_key():
     assert outcome(Rules(), Command("wrap"), rooted.key, Key(DSA, USE | MAY_WRAP))
 
 
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("rule", RULES)
 def test_without_any_one_rule_there_is_an_attack(rule):
     with pytest.raises(Attack):

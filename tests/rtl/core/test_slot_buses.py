@@ -18,6 +18,7 @@ def windows(data):
     return {data[start : start + 8] for start in range(len(data) - 7)}
 
 
+@pytest.mark.sampled(2)
 @sizes
 @pytest.mark.parametrize("inside", [True, False], ids=["slots", "memory"])
 def test_the_buses_carry_no_secret_of_a_slot_command(rng, size, inside):

@@ -29,6 +29,7 @@ def allowed(call, *arguments, **options):
     return True
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("size", "level"), SIZES_AND_LEVELS)
 def test_ml_kem_from_a_slot(rng, size, level):
     device, oracle = SlotDevice(size), KEM_ORACLES[level]
@@ -50,6 +51,7 @@ def test_ml_kem_from_a_slot(rng, size, level):
     assert device.derive(Slot(secret), [b"la", b"bel"]).value == derived(k, b"label")
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("size", "level"), SIZES_AND_LEVELS)
 def test_ml_dsa_from_a_slot(rng, size, level):
     device, oracle = SlotDevice(size), DSA_ORACLES[level]
@@ -76,6 +78,7 @@ def test_the_default_entropy_differs_between_like_cores():
     assert len({SlotDevice("mid").derive(Port.ENTROPY, b"").value for _ in range(3)}) == 3
 
 
+@pytest.mark.sampled(1)
 @sizes
 def test_slots_do_not_overlap(rng, size):
     device = SlotDevice(size)
@@ -90,6 +93,7 @@ def test_slots_do_not_overlap(rng, size):
         assert rejection == derived(seed[32:], bytes(768))
 
 
+@pytest.mark.sampled(6)
 @pytest.mark.parametrize("rights", range(16))
 def test_each_right_allows_what_it_names(device, rights):
     _, c, k = exchange()
@@ -186,6 +190,7 @@ def test_outputs_inherit_the_keys_policy(device, held):
     assert device.simulator.take_secret() == expected
 
 
+@pytest.mark.sampled(1, among="slots")
 def test_a_restriction_only_takes_away(device):
     assert not allowed(device.slot_restrict, Slot(5, OPEN))
     for before, asked in itertools.product(range(16), repeat=2):
@@ -227,7 +232,7 @@ def test_a_refused_key_gives_no_secret(device):
     assert device.slot_query(0) == EMPTY and device.simulator.take_secret() is None
 
 
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(1)
 @sizes
 @pytest.mark.parametrize("origin", ["memory", Port.ENTROPY, Port.SIDELOAD])
 def test_a_key_is_whole_or_absent_whenever_its_load_is_cut(size, origin):
@@ -326,6 +331,7 @@ def test_the_core_takes_no_command_while_the_pin_is_high(device):
     assert sim.total_cycles - start > 5000 and device.slot_query(0) != EMPTY
 
 
+@pytest.mark.sampled(1, among="slots")
 def test_the_pin_may_rise_while_the_driver_sets_a_command_up(device):
     """An ignored write would leave a stale address, which the harness reports, or a long wait."""
     sim, outcomes = device.simulator, set()

@@ -61,6 +61,7 @@ def test_the_first_command_after_power_up_is_right(device):
     assert device._state.cycles + 2 == device.simulator.command_cycles
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("operation", [Operation.LADDER, Operation.TNAF])
 def test_a_zeroize_at_any_cycle_leaves_no_trace_of_the_scalar(rng, device, operation):
     bus = device.simulator

@@ -37,6 +37,7 @@ def test_a_transform_matches_kyber_py_in_constant_time(op, rng):
     assert len({(c.operation, c.cycles, c.wipe_cycles) for c in measurement.commands}) == 1
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_dot_matches_kyber_py_in_constant_time(k, rng):
     extremes = list(oracle.extremes(rng))

@@ -61,7 +61,7 @@ def test_buffers_at_every_alignment_and_across_a_page(size, rng):
             signature(device, rng)
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("stall_percent", [10, 85])
 def test_random_stalls_and_offsets_change_no_result(size, stall_percent, rng):
@@ -127,6 +127,7 @@ def test_errors_stay_set_until_cleared_and_do_not_fail_a_later_command(rng):
     assert sim.read(Register.ERROR) == 0
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("address", [0, 0xFFF, 0xFFFFFFFF])
 def test_descriptors_that_another_program_left_are_never_used(device, rng, address):
     """The simulator faults on any access to memory that is not lent."""

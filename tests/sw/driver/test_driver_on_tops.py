@@ -40,11 +40,13 @@ def test_the_c_tests_of_the_default_top(tmp_path, top, profile, program):
     assert_passes(tmp_path, profile, HERE / f"{program}_test.c", attachment=TOPS[top])
 
 
+@full_only
 def test_the_window_through_a_slow_and_failing_port(tmp_path):
     sources = HERE / "window_test.c", PLATFORM / "kyanite_window.c"
     assert_passes(tmp_path, PROFILE, *sources, attachment=TOPS["window"])
 
 
+@full_only
 @pytest.mark.parametrize("top", TOPS)
 @pytest.mark.parametrize("file", ["ml-kem.acvp", "ml-dsa.acvp", "sha3.cavp"])
 def test_vectors(shared, rng, monkeypatch, top, file):
@@ -58,6 +60,7 @@ def test_vectors(shared, rng, monkeypatch, top, file):
         assert device.simulator.total_cycles > before
 
 
+@full_only
 @pytest.mark.parametrize("length", [WINDOW_BYTES + n for n in (-1, 0, 1, WINDOW_BYTES)])
 def test_a_message_and_an_output_about_as_long_as_the_window(rng, length):
     message = rng.randbytes(length)
@@ -66,6 +69,7 @@ def test_a_message_and_an_output_about_as_long_as_the_window(rng, length):
         assert output == hash_oracle(SHAKE128, message, length)
 
 
+@full_only
 def test_a_message_passes_through_what_the_largest_arguments_leave_free(rng):
     oracle, context, message = DSA_ORACLES[2], rng.randbytes(255), rng.randbytes(3001)
     pk, sk = oracle._keygen_internal(rng.randbytes(32))
@@ -75,6 +79,7 @@ def test_a_message_passes_through_what_the_largest_arguments_leave_free(rng):
         device_on("window").dsa_verify(2, pk, sig, message + b"\0", context=context)
 
 
+@full_only
 def test_no_secret_stays_in_the_window(rng):
     device, seed = device_on("window"), rng.randbytes(64)
     _, dk = device.kem_keygen(0, seed).value

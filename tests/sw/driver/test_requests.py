@@ -15,6 +15,7 @@ from kyanite._spec.rows import Family, Layout, Part, Row, Secrecy
 HERE = Path(__file__).parent
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("profile", ["mid", "masked"])
 def test_jobs(tmp_path, profile):
     assert_passes(tmp_path, profile, HERE / "job_test.c")

@@ -95,6 +95,7 @@ def test_a_verifiers_signature_is_valid_by_another_library():
     assert hints[-1] > 30, "a core that ignores the hints or the challenge must fail"
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("check", ["z", "low bits", "hints", "c t0"])
 def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
     """So a signer that lacks one check stops sooner, with another signature."""
@@ -117,6 +118,7 @@ def test_each_signing_rejection_alone_decides_an_attempt(monkeypatch, check):
     assert sign_counting_attempts(*arguments)[1] < attempts
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     "profile",
     [name for name, p in PROFILES.items() if p.key_slots] if FULL else [*SIZES, "hybrid", "saber"],
@@ -195,7 +197,7 @@ def faulty_core(folder, instruction, found, replacement, change, profile="mid"):
     return device
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_on_a_rare_path_raises_the_alert(tmp_path, fault):
     device = faulty_core(tmp_path, *FAULTS[fault])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
-from support import FULL, cryptoki, tokens
+from support import FULL, cryptoki, full_only, tokens
 
 from kyanite._build import pkcs11, toolchain
 from kyanite._spec.profiles import PROFILES
@@ -59,6 +59,7 @@ def test_opensc_lists_the_objects(user):
     assert sorted(re.findall(r"label: +'?(\w+)", listing)) == ["note", "pair", "pair"]
 
 
+@full_only
 def test_client_tests_under_the_sanitizers():
     runtime = tool_of_compiler("-print-file-name=libasan.so").resolve()
     built = pkcs11.build(PROFILES["mid"], (*FLAGS, f"-Wl,-rpath,{runtime.parent}"))

@@ -15,6 +15,7 @@ ARCS |= {"SHAKE128": 11, "SHAKE256": 12}
 EXACT = "DETERMINISTIC_REQUIRED"
 
 
+@pytest.mark.sampled(1, among="PKCS#11 signatures")
 @pytest.mark.parametrize("level", LEVELS if FULL else [2])
 def test_pure_signatures(user, rng, level):
     oracle, seed, message = DSA_ORACLES[level], rng.randbytes(32), rng.randbytes(300)
@@ -45,6 +46,7 @@ def test_a_generated_key_signs_with_hedging(user):
         key.verify(signature, b"")
 
 
+@pytest.mark.sampled(1, among="PKCS#11 signatures")
 def test_every_pre_hash(user, rng):
     oracle, seed, message = DSA_ORACLES[0], rng.randbytes(32), rng.randbytes(200)
     pk, sk = oracle.key_derive(seed)
@@ -87,6 +89,7 @@ def test_only_a_lack_of_room_leaves_signing_active(user):
         user.login().call("SignFinal", signature, byref(room))
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("level", LEVELS)
 def test_key_exchange(user, rng, level):
     oracle, seed = KEM_ORACLES[level], rng.randbytes(64)

@@ -122,6 +122,7 @@ def test_threads(user, rng):
     assert len(user.find()) == 4
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("busy", [False, True])
 def test_a_child_starts_anew(user, busy):

@@ -46,6 +46,7 @@ def assembly(target):
     )
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize("target", BARRIERS)
 def test_each_processor_gets_a_barrier_that_orders_devices(target):
     text = assembly(target)

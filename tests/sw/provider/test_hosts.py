@@ -40,6 +40,7 @@ def python(core, script, *arguments):
     return subprocess.check_output(command, env=core.environment, text=True, timeout=120).split()
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("scripts", [(PYCA,), (SSL, PYCA), (PYCA, SSL)], ids=["only", "2nd", "1st"])
 def test_pyca_runs_on_the_core(core, scripts):
     printed = python(core, "".join(scripts))

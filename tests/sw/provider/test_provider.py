@@ -80,6 +80,7 @@ def test_ml_kem_files(plain, core, rng, level, form):
     assert ran(core) == [f"{name} {op}" for op in ("keygen", "check_ek", "encaps", check, "decaps")]
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(("level", "form"), LEVELS_AND_FORMS)
 def test_ml_dsa_files(plain, core, rng, level, form):
     name = DSA_NAMES[level]
@@ -203,6 +204,7 @@ def assert_fails(openssl, command, reason):
     assert not Path("result").exists() or read("result") == b""
 
 
+@pytest.mark.sampled(6)
 @pytest.mark.parametrize(
     ("command", "fault", "at", "reason"),
     [

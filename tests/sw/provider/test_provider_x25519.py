@@ -38,6 +38,7 @@ def parties(folder, side):
     ]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("group", "side"), EXCHANGES)
 def test_a_handshake_runs_both_halves_on_the_core(tmp_path, chain, group, side):
     client, server = parties(tmp_path, side)
@@ -48,6 +49,7 @@ def test_a_handshake_runs_both_halves_on_the_core(tmp_path, chain, group, side):
     assert ran(client) + ran(server) == EXCHANGES[group, side] + PROOFS[side]
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(("group", "victim"), EXCHANGES)
 def test_a_share_of_low_order_gives_the_usual_alert(tmp_path, chain, rng, group, victim):
     sender, point = "server" if victim == "client" else "client", rng.choice(LOW_ORDER)

@@ -9,7 +9,7 @@ from itertools import product
 import pytest
 import relay
 from harness import on_core, ran, sanitized, starts
-from support import DSA_NAMES, FULL, flip, set_bits
+from support import DSA_NAMES, FULL, flip, full_only, set_bits
 
 from kyanite._lab.tls import GROUPS, PAGE, OpenSSL, fetch, make_chain, serve
 
@@ -56,7 +56,7 @@ def assert_served(done):
     assert done.stdout.endswith(PAGE) and "Verification: OK" in done.stderr
 
 
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("side", SIDES)
 @pytest.mark.parametrize(
     ("group", "dsa", "mutual"), list(product(GROUPS, DSA_NAMES, (True, False))) if FULL else SOME
@@ -132,6 +132,7 @@ def test_tampering_gives_the_usual_alert(tmp_path, chains, victim, kind, change,
 
 
 # The first and the third command check a key, which is where OpenSSL could hide an error.
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize("at", range(1, 7) if FULL else (1, 3))
 def test_a_server_outlives_a_bus_error_in_any_command(tmp_path, chains, at):
     client, server = OpenSSL(tmp_path, "client"), sanitized(tmp_path, "server", "read", at)
@@ -148,6 +149,7 @@ def test_a_server_outlives_a_bus_error_in_any_command(tmp_path, chains, at):
     assert ran(server) == [*whole[: at - 1], f"{whole[at - 1]}!", *second]
 
 
+@full_only
 def test_concurrent_clients_under_sanitizers(tmp_path, chains):
     count, chain = 200 if FULL else 16, chains(DSA)
     client, server = (sanitized(tmp_path, name) for name in SIDES)

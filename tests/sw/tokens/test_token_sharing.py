@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 from kyber_py.ml_kem import ML_KEM_512
-from support import FULL, tokens
+from support import FULL, full_only, tokens
+from support.board import some_on_the_board
 
 from kyanite._runtime.token import Library, Object, Token
 from kyanite._spec.algorithms import KEM_SETS
@@ -72,6 +73,7 @@ def eight_processes(work):
     assert [child.exitcode for child in children] == [0] * PROCESSES
 
 
+@full_only
 def test_eight_processes_write_to_one_folder():
     def work(index, pause):
         with logged_in("mid") as token:
@@ -105,6 +107,7 @@ def test_eight_processes_share_eight_slots(board):
     assert (len(cached), full_slots(board)) == (5, [])
 
 
+@some_on_the_board
 def test_the_next_login_erases_a_killed_process_s_key_and_no_other(board):
     with logged_in("mid") as token:
         key = new_key(token, b"key")
@@ -124,6 +127,7 @@ def test_the_next_login_erases_a_killed_process_s_key_and_no_other(board):
         hsm.erase(0)
 
 
+@some_on_the_board
 def test_python_offers_the_board_a_root_as_it_does_the_simulator(board):
     def public_key(device):
         with HSM(device=device) as hsm:

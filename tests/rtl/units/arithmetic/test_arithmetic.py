@@ -99,7 +99,7 @@ def test_every_format_has_a_row():
     assert {*MAP, "WORDS16"} == set(DecodeFormat.__members__)
 
 
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize("name", [name for name in ROUND if FULL or name not in LIKE_ANOTHER])
 def test_round(sweep, name):
     rule, *parameters, inputs = ROUND[name]
@@ -111,13 +111,14 @@ def test_compress(sweep, name):
     assert sweep("compress", "compress", EncodeFormat[name], COMPRESS[name], 0, 0) == KEM_Q
 
 
-@pytest.mark.sampled(8)
+@pytest.mark.sampled(4)
 @pytest.mark.parametrize("name", MAP)
 def test_sample_map(sweep, name):
     rule, *parameters, inputs = MAP[name]
     assert sweep("map", rule, DecodeFormat[name], *parameters) == inputs
 
 
+@pytest.mark.sampled(2)
 @pytest.mark.parametrize(
     ("rule", "inputs"),
     [

@@ -59,6 +59,7 @@ def with_plain_secrets(device, level, rng):
     return keygen, encaps, decaps
 
 
+@pytest.mark.sampled(1)
 @levels
 def test_both_ways_give_the_oracles_results_in_the_same_cycles(device, level, rng):
     for _ in range(20 if FULL else 1):
@@ -70,6 +71,7 @@ def test_both_ways_give_the_oracles_results_in_the_same_cycles(device, level, rn
         assert all(fits(*run, CEILINGS[3 * level + op]) for op, run in enumerate(shared))
 
 
+@pytest.mark.sampled(1)
 @levels
 def test_a_rejection_takes_the_same_cycles_and_gives_the_rejection_key(device, level, rng):
     x = Exchange(level, rng)

@@ -61,6 +61,7 @@ def test_each_use_gives_every_word_of_that_slot_a_mask_of_its_own(device, use, s
     assert len(set(masks)) == len(masks)
 
 
+@pytest.mark.sampled(1)
 @pytest.mark.parametrize(("use", "slot"), [(make_public_key, KEY), (derive, SECRET)])
 def test_an_abort_in_any_cycle_of_the_reading_leaves_the_secret_whole(device, use, slot):
     secrets = np.bitwise_xor(*words(device))

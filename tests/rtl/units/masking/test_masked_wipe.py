@@ -93,6 +93,7 @@ def test_a_command_leaves_no_secret_outside_the_slots(rng, name):
 ENDINGS = ("zeroize", "pin", "reset", "abort")
 
 
+@pytest.mark.sampled(3)
 @pytest.mark.parametrize(
     ("name", "ending"),
     list(itertools.product(COMMANDS, ENDINGS) if FULL else zip(COMMANDS, itertools.cycle(ENDINGS))),

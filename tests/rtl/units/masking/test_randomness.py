@@ -96,6 +96,7 @@ def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate):
     assert len(set(orders)) == len(orders)
 
 
+@full_only
 def test_the_order_does_not_show_in_when_a_bank_is_busy(simulate):
     runs = simulate(SEEDS[0]), simulate(SEEDS[1]), simulate(SEEDS[0], masks_off=True)
     banks = [[[bank for bank, _ in cycle.reads] for cycle in run] for run in runs]

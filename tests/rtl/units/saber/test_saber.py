@@ -59,6 +59,7 @@ def test_the_oracle_gives_the_known_answers(shared, rng):
             assert found.hex() == "".join(case[name] for name in outputs), case["id"]
 
 
+@pytest.mark.sampled(1)
 @profiles
 @levels
 def test_exchanges_match_and_take_one_time(rng, profile, level):
@@ -85,6 +86,7 @@ def test_other_parameters_give_the_same_results(rng, variant):
         exchange(device, level, rng)
 
 
+@pytest.mark.sampled(1)
 @levels
 def test_a_change_in_any_part_of_a_ciphertext_is_seen(rng, level):
     device, oracle = get_device("saber"), ORACLES[level]
@@ -108,6 +110,7 @@ def test_products_match_the_schoolbook(rng, profile, level):
             assert saber_calls.multiply(get_device(profile), level, a, b).value == schoolbook(a, b)
 
 
+@pytest.mark.sampled(1)
 @levels
 def test_operands_out_of_range_are_refused_by_name(rng, level):
     device, bound = get_device("saber"), BOUNDS[level]
@@ -175,6 +178,7 @@ def test_the_self_test_sees_a_wrong_product():
         SlotDevice(model=model).self_test()
 
 
+@pytest.mark.sampled(1)
 @levels
 def test_the_api(level):
     private, public = (getattr(saber, f"{NAMES[level]}{kind}Key") for kind in ("Private", "Public"))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, KEM_ORACLES, KYANITE
+from support import DSA_ORACLES, KEM_ORACLES, KYANITE, in_full
 from support.c_programs import DRIVER
 from support.places import CHECKOUT, TESTS
 from support.tops import PROFILE, TOPS
@@ -115,7 +115,7 @@ def shake(message, length):
 
 
 @steps_over_accesses
-@pytest.mark.parametrize("top", ATTACHMENTS)
+@pytest.mark.parametrize("top", ["dma", *in_full(*TOPS)])
 def test_results_come_by_interrupt_and_leave_no_trace(machine, rng, top):
     d, z, m, seed, message = (rng.randbytes(size) for size in (32, 32, 32, 32, 9001))
     ek, dk = KEM_ORACLES[0]._keygen_internal(d, z)
@@ -140,7 +140,7 @@ def test_results_come_by_interrupt_and_leave_no_trace(machine, rng, top):
 
 
 @steps_over_accesses
-@pytest.mark.parametrize("top", ["window", "dma"])
+@pytest.mark.parametrize("top", ["dma", *in_full("window")])
 def test_a_process_that_is_killed_in_a_command_leaves_nothing_behind(machine, top):
     stuck = "def pieces(): yield b'secret'; yield b'secret'; print(flush=True); input()\n"
     with machine(top) as board:
@@ -152,16 +152,18 @@ def test_a_process_that_is_killed_in_a_command_leaves_nothing_behind(machine, to
     assert answer["out"] == hashlib.shake_128().hexdigest(1) and not any(board.ram.read_bytes())
 
 
-@pytest.mark.sampled(3)
+@pytest.mark.sampled(1)
 @steps_over_accesses
 @pytest.mark.parametrize(
     ("top", "setup", "cause"),
     [
-        ("window", {"defect": "foreign"}, "has no Kyanite core"),
-        ("window", {"defect": "stopped-clock"}, "the core is silent"),
+        *in_full(
+            ("window", {"defect": "foreign"}, "has no Kyanite core"),
+            ("window", {"defect": "stopped-clock"}, "the core is silent"),
+            ("window", {"span": 0x1000}, "has 4096 bytes, too few"),
+        ),
         ("dma", {"defect": "cut-interrupt"}, "interrupt does not arrive"),
         ("dma", {"defect": "removed"}, "is gone"),
-        ("window", {"span": 0x1000}, "has 4096 bytes, too few"),
         ("dma", {"address": 0}, "needs a second map"),
         ("dma", {"address": 2**32 - 0x1000}, "crosses a multiple of 4 GiB"),
         ("dma", {"address": HIGH}, "the core has 32-bit addresses"),
