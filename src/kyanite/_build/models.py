@@ -124,7 +124,7 @@ def build(
         objects = sorted(cache.ensure(rtl_entry, fill_rtl).glob("obj/*.o"))
         objects += [cache.ensure(harness_entry, fill_harness) / "harness.o", _runtime(compiler)]
         shipped = [driver for driver in drivers if driver.parent == _DRIVER]
-        objects += _driver(compiler, shipped)
+        objects += driver_objects(compiler, shipped)
         for other in (driver for driver in drivers if driver not in shipped):
             if other.suffix == ".c":
                 objects.append(_translate_c(compiler, other, folder, *includes))
@@ -147,7 +147,7 @@ def _runtime(compiler: verilated.Compiler) -> Path:
     return cache.ensure(cache.entry("models", "runtime", content), fill) / "runtime.o"
 
 
-def _driver(compiler: verilated.Compiler, sources: Sequence[Path]) -> list[Path]:
+def driver_objects(compiler: verilated.Compiler, sources: Sequence[Path]) -> list[Path]:
     """The objects of files in sw/driver, which are the same for every model."""
 
     def fill(folder: Path) -> None:

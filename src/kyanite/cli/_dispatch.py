@@ -32,6 +32,7 @@ _MODULES_BY_COMMAND = {
     "bench": "bench",
     "trace": "trace",
     "leak": "leak",
+    "fault": "fault",
     "export": "export",
     "board": "board",
     "synth": "synth",

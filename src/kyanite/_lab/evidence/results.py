@@ -15,6 +15,7 @@ from kyanite._lab.evidence import inputs, runs
 from kyanite._lab.evidence.records import Data
 from kyanite._lab.evidence.runs import Setup
 from kyanite._lab.explore import sweep
+from kyanite._lab.faults import evidence as fault_campaigns
 from kyanite._lab.figures import area, cycles, memory, software
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS
 from kyanite._lab.probing.gadgets import GADGETS
@@ -105,6 +106,12 @@ def _wrong_verdict(campaign: str, data: Data) -> list[str]:
     if CAMPAIGNS[campaign] in CONTROLS:
         return [] if data["leaks"] else ["it shows no leakage, but must"]
     return ["it leaks"] if data["leaks"] else []
+
+
+def _wrong_outcomes(campaign: str, data: Data) -> list[str]:
+    if wanted := fault_campaigns.CAMPAIGNS[campaign].must_find:
+        return [] if data["outcomes"][wanted] else [f'it finds no "{wanted}", but must']
+    return ["it has a dangerous outcome"] if data["verdicts"]["dangerous"] else []
 
 
 _HARNESS = _files("sim/*.*")
@@ -249,6 +256,22 @@ KINDS = {
         },
         lambda name, setup: runs.campaign(CAMPAIGNS[name], setup),
         faults=_wrong_verdict,
+    ),
+    "faults": Kind(
+        "The campaigns of single faults",
+        fault_campaigns.CAMPAIGNS,
+        {
+            "RTL": lambda name: inputs.rtl(fault_campaigns.CAMPAIGNS[name].profile),
+            "driver": _DRIVER,
+            "method": lambda _: inputs.files(
+                "kyanite/_lab/faults/*.py", "sim/faults/*", but=("evidence.py",)
+            ),
+            "commands": lambda name: inputs.of_texts(
+                [(name, fault_campaigns.CAMPAIGNS[name].arguments)]
+            ),
+        },
+        lambda name, setup: runs.faults(fault_campaigns.CAMPAIGNS[name], setup),
+        faults=_wrong_outcomes,
     ),
     "fuzz": Kind(
         "The long run of random commands on a hostile bus",

@@ -19,6 +19,7 @@ from xml.etree import ElementTree
 from kyanite._build.paths import SOURCE_ROOT, shared_root
 from kyanite._lab.evidence import records
 from kyanite._lab.evidence.records import Data
+from kyanite._lab.faults import evidence as fault_campaigns
 from kyanite._lab.leakage.evidence import Row
 from kyanite.errors import InputError, KyaniteError
 
@@ -27,6 +28,7 @@ SWEEPS = Path("docs/develop/sweeps")
 _KYANITE = Path(sysconfig.get_path("scripts")) / "kyanite"
 _CHECK_FAILED = 1  # the command ran to its end, and its report says what failed
 _PLOTS = Path("docs/evidence/leakage")
+_FAULT_MAPS = Path("docs/evidence/faults")
 _PLOT_COLOURS = 16
 
 
@@ -64,20 +66,38 @@ def _run(*command: str | Path, may_fail: bool = False, env: Mapping[str, str] = 
     return done.stdout
 
 
-def campaign(row: Row, setup: Setup) -> Data:
-    """`kyanite leak`. Its plot goes beside the page."""
+def _plotting(command: str, arguments: str, setup: Setup, kept: Path | None) -> Data:
+    """The report of a command that also draws, and whose picture may be `kept` beside its page."""
     from PIL import Image  # comes with Matplotlib, and is slow to import
 
     with TemporaryDirectory() as folder:
         plot = Path(folder) / "plot.png"
-        options = *row.arguments.split(), *setup.pool_options, "--json", "--out", str(plot)
-        report = json.loads(_run(_KYANITE, "leak", *options, may_fail=True))
-        if row.plot:
+        options = *arguments.split(), *setup.pool_options, "--json", "--out", str(plot)
+        report: Data = json.loads(_run(_KYANITE, command, *options, may_fail=True))
+        if kept:
             with Image.open(plot) as picture:
                 small = picture.convert("RGB").quantize(_PLOT_COLOURS, Image.Quantize.MAXCOVERAGE)
             small.save(file := io.BytesIO(), "png", optimize=True)
-            (setup.root / _PLOTS).mkdir(parents=True, exist_ok=True)
-            records.replace(setup.root / _PLOTS / f"{row.plot}.png", file.getvalue())
+            (setup.root / kept).parent.mkdir(parents=True, exist_ok=True)
+            records.replace(setup.root / kept, file.getvalue())
+    return report
+
+
+def faults(row: fault_campaigns.Row, setup: Setup) -> Data:
+    """`kyanite fault`."""
+    kept = _FAULT_MAPS / f"{row.name}.png" if row.plot else None
+    report = _plotting("fault", row.arguments, setup, kept)
+    examples = (each for each in report["dangerous"] if each["outcome"] == row.must_find)
+    example = next(examples, None)
+    return {key: report[key] for key in ("injections", "verdicts", "outcomes")} | {
+        "example": example and {key: example[key] for key in ("input", "fault", "line")}
+    }
+
+
+def campaign(row: Row, setup: Setup) -> Data:
+    """`kyanite leak`."""
+    kept = _PLOTS / f"{row.plot}.png" if row.plot else None
+    report = _plotting("leak", row.arguments, setup, kept)
     return {key: report[key] for key in ("traces", "points", "groups", "bits", "threshold")} | {
         "sets": 1 if report["second_threshold"] is None else 2,
         "highest": abs(report["highest"]["t"]),

@@ -34,16 +34,25 @@ class Sample(NamedTuple):
 _Listener = CFUNCTYPE(None, c_uint64, c_uint32, *[c_uint8] * 3, *[c_bool] * 5)
 
 
+def source() -> dict[str, str]:
+    """The probe, which binds itself into the RTL that it follows."""
+    return {_PROBE: (SOURCE_ROOT / _PROBE).read_text(encoding="utf-8")}
+
+
+def flags(profile: Profile) -> list[str]:
+    """What Verilator needs to fit the probe to a profile."""
+    macros = {"MASKED": profile.shares > 1, "FOLDED": profile.keccak_fold > 1}
+    return [f"-D{name}" for name, wanted in macros.items() if wanted]
+
+
 def build(profile: Profile, *, waveform: bool = False) -> Path:
     """The profile's model with the probe in it."""
-    probe = {_PROBE: (SOURCE_ROOT / _PROBE).read_text(encoding="utf-8")}
-    macros = {"MASKED": profile.shares > 1, "FOLDED": profile.keccak_fold > 1}
     return models.build(
         f"{profile.name}-probed",
-        models.profile_rtl(profile) | probe,
+        models.profile_rtl(profile) | source(),
         [*models.DRIVER_SOURCES, _RELAY],
         waveform=waveform,
-        verilator_flags=[f"-D{name}" for name, wanted in macros.items() if wanted],
+        verilator_flags=flags(profile),
         optimisation="-Og",
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kyanite._lab.evidence.regions import area, checks, cycles, speed, summary, sweeps
+from kyanite._lab.evidence.regions import area, checks, cycles, faults, speed, summary, sweeps
 
 REGIONS: dict[str, Callable[..., str]] = {
     "ages": summary.ages,
@@ -12,6 +12,9 @@ REGIONS: dict[str, Callable[..., str]] = {
     "cells": area.cells,
     "clock": area.ecp5,
     "cycles": cycles.side_by_side,
+    "fault-examples": faults.examples,
+    "fault-ports": faults.ports,
+    "faults": faults.campaigns,
     "figure": summary.figure,
     "fuzz": checks.fuzz,
     "hardening-cost": cycles.hardening_cost,

@@ -1,0 +1,1 @@
+"""Injects single faults into runs of the RTL, and judges what comes of each."""
