@@ -40,7 +40,9 @@ def test_no_count_is_above_the_releases(size):
     assert slower(now, then) == {}
 
 
-@pytest.mark.parametrize("profile", [*SIZES, "masked", "saber", *in_full("saber-karatsuba")])
+@pytest.mark.parametrize(
+    "profile", [*SIZES, "masked", "saber", *in_full("hardened", "saber-karatsuba")]
+)
 def test_no_count_is_above_the_record(profile):
     recorded = records.read("seeded")[profile].data["counts"]
     advice = f"if intended, run `make renew RESULTS=seeded/{profile}`"

@@ -114,7 +114,7 @@ def hard_to_sign_with(extreme_coefficients):
 
 
 @pytest.mark.parametrize(("extreme", "attempts"), [(760, 113), (950, 645)][: 1 + FULL])
-@pytest.mark.parametrize("profile", SIZES if FULL else ["mid"])
+@pytest.mark.parametrize("profile", [*SIZES, "hardened"] if FULL else ["mid"])
 def test_a_signature_of_over_a_hundred_attempts(profile, extreme, attempts):
     sk, message = hard_to_sign_with(extreme), b"\x04"
     expected, counted = sign_counting_attempts(DSA_ORACLES[0], sk, message)
@@ -136,7 +136,7 @@ def unlucky_seed():
 
 
 @pytest.mark.sampled(1)
-@pytest.mark.parametrize("profile", SIZES)
+@pytest.mark.parametrize("profile", [*SIZES, *in_full("hardened")])
 def test_a_seed_for_which_rej_bounded_poly_needs_three_blocks(profile, unlucky_seed):
     keys = get_device(profile).dsa_keygen(1, unlucky_seed).value
     assert keys == DSA_ORACLES[1].key_derive(unlucky_seed)

@@ -64,7 +64,7 @@ def runs_on(file, profile):
     # A signature takes the slower sizes long, so there `make test` runs only NIST's.
     sampled = scheme == "ml-dsa" and profile.name != "mid" and source != "acvp"
     sampled |= profile.name == "hybrid" and not scheme.startswith("x")  # the rest of it is `mid`
-    sampled |= profile.name == "hardened" and file != "ml-kem.acvp"  # it has tests of its own
+    sampled |= profile.name == "hardened" and source != "acvp"
     return has[scheme] and (FULL or not sampled)
 
 

@@ -221,7 +221,15 @@ class MaskedSteps(Program):
         self._add(Op([sharing], source_line(), shared=True))
         return zero
 
+    def _is_for_gadgets(self, format: EncodeFormat, poly: Poly, data: Bytes) -> bool:
+        """Whether the masked packer encodes it, and not an ordinary one behind that."""
+        return True
+
     def _pack(self, format: EncodeFormat, poly: Poly, target: Bytes) -> Op:
+        if not self._is_for_gadgets(format, poly, target):
+            op = super()._pack(format, poly, target)
+            self._classify(target, secret=False)
+            return op
         if isinstance(target, Shared):
             if not poly.secret:
                 raise refuse("writes a public polynomial where shares belong")
@@ -276,7 +284,9 @@ class MaskedSteps(Program):
         return Check(op, secret=True)
 
     def _compare(self, expected: Bytes, format: EncodeFormat, poly: Poly, sink: PackSink) -> Op:
-        compresses = format is not EncodeFormat.PLAIN12
+        if sink is PackSink.COMPARE and not self._is_for_gadgets(format, poly, expected):
+            return super()._compare(expected, format, poly, sink)
+        compresses = not poly.dsa and format is not EncodeFormat.PLAIN12
         if not (sink is PackSink.COMPARE_SECRET and poly.secret and compresses):
             raise refuse("a masked core compares only a shared, compressed polynomial, secretly")
         if isinstance(expected, Shared):

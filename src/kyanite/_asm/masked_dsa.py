@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from kyanite._asm.builder import Program
 from kyanite._asm.errors import refuse, source_line
 from kyanite._asm.ir import Bytes, Check, Op, Poly, Role, Task, Word
 from kyanite._asm.masked_keyed import MaskedProgram
@@ -22,7 +21,7 @@ from kyanite._spec.formats import (
     EncodeFormat,
     EncodeKind,
 )
-from kyanite._spec.instructions import Factor, Function, PackSink, Sharing
+from kyanite._spec.instructions import Factor, Function, Sharing
 from kyanite._spec.profiles import Profile
 
 _SKIPPED = "which half-bytes ExpandS skips, which says nothing of those that it keeps"
@@ -74,18 +73,9 @@ class MaskedDsaProgram(MaskedProgram):
 
     # Encodings
 
-    def _pack(self, format: EncodeFormat, poly: Poly, target: Bytes) -> Op:
+    def _is_for_gadgets(self, format: EncodeFormat, poly: Poly, data: Bytes) -> bool:
         is_high = poly.secret and ENCODINGS[format].kind is EncodeKind.DSA_HIGH
-        if not poly.dsa or isinstance(target, Shared) or is_high:
-            return super()._pack(format, poly, target)
-        op = Program._pack(self, format, poly, target)
-        self._classify(target, secret=False)
-        return op
-
-    def _compare(self, expected: Bytes, format: EncodeFormat, poly: Poly, sink: PackSink) -> Op:
-        if not poly.dsa or isinstance(expected, Shared) or sink is not PackSink.COMPARE:
-            return super()._compare(expected, format, poly, sink)
-        return Program._compare(self, expected, format, poly, sink)
+        return not poly.dsa or isinstance(data, Shared) or is_high
 
     def _add_task(self, task: Task) -> None:
         for op in task.ops:

@@ -125,7 +125,7 @@ _SIMULATED: dict[str, Input] = {
         "kyanite/_lab/trace/commands.py",
     ),
 }
-_TIMED = (*SIZES, "masked", "saber", "saber-karatsuba")
+_TIMED = (*SIZES, "masked", "hardened", "saber", "saber-karatsuba")
 _K163 = ("k163", "k163-small")
 _FUZZ = "tests/rtl/core/test_fuzz*.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
@@ -161,7 +161,7 @@ KINDS = {
     ),
     "cycles": Kind(
         "The mean cycles of each operation",
-        (*TINY_PROFILES, *_TIMED, "hybrid", "hardened", "poly", *_K163, "rlwe"),
+        (*TINY_PROFILES, *_TIMED, "hybrid", "poly", *_K163, "rlwe"),
         _SIMULATED,
         _plain(cycles.means),
         on_request=PROFILE_NAMES,

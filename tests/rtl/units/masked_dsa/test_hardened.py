@@ -12,7 +12,6 @@ from support import (
     LEVELS,
     flip,
     full_only,
-    in_full,
     refused,
     set_bits,
 )
@@ -105,39 +104,44 @@ def test_a_key_in_a_slot_signs(device, level, rng):
     assert device.dsa_sign(level, Slot(0), message, rnd=rnd).value == signature
 
 
-def public_view(level, sk, message, rnd):
-    """For each attempt, the bytes that SampleInBall reads, and whether z and r₀ pass."""
-    s, spy, view = DSA_SETS[level], copy.copy(DSA_ORACLES[level]), []
+def attempts_of(level, sk, rnd):
+    """For each attempt: the bytes that SampleInBall reads, and the first polynomial that fails."""
+    s, spy, reads, checked = DSA_SETS[level], copy.copy(DSA_ORACLES[level]), [], []
     ring = spy.R = copy.copy(spy.R)
-    vector = type(spy.M.vector([ring([0])]))
-    sample_in_ball, low_bits = ring.sample_in_ball, vector.low_bits
+    matrix = type(spy.M([[ring([0])]]))
+    sample_in_ball, check_norm_bound = ring.sample_in_ball, matrix.check_norm_bound
+    bounds = (spy.gamma_1 - spy.beta, spy.gamma_2 - spy.beta)
 
     def ball(c_tilde, tau):
         stream = enumerate(hashlib.shake_256(c_tilde).digest(400)[8:])
-        reads = [next(n for n, j in stream if j <= i) for i in range(256 - s.tau, 256)]
-        view.append([reads[-1], False])
+        reads.append([next(n for n, j in stream if j <= i) for i in range(256 - s.tau, 256)][-1])
+        checked.append([])
         return sample_in_ball(c_tilde, tau)
 
-    def checked_low_bits(r, alpha):
-        """The oracle comes here only if z has passed."""
-        r0 = low_bits(r, alpha)
-        view[-1][1] = not r0.check_norm_bound(spy.gamma_2 - spy.beta)
-        return r0
+    def check(vector, bound):
+        if bound in bounds:
+            checked[-1] += [x.check_norm_bound(bound) for row in vector._data for x in row]
+        return check_norm_bound(vector, bound)
 
     ring.sample_in_ball = ball
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(vector, "low_bits", checked_low_bits)
-        spy._sign_internal(sk, b"\0\0" + message, rnd)
-    return tuple(map(tuple, view))
+        patch.setattr(matrix, "check_norm_bound", check)
+        spy._sign_internal(sk, b"\0\0", rnd)
+    assert checked[-1] == [False] * (s.ell + s.k)
+    failures = [each.index(True) if True in each else None for each in checked]
+    return list(zip(reads, failures, strict=True))
 
 
-def alike(level, inputs, attempts):
-    """The first two of the (sk, rnd) that take that many attempts and have one public view."""
+def alike(level, inputs, count, fail_elsewhere=False):
+    """The first two (sk, rnd) that take that many attempts, and agree in all that is public."""
     seen = {}
-    for sk, rnd in inputs:
-        view = public_view(level, sk, b"", rnd)
-        if len(view) == attempts and seen.setdefault(view, (sk, rnd)) != (sk, rnd):
-            return [seen[view], (sk, rnd)]
+    for given in inputs:
+        attempts = attempts_of(level, *given)
+        public = tuple((reads, failure is None) for reads, failure in attempts)
+        if len(attempts) == count:
+            earlier, its_attempts = seen.setdefault(public, (given, attempts))
+            if earlier != given and (its_attempts != attempts or not fail_elsewhere):
+                return [earlier, given]
     return None
 
 
@@ -146,25 +150,24 @@ def cycles(device, level, inputs):
 
 
 @levels
-def test_the_time_shows_neither_the_key_nor_which_check_failed(device, level, rng):
-    """Keys that differ only in s₁ and s₂ make the same w₁ and c, and fail in other places."""
+def test_the_time_does_not_show_s1_or_s2(device, level, rng):
     oracle, end = DSA_ORACLES[level], sum(DSA_SETS[level].sk_parts[:3])
-    sk, *others = (oracle.key_derive(rng.randbytes(32))[1] for _ in range(6))
-    keys = [sk[:128] + other[128:end] + sk[end:] for other in others]
-    pair = None
+    sk, other = (oracle.key_derive(rng.randbytes(32))[1] for _ in range(2))
+    keys, pair = (sk, sk[:128] + other[128:end] + sk[end:]), None
     while not pair:
         rnd = rng.randbytes(32)
-        if len(public_view(level, sk, b"", rnd)) == 2:
-            pair = alike(level, ((key, rnd) for key in keys), 2)
+        pair = alike(level, [(key, rnd) for key in keys], 1)
     assert len(cycles(device, level, pair)) == 1
 
 
 @levels
-@pytest.mark.parametrize("attempts", [1, *in_full(2)])
-def test_the_time_does_not_show_y(device, level, attempts, rng):
-    sk = DSA_ORACLES[level].key_derive(rng.randbytes(32))[1]
-    inputs = ((sk, rng.randbytes(32)) for _ in itertools.count())
-    assert len(cycles(device, level, alike(level, inputs, attempts))) == 1
+def test_the_time_shows_neither_y_nor_which_check_failed(device, level, rng):
+    sk = DSA_ORACLES[level].key_derive(bytes(32))[1]
+    # The search takes many signatures, so `make test` starts from a pair that it once found.
+    found = [] if FULL else [bytes([n]) * 32 for n in (9, 19)]
+    rnds = itertools.chain(found, (rng.randbytes(32) for _ in itertools.count()))
+    pair = alike(level, ((sk, rnd) for rnd in rnds), 2, fail_elsewhere=True)
+    assert len(cycles(device, level, pair)) == 1
 
 
 def test_the_public_functions_on_shares(rng):

@@ -31,11 +31,21 @@ def rtl():
     return models.profile_rtl(PROFILES["masked"])
 
 
-def test_the_flattening_of_the_whole_core_keeps_every_gadget_and_nothing_else(rtl):
-    design = Design("masked", rtl)
+def kept_modules(profile):
+    design = Design(profile, models.profile_rtl(PROFILES[profile]))
     script = [design.read, "flatten", "hierarchy -auto-top", "tee -q -o stat.json stat -json"]
     modules = read_json(yosys(design, "Flattening", script) / "stat.json")["modules"]
-    kept = Counter(re.match(r"\\kyanite_(\w+)", name)[1] for name in modules)
+    return Counter(re.match(r"\\kyanite_(\w+)", name)[1] for name in modules)
+
+
+@full_only
+def test_the_gadgets_of_ml_dsa_are_kept_too():
+    more = {"masked_bounded", "masked_round", "masked_high_bits", "masked_verdict", "share_joiner"}
+    assert kept_modules("hardened").keys() == GADGETS | more | {"top"}
+
+
+def test_the_flattening_of_the_whole_core_keeps_every_gadget_and_nothing_else():
+    kept = kept_modules("masked")
     assert kept.keys() == GADGETS | {"top"}
     # In chi, the two compressions, the comparison and the key selection.
     assert kept["dom_and"] == 5
