@@ -105,7 +105,10 @@ def test_a_key_in_a_slot_signs(device, level, rng):
 
 
 def attempts_of(level, sk, rnd):
-    """For each attempt: the bytes that SampleInBall reads, and the first polynomial that fails."""
+    """For each attempt: the bytes that SampleInBall reads, and the first polynomial that fails.
+
+    A hint on a polynomial's last coefficient takes a cycle too, so such a signature gives nothing.
+    """
     s, spy, reads, checked = DSA_SETS[level], copy.copy(DSA_ORACLES[level]), [], []
     ring = spy.R = copy.copy(spy.R)
     matrix = type(spy.M([[ring([0])]]))
@@ -126,10 +129,11 @@ def attempts_of(level, sk, rnd):
     ring.sample_in_ball = ball
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matrix, "check_norm_bound", check)
-        spy._sign_internal(sk, b"\0\0", rnd)
+        signature = spy._sign_internal(sk, b"\0\0", rnd)
     assert checked[-1] == [False] * (s.ell + s.k)
     failures = [each.index(True) if True in each else None for each in checked]
-    return list(zip(reads, failures, strict=True))
+    ends_in_a_hint = 255 in signature[-s.sig_parts[2] :]
+    return [] if ends_in_a_hint else list(zip(reads, failures, strict=True))
 
 
 def alike(level, inputs, count, fail_elsewhere=False):
@@ -137,8 +141,8 @@ def alike(level, inputs, count, fail_elsewhere=False):
     seen = {}
     for given in inputs:
         attempts = attempts_of(level, *given)
-        public = tuple((reads, failure is None) for reads, failure in attempts)
-        if len(attempts) == count:
+        public = tuple(reads for reads, _ in attempts)
+        if len(attempts) == count and all(failure is not None for _, failure in attempts[:-1]):
             earlier, its_attempts = seen.setdefault(public, (given, attempts))
             if earlier != given and (its_attempts != attempts or not fail_elsewhere):
                 return [earlier, given]
@@ -164,7 +168,7 @@ def test_the_time_does_not_show_s1_or_s2(device, level, rng):
 def test_the_time_shows_neither_y_nor_which_check_failed(device, level, rng):
     sk = DSA_ORACLES[level].key_derive(bytes(32))[1]
     # The search takes many signatures, so `make test` starts from a pair that it once found.
-    found = [] if FULL else [bytes([n]) * 32 for n in (9, 19)]
+    found = [] if FULL else [bytes([n]) * 32 for n in (11, 118)]
     rnds = itertools.chain(found, (rng.randbytes(32) for _ in itertools.count()))
     pair = alike(level, ((sk, rnd) for rnd in rnds), 2, fail_elsewhere=True)
     assert len(cycles(device, level, pair)) == 1
