@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import platform
 import shlex
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -29,7 +30,7 @@ _TRANSPORTS = (
     *(_DRIVER / f"kyanite_{name}.h" for name in ("transport", "wide", "operations")),
     _PLATFORM / "kyanite_window.h",
 )
-_LIBRARY = "model.so"
+_LIBRARY, _LOG = "model.so", "verilator.log"
 _DEFAULT = Attachment()
 # The flags below are in the cache's keys. Raise this if a model changes in any other way.
 _RECIPE = 1
@@ -46,6 +47,8 @@ _VERILATOR_FLAGS = (
     *("--x-initial", "unique", "--x-assign", "unique"),
     # So little logic hangs on the inputs that running it is cheaper than looking for a change.
     "-fno-ico-change-detect",
+    # None stops the build. They are kept for `warnings`, which saves running the linter as well.
+    "-Wall",
 )
 _C_FLAGS = ("-x", "c", "-std=c11", "-O2", "-fPIC", "-ffreestanding")
 _LINK_FLAGS = "-shared", "-Wl,--exclude-libs,ALL", "-Wl,-Bsymbolic", "-Wl,--no-undefined"
@@ -114,7 +117,9 @@ def build(
         def fill_rtl(work: Path) -> None:
             print(f"kyanite: building the {name} model; later runs reuse it", file=sys.stderr)
             write_sources(rtl, work)
-            toolchain.run(compiler.verilator, *flags, "--Mdir", "obj", "-f", "files.f", cwd=work)
+            files = "--Mdir", "obj", "-f", "files.f"
+            log = toolchain.run(compiler.verilator, *flags, *files, cwd=work)
+            (work / _LOG).write_text(log, encoding="utf-8")
             compiler.translate_design(work / "obj", optimisation, lambda: _runtime(compiler))
 
         def fill_harness(work: Path) -> None:
@@ -129,10 +134,18 @@ def build(
             if other.suffix == ".c":
                 objects.append(_translate_c(compiler, other, folder, *includes))
             else:
-                objects.append(compiler.translate(other, folder, *includes))
+                level = compiler.at_level(optimisation)
+                objects.append(compiler.translate(other, folder, *level, *includes))
         compiler.link(objects, folder / _LIBRARY, *_LINK_FLAGS, *verilated.STATIC)
+        shutil.copyfile(rtl_entry / _LOG, folder / _LOG)
 
     return cache.ensure(cache.entry("models", name, key), fill) / _LIBRARY
+
+
+def warnings(library: Path) -> list[str]:
+    """The first line of each warning that Verilator gave, with -Wall, as it built this model."""
+    lines = library.with_name(_LOG).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line.startswith("%Warning")]
 
 
 def _texts(paths: Sequence[Path]) -> list[str]:

@@ -42,7 +42,10 @@ def netlist():
 
 @pytest.fixture(scope="module")
 def device(netlist):
-    model = models.build("light-netlist", netlist, models.DRIVER_SOURCES, optimisation="-O0")
+    quiet = "-Wno-lint", "-Wno-style"  # a netlist would give a warning for most cells
+    model = models.build(
+        "light-netlist", netlist, models.DRIVER_SOURCES, verilator_flags=quiet, optimisation="-O0"
+    )
     return Device("light", model=model)
 
 
