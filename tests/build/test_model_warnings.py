@@ -6,7 +6,7 @@ from support import SIZES
 from kyanite._build import models
 from kyanite._spec.profiles import PROFILES
 
-SIMULATED = (*SIZES, "tiny", "masked", "hybrid", "saber", "poly")
+SIMULATED = (*SIZES, "tiny", "masked", "hardened", "hybrid", "saber", "poly")
 
 
 @pytest.mark.parametrize("profile", SIMULATED)

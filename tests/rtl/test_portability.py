@@ -52,7 +52,7 @@ def test_a_planted_construct_is_found(line, flaw):
 
 def crossings(sources):
     """Each instance of a module from a higher layer, or from another unit's folder."""
-    folders = {PurePath(path).stem: PurePath(path).parts[1:-1] for path in sources}
+    folders = {PurePath(path).stem: PurePath(path).parent.parts[1:3] for path in sources}
     for path, text in sources.items():
         own = folders[PurePath(path).stem]
         for module in re.findall(r"^ +(kyanite_\w+) +(?:#\(|u_)", text, re.MULTILINE):

@@ -54,7 +54,7 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
 #: What a unit also needs in a profile with ML-DSA's ring.
 _DSA_SOURCES: dict[Enum, tuple[str, ...]] = {
     Packer.MASKED: (
-        "rtl/units/masked_dsa/",
+        "rtl/units/masking/dsa/",
         "rtl/core/kyanite_masked_dsa_packing.sv",
         *_SOURCES[Packer.MODULAR],
     ),

@@ -318,7 +318,7 @@ def test_the_public_functions_on_shares(rng):
     with refused("modulus", "coefficient 1 "):
         masked.encapsulate(name, set_bits(ek, 12, 12, Q))
     with pytest.raises(UnsupportedAlgorithm, match="choose from ML-KEM-512"):
-        masked.generate("ML-DSA-44")
+        masked.generate("Saber")
 
 
 def test_the_key_classes_and_the_key_store(rng):
