@@ -15,7 +15,7 @@ FOLDERS = {
     "tiny": "transfer folded sample codec poly",
     "poly": "transfer words poly",
     "masked": "transfer keccak sample poly masking",
-    "hardened": "transfer keccak sample codec poly masking masked_dsa",
+    "hardened": "transfer keccak sample codec poly masking dsa",
     "saber": "transfer keccak saber",
     "saber-karatsuba": "transfer keccak saber karatsuba",
 }
