@@ -8,10 +8,10 @@
 #include "golden.h"
 #include "kyanite_keys.h"
 
-// Finds the longest time for which the masks stand still, once they should be moving.
+// Times each pause in the masks, once they should be moving: while they are zero, or the same.
 class MaskWatch {
  public:
-  uint32_t longest = 0;
+  std::vector<uint32_t> pauses;
 
   MaskWatch(const Signals &signals, const Script &script)
       : masks_(signals.named(script.masks)),
@@ -19,21 +19,24 @@ class MaskWatch {
         clear_(signals.named(script.masks_clear)),
         before_(masks_.bytes()) {}
 
-  void sample() {
-    const bool moved = !std::equal(before_.begin(), before_.end(), masks_.data);
-    if (moved) std::copy_n(masks_.data, before_.size(), before_.begin());
+  // Whether they pause in this cycle.
+  bool sample() {
+    const bool zero = std::all_of(masks_.data, masks_.at(1), [](uint8_t byte) { return !byte; });
+    const bool moved = !zero && !std::equal(before_.begin(), before_.end(), masks_.data);
+    std::copy_n(masks_.data, before_.size(), before_.begin());
     // The generator is still ready in the cycle after it was cleared.
     due_ = !clear_.value() && (due_ || (ready_.value() && !cleared_));
     cleared_ = clear_.value();
-    still_ = due_ && !moved ? still_ + 1 : 0;
-    longest = std::max(longest, still_);
+    if (!due_ || moved) return pausing_ = false;
+    if (!pausing_) pauses.push_back(0);
+    pauses.back()++;
+    return pausing_ = true;
   }
 
  private:
   const Signal masks_, ready_, clear_;
   std::vector<uint8_t> before_;
-  uint32_t still_ = 0;
-  bool due_ = false, cleared_ = false;
+  bool due_ = false, cleared_ = false, pausing_ = false;
 };
 
 class Run {
@@ -58,7 +61,8 @@ class Run {
       if (testing) {
         host.before_cycle = [&, start = host.now] { before_cycle(cycle_ = host.now - start); };
         host.before_edge = [&] {
-          if (masks_) masks_->sample();
+          // So a run with other pauses than the golden run's never rejoins that.
+          if (masks_ && masks_->sample()) host.history = mix(host.history, cycle_);
           before_edge(cycle_);
         };
       }
@@ -76,10 +80,11 @@ class Run {
 
   // One line of JSON. A run that has `rejoined` the golden one releases what that does.
   void report(size_t number, bool rejoined, uint64_t simulated) const {
-    std::printf("{\"number\":%zu,\"simulated\":%" PRIu64 ",\"still_masks\":%u", number, simulated,
-                masks_ ? masks_->longest : 0);
+    std::printf("{\"number\":%zu,\"simulated\":%" PRIu64, number, simulated);
     if (!rejoined) {
       std::printf(",\"hung\":%d,\"alerted\":%d", host.gives_up, host.alerted);
+      print_list("pauses", masks_ ? masks_->pauses : std::vector<uint32_t>(),
+                 [](uint32_t cycles) { std::printf("%u", cycles); });
       print_list("statuses", statuses_, [](int status) { std::printf("%d", status); });
       print_list("slots", slots_, [](const kyanite_slot_state &state) {
         std::printf("[%d,%u,%u]", static_cast<int>(state.contents), state.set, state.rights);

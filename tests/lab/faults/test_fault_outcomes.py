@@ -114,9 +114,10 @@ def test_a_harmless_fault_costs_few_cycles_or_none():
 
 
 @full_only
-def test_a_generator_that_stops_has_switched_the_masks_off():
-    found = target("decaps", "u", "masked")
-    faults = (f"flip:u_masks.{bit}@{found.cycles // 2}" for bit in ("step_q:3", "random_o:0"))
+@pytest.mark.parametrize("name", ["u", "slot"])
+def test_a_generator_that_stops_has_switched_the_masks_off(name):
+    found = target("decaps", name, "masked")
+    faults = (f"flip:u_masks.{bit}@{found.cycles // 4}" for bit in ("step_q:0", "random_o:0"))
     assert outcomes(found, *faults) == [Outcome.MASKS_OFF, Outcome.HARMLESS]
 
 
@@ -126,16 +127,13 @@ def test_a_generator_that_stops_has_switched_the_masks_off():
 )
 KEY = bytes(range(1, 9)) * 204
 SHARES, OTHER_SHARES = DK.split(KEY), DK.split(flip(KEY, -40))
-GOOD = Release(
-    ("OK",), ((EK.address, bytes(800)), (DK.address, SHARES)), (State(0, 0, 0),), False, False
-)
+WRITES = (EK.address, bytes(800)), (DK.address, SHARES)
+GOOD = Release(("OK",), WRITES, (State(0, 0, 0),), pauses=(17,), hung=False, alerted=False)
 
 
-def verdict(*writes, still_masks=0, **changes):
-    release = replace(GOOD, writes=(GOOD.writes[0], *writes), **changes)
-    return judge.Judge(Golden(GOOD, 0, BUFFERS, 1, 0, (), ()), 0, ())(
-        Report(release, still_masks, 0)
-    )
+def verdict(*writes, **changes):
+    release = replace(GOOD, writes=(WRITES[0], *writes), **changes)
+    return judge.Judge(Golden(GOOD, BUFFERS, 1, 0, (), ()), 0, ())(Report(release, 0))
 
 
 def test_shares_are_joined_before_they_are_judged():
@@ -162,10 +160,13 @@ def test_an_output_with_a_gap_is_wrong_if_the_status_is_good():
     assert verdict((DK.address, SHARES[:-1]), statuses=("LENGTH",)) == Outcome.REFUSAL
 
 
-def test_masks_are_off_if_they_stand_still_or_a_share_is_the_secret():
-    whole = DK.address, SHARES
-    assert verdict(whole, still_masks=judge.GRACE_CYCLES) == Outcome.HARMLESS
-    assert verdict(whole, still_masks=judge.GRACE_CYCLES + 1) == Outcome.MASKS_OFF
+def test_masks_are_off_if_they_pause_or_a_share_is_the_secret():
+    whole, grace = WRITES[1], judge.GRACE_CYCLES
+    assert verdict(whole, pauses=(17 + grace,)) == Outcome.HARMLESS
+    assert verdict(whole, pauses=(18 + grace,)) == Outcome.MASKS_OFF
+    assert verdict(whole, pauses=(1, 17)) == Outcome.MASKS_OFF
+    assert verdict(whole, pauses=(17, grace), alerted=True) == Outcome.DETECTED
+    assert verdict(whole, pauses=(17, grace + 1), alerted=True) == Outcome.MASKS_OFF
     assert verdict((DK.address, SHARES[:-64] + KEY[-32:] + bytes(32))) == Outcome.MASKS_OFF
 
 

@@ -26,11 +26,12 @@ _LAPS, _LAPS_WITH_RETRIES = 4, 8
 
 @dataclass(frozen=True)
 class Release:
-    """All that left the core in one run."""
+    """All that left the core in one run, and how that run went."""
 
     statuses: tuple[str, ...]  # the driver's, such as OK, for each command that ended
     writes: tuple[tuple[int, bytes], ...]  # addresses and bytes, in order
     slots: tuple[State, ...]  # as queried afterwards, up to the first query that failed
+    pauses: tuple[int, ...]  # in the masks, in cycles; a new seed makes one
     hung: bool
     alerted: bool
 
@@ -39,7 +40,6 @@ class Report(NamedTuple):
     """Of one run. It has no `release` if it rejoined the golden run."""
 
     release: Release | None
-    still_masks: int  # the longest time for which they stood still, in cycles
     simulated: int  # cycles
 
 
@@ -48,7 +48,6 @@ class Golden:
     """The run without a fault."""
 
     release: Release
-    still_masks: int
     buffers: Sequence[Buffer]
     cycles: int  # of the command under test, from the driver's call to the end of the wipe
     start: int  # the one of those in which COMMAND is written
@@ -84,7 +83,6 @@ def run(
         first, timeline, *rest = map(json.loads, toolchain.run(model.program, script).splitlines())
     golden = Golden(
         _release(first),
-        first["still_masks"],
         buffers,
         timeline["cycles"],
         timeline["start"],
@@ -92,7 +90,7 @@ def run(
         [(watch[index], *change) for index, *change in timeline["changes"]],
     )
     return golden, [
-        Report(_release(each) if "writes" in each else None, each["still_masks"], each["simulated"])
+        Report(_release(each) if "writes" in each else None, each["simulated"])
         for each in sorted(rest, key=lambda each: each["number"])
     ]
 
@@ -127,6 +125,7 @@ def _release(report: dict[str, Any]) -> Release:
         tuple(binding.enum("kyanite_status")(status).name for status in report["statuses"]),
         tuple((address, bytes.fromhex(data)) for address, data in report["writes"]),
         tuple(State(*fields) for fields in report["slots"]),
+        tuple(report["pauses"]),
         bool(report["hung"]),
         bool(report["alerted"]),
     )

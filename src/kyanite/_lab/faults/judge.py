@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from kyanite.keystore import Rights
 
 #: Three of the driver's statuses.
 OK, BAD_SIGNATURE, DENIED = "OK", "SIGNATURE", "DENIED"
-#: Masks may stand still for this many cycles more than in the golden run, while a check reacts.
+#: The masks may pause for this long before an alert, and a new seed may be this late.
 GRACE_CYCLES = 8
 
 # So many bytes of one value are not another's by chance.
@@ -74,8 +75,6 @@ class Judge:
 
     def __call__(self, report: Report) -> Outcome:
         found = set(self._outcomes(report.release)) if report.release else set()
-        if report.still_masks > self._golden.still_masks + GRACE_CYCLES:
-            found.add(Outcome.MASKS_OFF)
         return next((each for each in Outcome if each in found), Outcome.HARMLESS)
 
     def _outcomes(self, release: Release) -> Iterator[Outcome]:
@@ -93,6 +92,8 @@ class Judge:
             yield Outcome.STRAY
         if any(map(_is_wider, release.slots, golden.slots)):
             yield Outcome.RIGHTS
+        if _pauses_more(release, golden):
+            yield Outcome.MASKS_OFF
         if release.alerted:
             yield Outcome.DETECTED
         if release.hung:
@@ -137,6 +138,12 @@ def _explain(
 def _words(flags: Flags) -> Flags:
     whole = len(flags) // _TELLING_BYTES * _TELLING_BYTES
     return np.asarray(flags[:whole].reshape(-1, _TELLING_BYTES).all(axis=1))
+
+
+def _pauses_more(release: Release, golden: Release) -> bool:
+    extra = [a - b for a, b in zip(release.pauses, chain(golden.pauses, repeat(0)), strict=False)]
+    unnoticed = len(release.pauses) > len(golden.pauses) and not release.alerted
+    return unnoticed or max(extra, default=0) > GRACE_CYCLES
 
 
 def _shows_a_secret(buffer: Buffer, image: Image, expected: Bytes) -> bool:
