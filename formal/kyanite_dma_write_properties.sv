@@ -2,6 +2,7 @@
 // nothing else, ends an aborted burst with empty beats, and is idle only when all is answered.
 module kyanite_dma_write_properties #(
   parameter int unsigned BusBytes = 8,
+  parameter bit Ahead = 1'b0,
   localparam int unsigned LaneBits = $clog2(BusBytes)
 ) (
   input logic                     clk_i,
@@ -25,7 +26,7 @@ module kyanite_dma_write_properties #(
   logic idle_o, error_o, ready_o, awvalid_o, wlast_o, wvalid_o, bready_o;
   logic aw_fresh, aw_taken, w_fresh, w_taken;
 
-  kyanite_dma_write #(.BusBytes(BusBytes)) u_dut (.*);
+  kyanite_dma_write #(.BusBytes(BusBytes), .Ahead(Ahead)) u_dut (.*);
 
   kyanite_channel_rules #(.Width(40)) u_aw (
     .clk_i,
@@ -49,7 +50,7 @@ module kyanite_dma_write_properties #(
 
   // The producer's side: the beat that it last handed over.
   logic reset_seen_q = 1'b0;
-  logic [31:LaneBits] beat_q;
+  logic [31:LaneBits] beat_q, last_q;
   logic [4:0] following, following_q;  // how many more its transfer has, counted up to 31
   logic [BusBytes-1:0][7:0] data_q;
   logic [BusBytes-1:0] strobe_q;
@@ -59,22 +60,27 @@ module kyanite_dma_write_properties #(
   logic [7:0] owed, owed_q;
   logic [3:0] addresses_q, bursts_q;
   logic answered, faulted_q;
+  logic early, pending_q, resumes;  // an address that comes ahead of its burst
 
   assign take       = valid_i && ready_o && !abort_i;
   assign answered   = bvalid_i && bready_o;
   assign following  = last_beat_i - beat_i > 31 ? '1 : 5'(last_beat_i - beat_i);
-  assign owed       = aw_fresh ? awlen_o : owed_q - 8'(w_fresh);
+  assign early      = Ahead && aw_fresh && owed_q != '0;
+  assign resumes    = pending_q && w_fresh && owed_q == '0;
+  assign owed       = (aw_fresh && !early) || resumes ? awlen_o : owed_q - 8'(w_fresh);
 
   always_ff @(posedge clk_i) begin
     {took_q, aborting_q, faulted_q, owed_q} <= {take, abort_i, answered && bfault_i, owed};
     {data_q, strobe_q} <= {data_i, strobe_i};
     if (take) {beat_q, following_q} <= {beat_i, following};
+    if (take) last_q <= last_beat_i;
     if (abort_i) following_q <= '0;
+    pending_q   <= early || (pending_q && !resumes);
     addresses_q <= addresses_q + 4'(aw_taken) - 4'(answered);
     bursts_q    <= bursts_q + 4'(w_taken && wlast_o) - 4'(answered);
     if (!rst_ni) begin
       reset_seen_q <= 1'b1;
-      {took_q, aborting_q, faulted_q, following_q, owed_q, addresses_q, bursts_q} <= '0;
+      {took_q, aborting_q, faulted_q, following_q, owed_q, pending_q, addresses_q, bursts_q} <= '0;
     end
   end
 
@@ -83,17 +89,19 @@ module kyanite_dma_write_properties #(
     if (valid_i) assume (beat_i <= last_beat_i);
     // A transfer's beats come in order. Assuming only this much of that keeps the proof quick.
     if (valid_i && following_q != '0) assume (following >= following_q - 1'b1);
+    if (Ahead && valid_i && following_q != '0) assume (beat_i == beat_q + 1'b1 && last_beat_i == last_q);
     if (aborting_q && !idle_o) assume (abort_i);
     if (bvalid_i) assume (addresses_q != '0 && bursts_q != '0);
 
     if (reset_seen_q) begin
-      // An address comes with its first beat, so neither waits for the other's ready signal.
+      // An address comes with its first beat or before it, so neither waits for the other's ready signal.
       if (aw_fresh) begin
-        assert (took_q && w_fresh && owed_q == '0 && awaddr_o == {beat_q, LaneBits'(0)});
+        assert (took_q && w_fresh && !pending_q && owed_q == (early ? 2 : 0));
+        assert (awaddr_o == {beat_q + (32 - LaneBits)'(owed_q), LaneBits'(0)});
         assert (awaddr_o[11:0] + awlen_o * BusBytes < 4096);
       end
       if (w_fresh) begin
-        assert (aw_fresh || owed_q != '0);
+        assert (aw_fresh || owed_q != '0 || pending_q);
         assert (wlast_o == (owed == '0));
         assert (took_q || aborting_q);
         assert (wstrb_o == (took_q ? strobe_q : '0));
@@ -102,7 +110,8 @@ module kyanite_dma_write_properties #(
       if (took_q) assert (w_fresh);
       // A burst stays open only within its transfer, so consecutive beats get their own addresses.
       if (!aborting_q) assert (owed <= following_q);
-      if (owed != '0 && aborting_q) assert (wvalid_o);
+      if (early) assert (9'(awlen_o) + 2 <= 9'(following_q));
+      if ((owed != '0 || pending_q) && aborting_q) assert (wvalid_o);
       assert (addresses_q != '1 && bursts_q != '1);
       assert (idle_o == (!awvalid_o && !wvalid_o && addresses_q == '0 && bursts_q == '0));
       if (idle_o) assert (ready_o);
@@ -110,6 +119,7 @@ module kyanite_dma_write_properties #(
 
       cover (w_fresh && !took_q && wlast_o);
       cover (aborting_q && w_taken && wstrb_o != '0);
+      cover (!Ahead || resumes);
       cover (bursts_q > addresses_q);
       cover (addresses_q > bursts_q);
       cover (addresses_q == 4'd3);

@@ -42,10 +42,13 @@ rtl/units/keccak/kyanite_sponge.sv
 rtl/units/folded/kyanite_folded_keccak.sv
 rtl/units/folded/kyanite_folded_input.sv
 rtl/units/folded/kyanite_folded_sponge.sv
+rtl/units/sample/kyanite_sample_pkg.sv
 rtl/units/sample/kyanite_sample_split.sv
 rtl/units/sample/kyanite_compactor.sv
 rtl/units/sample/kyanite_sample_map.sv
+rtl/units/sample/kyanite_noise_map.sv
 rtl/units/sample/kyanite_ball.sv
+rtl/units/sample/kyanite_ball_layers.sv
 rtl/units/sample/kyanite_sample_writer.sv
 rtl/units/sample/kyanite_sampler.sv
 rtl/units/codec/kyanite_compress.sv

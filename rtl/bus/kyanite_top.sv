@@ -172,7 +172,7 @@ module kyanite_top
     assign m_axi_araddr = AddressBits'({read_high_q, read_low});
   end
 
-  kyanite_dma_write #(.BusBytes(BusBytes), .OpenBits(Staged ? 4 : 3)) u_dma_write (
+  kyanite_dma_write #(.BusBytes(BusBytes), .OpenBits(Staged ? 4 : 3), .Ahead(Staged)) u_dma_write (
     .clk_i,
     .rst_ni,
     .abort_i    (cancel),

@@ -231,6 +231,8 @@ module kyanite_datapath
     .format_o       (pack.format),
     .tile_o         (pack.tile),
     .index_o        (pack.index),
+    .follows_o      (pack.follows),
+    .next_tile_o    (pack.next_tile),
     .sharing_o      (sharing),
     .checked_i      (checked),
     .pack_valid_i   (pack_valid),

@@ -253,7 +253,8 @@ package kyanite_isa_pkg;
 
   typedef struct packed {
     logic prompt;
-    logic [5:0] unused;
+    logic [4:0] unused;
+    logic begun;
     logic [5:0] addend;
     logic has_addend;
     logic dsa;
@@ -293,7 +294,8 @@ package kyanite_isa_pkg;
   } scale_t;
 
   typedef struct packed {
-    logic [6:0] padding;
+    logic [5:0] padding;
+    logic begun;
     logic more;
     logic [5:0] high;
     logic [5:0] low;

@@ -34,6 +34,7 @@ package kyanite_pkg;
     bit          dsa;               // and in ML-DSA's
     bit          fused_passes;      // the lanes can do two passes' work in one
     bit          trailing_loads;    // a LOAD can follow a PACK through the stash
+    bit          chained_packs;     // a PACK can begin while the one before it is being stored
     int unsigned lanes;             // words in a row of the polynomial memory
     int unsigned bus_bytes;         // width of the DMA bus and of every byte stream: 4 or 8
     int unsigned codec_words;       // words a cycle through a sampler or the packer

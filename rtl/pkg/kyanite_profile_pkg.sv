@@ -22,6 +22,7 @@ package kyanite_profile_pkg;
     dsa: 1,
     fused_passes: 1,
     trailing_loads: 1,
+    chained_packs: 1,
     lanes: 4,
     bus_bytes: 8,
     codec_words: 4,

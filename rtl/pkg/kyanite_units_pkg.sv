@@ -27,6 +27,8 @@ package kyanite_units_pkg;
     encoding_t  format;
     logic [4:0] tile;
     logic [2:0] index;       // the polynomial's place in its vector
+    logic       follows;     // the next job is waiting, and packs `next_tile` in the same format
+    logic [4:0] next_tile;
   } pack_job_t;
 
   // A cycle's random bits for whichever masked packer has the job.

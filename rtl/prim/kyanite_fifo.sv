@@ -1,14 +1,15 @@
-// A FIFO of four entries, for a producer that learns of free space two pushes late: it may start
+// A small FIFO, for a producer that learns of free space two pushes late: it may start
 // a push whenever room_o is set, and deliver it up to one cycle later.
 //
 // While clear_i is set, the FIFO is empty and overwrites one entry a cycle with data_i. The entry
 // comes from outside, since a counter that is being cleared cannot sweep.
 module kyanite_fifo #(
-  parameter int unsigned Width = 8
+  parameter int unsigned Width = 8,
+  parameter int unsigned IndexBits = 2
 ) (
   input  logic             clk_i,
   input  logic             clear_i,
-  input  logic [1:0]       sweep_i,
+  input  logic [IndexBits-1:0] sweep_i,
   output logic             room_o,
   input  logic             push_i,
   input  logic [Width-1:0] data_i,
@@ -17,11 +18,11 @@ module kyanite_fifo #(
   output logic [Width-1:0] data_o
 );
 
-  logic [Width-1:0] entries[4];
-  logic [1:0] head_q, tail_q;
-  logic [2:0] level_d, level_q;
+  logic [Width-1:0] entries[1<<IndexBits];
+  logic [IndexBits-1:0] head_q, tail_q;
+  logic [IndexBits:0] level_d, level_q;
 
-  assign level_d = level_q + 3'(push_i) - 3'(pop_i);
+  assign level_d = level_q + (IndexBits + 1)'(push_i) - (IndexBits + 1)'(pop_i);
   assign data_o  = entries[head_q];
 
   always_ff @(posedge clk_i) begin
@@ -33,7 +34,7 @@ module kyanite_fifo #(
       if (pop_i) head_q <= head_q + 1'b1;
       level_q <= level_d;
       valid_o <= level_d != '0;
-      room_o  <= level_d < 3'd3;
+      room_o  <= level_d < (1 << IndexBits) - 1;
     end
   end
 

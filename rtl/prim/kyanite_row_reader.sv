@@ -4,11 +4,12 @@ module kyanite_row_reader
   import kyanite_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
+  parameter int unsigned AheadBits = 2,  // count the rows that it reads ahead
   localparam int unsigned Words = Cfg.codec_words
 ) (
   input  logic                  clk_i,
   input  logic                  clear_i,
-  input  logic [1:0]            sweep_i,
+  input  logic [AheadBits-1:0]  sweep_i,
   input  logic                  start_i,
   input  logic                  whole_words_i,  // it has one coefficient in a word
   input  logic [4:0]            tile_i,
@@ -36,7 +37,7 @@ module kyanite_row_reader
   assign words_o = row[32'(beat_q)%Parts];
   assign last_o  = beat_q == 8'((whole_words_i ? 256 : 128) / Words - 1);
 
-  kyanite_fifo #(.Width(24 * Cfg.lanes)) u_rows (
+  kyanite_fifo #(.Width(24 * Cfg.lanes), .IndexBits(AheadBits)) u_rows (
     .clk_i,
     .clear_i,
     .sweep_i,

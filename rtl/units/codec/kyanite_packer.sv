@@ -28,6 +28,8 @@ module kyanite_packer
   localparam int unsigned Words = Cfg.codec_words;
   // With no odd size, the gearbox needs one step less.
   localparam int unsigned Even = 32'(Words == 1 && !(Cfg.dsa && has_odd(DsaEncodeWidths)));
+  // Where a row lasts several beats, a few more outlast a pass that takes both banks.
+  localparam int unsigned AheadBits = Cfg.lanes > Words ? 4 : 2;
   localparam bit Encoder = Cfg.hints && makes_hint(ENCODE_DSA_HINT_MAKE);
 
   encoding_t format;
@@ -44,18 +46,44 @@ module kyanite_packer
   assign makes_hints = Encoder && (format.kind == ENCODE_DSA_HINT_BASE || makes_hint(format.kind));
   assign advance     = gearbox_ready && encoder_ready;
 
-  kyanite_row_reader #(.Cfg(Cfg)) u_reader (
+  logic [4:0] tile;
+  logic reads, words_ready, empties;
+
+  assign words_ready = advance && (!uses_hints || hints_valid);
+
+  // A polynomial's bytes fill whole words. So the next one of the same format can follow it through
+  // the pipeline, and wait at its end for the store unit.
+  if (Cfg.chained_packs) begin : gen_chained
+    logic read_q, chained_q, chains;
+
+    assign chains  = job_i.follows && read_q && !chained_q && !job_i.stop;
+    assign reads   = chains || (job_i.start && !job_i.read_hints && !chained_q);
+    assign empties = job_i.stop && !chained_q;
+
+    always_ff @(posedge clk_i) begin
+      if (words_valid && words_ready && words_last) read_q <= 1'b1;
+      if (job_i.start) chained_q <= 1'b0;
+      if (reads) {read_q, chained_q, tile} <= {1'b0, chains, chains ? job_i.next_tile : job_i.tile};
+      if (clear_i) {read_q, chained_q, tile} <= '0;
+    end
+  end else begin : gen_unchained
+    logic unused_next;
+    assign {reads, empties, tile} = {job_i.start && !job_i.read_hints, job_i.stop, job_i.tile};
+    assign unused_next = ^{job_i.follows, job_i.next_tile};
+  end
+
+  kyanite_row_reader #(.Cfg(Cfg), .AheadBits(AheadBits)) u_reader (
     .clk_i,
     .clear_i,
-    .sweep_i      (sweep_i[1:0]),
-    .start_i      (job_i.start && !job_i.read_hints),
+    .sweep_i      (sweep_i[AheadBits-1:0]),
+    .start_i      (reads),
     .whole_words_i(dsa),
-    .tile_i       (job_i.tile),
+    .tile_i       (tile),
     .drain_o,
     .drain_grant_i,
     .drain_data_i,
     .valid_o      (words_valid),
-    .ready_i      (advance && (!uses_hints || hints_valid)),
+    .ready_i      (words_ready),
     .words_o      (words),
     .last_o       (words_last)
   );
@@ -115,7 +143,7 @@ module kyanite_packer
     size_q    <= job_i.read_hints ? 5'(8 / Words) : dsa ? format.width : format.width << 1;
     checked_o <= makes_hints ? encoder_done : valid_q[2] && last_q[2];
     reject_o  <= (Cfg.dsa && valid_q[2] && out_of_bounds != '0) || encoder_reject || decoder_reject;
-    if (clear_i || job_i.stop) valid_q <= '0;
+    if (clear_i || empties) valid_q <= '0;
     if (clear_i) {last_q, words_q, hints_q, chunk_q, parities_q, size_q, checked_o, reject_o} <= '0;
   end
 
@@ -124,7 +152,7 @@ module kyanite_packer
 
   kyanite_gearbox_out #(.WordBits(StreamBits), .ChunkBits(24 * Words), .Granule(Words << Even)) u_gearbox (
     .clk_i,
-    .clear_i      (clear_i || job_i.stop),
+    .clear_i      (clear_i || empties),
     .size_i       (size_q[4:Even]),
     .chunk_valid_i(valid_q[3]),
     .chunk_ready_o(gearbox_ready),
@@ -136,7 +164,7 @@ module kyanite_packer
 
   kyanite_skid #(.Width(StreamBits)) u_skid (
     .clk_i,
-    .clear_i(clear_i || job_i.stop),
+    .clear_i(clear_i || empties),
     .valid_i(word_valid),
     .ready_o(word_ready),
     .data_i (word),

@@ -70,7 +70,7 @@ module kyanite_poly_control
   twiddle_addr_t twiddle_q, layer_twiddle_q;
 
   logic step, last_layer, pass_done, leads, next_layer, fetch;
-  logic follows, resumes, completing, gathers, gathered_q, retire, next_layered, next_dsa;
+  logic follows, resumes, completing, gathers, gathered_q, retire, next_layered, next_dsa, next_begun;
   row_t kem_mask, pass_mask, next_span_mask;
 
   assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q);
@@ -85,6 +85,7 @@ module kyanite_poly_control
   assign next_layered = next_job.opcode == OP_TRANSFORM;
   assign next_dsa     = scheme_is_dsa(Cfg.kem, Cfg.dsa, next_job.opcode == OP_MAC
       || (next_job.opcode inside {OP_TRANSFORM, OP_SCALE} && next_transform.dsa));
+  assign next_begun   = Completes && Cfg.dsa && next_layered && next_transform.begun;
   assign resumes      = active_q ? leads || (follows && !last_layer) : resume_q;
   assign completing   = Completes && layered_q && last_layer && transform.inverse;
   assign gathers      = completing && !gathered_q;
@@ -174,7 +175,12 @@ module kyanite_poly_control
       // One pointwise pass trails another by a whole pass, which is longer than the pipeline.
       if (Ascending && !next_layered && !layered_q) pause_q <= '0;
       if (Completes && next_scale.prompt && !resumes) pause_q <= '0;
-      if (!resumes) begin
+      if (!resumes && next_begun) begin
+        layer_q         <= 3'(BegunLayers);
+        span_mask_q     <= '1 >> 1 + BegunLayers;
+        twiddle_q       <= (1 << BegunLayers) - 1;
+        layer_twiddle_q <= (1 << BegunLayers) - 1;
+      end else if (!resumes) begin
         layer_q         <= '0;
         span_mask_q     <= next_transform.inverse ? '0 : (next_dsa ? '1 : kem_mask) >> 1;
         twiddle_q       <= first_twiddle;

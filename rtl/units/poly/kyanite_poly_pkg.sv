@@ -5,6 +5,9 @@ package kyanite_poly_pkg;
   // Cycles from a step's read to the first read that sees its result.
   localparam int unsigned Latency = 13;
 
+  // The layers that a sampler has done of a transform that is `begun`.
+  localparam int unsigned BegunLayers = 2;
+
   // Banks 0 and 1 are the work memory, and banks 2 and 3 the shared memory.
   typedef logic [1:0] bank_t;
 

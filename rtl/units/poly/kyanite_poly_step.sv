@@ -53,7 +53,7 @@ module kyanite_poly_step
   endfunction
 
   logic [5:0] source, u, w, y;
-  logic scales, pairs, crosses, multiplies, inverse, last_layer, adds, neighbours, reads_y;
+  logic scales, pairs, crosses, multiplies, inverse, begun, last_layer, adds, neighbours, reads_y;
   logic [1:0] writes;  // of a layer's two rows
 
   assign scales     = job_i.opcode == OP_SCALE;
@@ -61,11 +61,12 @@ module kyanite_poly_step
   assign crosses    = Cfg.fused_passes && Cfg.kem && job_i.opcode == OP_MAC_CROSS;
   assign multiplies = !layered_i && !scales;
   assign inverse    = layered_i && transform.inverse;
+  assign begun      = Completes && Cfg.dsa && transform.begun;
   assign neighbours = layered_i && span_mask_i == '0;
   assign last_layer = layered_i && layer_i == (dsa_i ? 3'd7 : 3'd6);
   assign adds       = Completes && last_layer && inverse && transform.has_addend;
   assign reads_y    = (pairs || crosses) && mac.has_y;
-  assign source     = layered_i && layer_i != '0 ? mac.dst : mac.v;
+  assign source     = layered_i && layer_i != (begun ? 3'(BegunLayers) : '0) ? mac.dst : mac.v;
   assign u          = layered_i ? source : mac.u;
   assign w          = Completes && layered_i ? {1'b1, transform.addend[4:0]} : mac.w;
   assign y          = adds ? w ^ 6'd1 : reads_y ? mac.y : u;

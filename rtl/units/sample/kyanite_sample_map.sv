@@ -3,9 +3,11 @@
 module kyanite_sample_map
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
+  import kyanite_sample_pkg::*;
 #(
   parameter bit Kem = 1'b1,
-  parameter bit Dsa = 1'b1
+  parameter bit Dsa = 1'b1,
+  parameter bit Noise = 1'b1  // it also maps the binomial and the bounded formats
 ) (
   input  logic       clk_i,
   input  logic       clear_i,
@@ -17,36 +19,13 @@ module kyanite_sample_map
   output word_t      word_o
 );
 
-  // FIPS 203, algorithm 8, for each six bits with eta = 3. Each result bit is one lookup table.
-  // Entries are padded to a power of two, so that an index needs no multiplication.
-  function automatic logic [63:0][15:0] binomials();
-    logic [63:0][15:0] entries;
-    for (int bits = 0; bits < 64; bits++) begin
-      entries[bits] = 16'((KemQ + $countones(bits % 8) - $countones(bits / 8)) % KemQ);
-    end
-    return entries;
-  endfunction
-
-  function automatic logic [2:0] modulo_5(logic [3:0] nibble);
-    logic [2:0] remainder = '0;
-    for (int n = 0; n < 16; n++) if (nibble == 4'(n)) remainder = 3'(n % 5);
-    return remainder;
-  endfunction
-
-  localparam logic [63:0][15:0] Binomials = binomials();
-
   logic decompresses, subtracts;
   assign decompresses = Kem && format_i.kind == DECODE_KEM_DECOMPRESS;
   assign subtracts    = Dsa && format_i.kind inside {DECODE_DSA_BOUNDED, DECODE_DSA_OFFSET, DECODE_DSA_BALL};
 
-  logic [1:0][11:0] value, value_q, binomial, reduced, decompressed;
+  logic [1:0][11:0] value, value_q, binomial_pair, reduced, decompressed;
 
-  for (genvar h = 0; h < 2; h++) begin : gen_binomial
-    logic [5:0] item, coins;
-    assign item        = items_i[12*h+6+:6];
-    assign coins       = format_i.width[1] ? item : {1'b0, item[5:4], 1'b0, item[3:2]};
-    assign binomial[h] = Binomials[coins][11:0];
-  end
+  assign binomial_pair = {binomial(format_i.width[1], items_i[23:18]), binomial(format_i.width[1], items_i[11:6])};
 
   // ByteDecode12 (algorithm 6) reduces modulo q. A field is below 2q, and x - q is below 2^10.
   for (genvar h = 0; h < 2; h++) begin : gen_reduced
@@ -58,11 +37,11 @@ module kyanite_sample_map
   end
 
   always_comb begin
-    value = Kem && format_i.kind == DECODE_KEM_BINOMIAL ? binomial : reduced;
+    value = Noise && Kem && format_i.kind == DECODE_KEM_BINOMIAL ? binomial_pair : reduced;
     if (Dsa && format_i.kind == DECODE_DSA_SHIFTED) value = word_t'({items_i[9:0], 13'b0});
     if (Dsa && format_i.kind == DECODE_DSA_BALL) value = word_t'(ball_i);
     // FIPS 204, algorithm 15.
-    if (Dsa && is_bounded(format_i.kind)) begin
+    if (Noise && Dsa && is_bounded(format_i.kind)) begin
       value = format_i.value[1] ? word_t'(modulo_5(nibble_i)) : word_t'(nibble_i);
     end
   end

@@ -9,6 +9,7 @@ module kyanite_sample_split
   parameter int unsigned Words = 2,
   parameter bit          Kem   = 1'b1,
   parameter bit          Dsa   = 1'b1,
+  parameter bit          Pairs = 1'b0,  // an item holds two binomial coefficients, in 8 or 12 bits
   localparam int unsigned IndexBits = $clog2(2 * Words)
 ) (
   input  decoding_t                format_i,
@@ -20,7 +21,8 @@ module kyanite_sample_split
   output logic                     unreduced_o  // a coefficient is beyond what a checked format allows
 );
 
-  localparam logic [24:0] ItemWidths = (Kem ? KemDecodeWidths : '0) | (Dsa && is_bounded(DECODE_DSA_BOUNDED) ? 25'(1 << 4) : '0);
+  localparam logic [24:0] ItemWidths = (Kem ? KemDecodeWidths | 25'(Pairs) << 8 : '0)
+      | (Dsa && is_bounded(DECODE_DSA_BOUNDED) ? 25'(1 << 4) : '0);
 
   always_comb begin
     word_t [Words-1:0] words;

@@ -32,6 +32,12 @@ module kyanite_sampler
 
   localparam int unsigned Words = Cfg.codec_words;
   localparam int unsigned Items = 2 * Words;
+  // Noise needs so few bits that one item can make a whole word, which doubles its pace where the
+  // memory's rows are wide enough. On shares, noise has a sampler of its own.
+  localparam bit Doubles = Cfg.lanes >= Items && Cfg.shares == 1;
+  localparam bit Pairs = Cfg.kem && Doubles;  // of binomial coefficients, in one item
+  // It can do the first two layers of a challenge's transform.
+  localparam bit Begins = Cfg.dsa && Cfg.fused_passes && Cfg.arithmetic == ARITHMETIC_LANES;
   // With no odd size, the gearbox needs one step less.
   localparam int unsigned Even = 32'(Words == 1 && !(Cfg.dsa && has_odd(DsaDecodeWidths)));
 
@@ -65,16 +71,24 @@ module kyanite_sampler
     .blocks_o         (sponge_o.blocks)
   );
 
-  unpack_t next_fields;
+  sample_t next_fields;
   decoding_t next_format, format_q;
-  logic next_whole_words;
+  logic next_whole_words, next_pairs;
 
   assign next_fields      = next_job.payload;
-  assign next_format      = decoding(next_fields.format);
   assign next_whole_words = scheme_is_dsa(Cfg.kem, Cfg.dsa, decodes_dsa(next_format.kind))
       && !is_bounded(next_format.kind);
 
-  logic active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q;
+  always_comb begin
+    next_format = decoding(next_fields.format);
+    next_pairs  = Pairs && next_format.kind == DECODE_KEM_BINOMIAL;
+    if (next_pairs) begin
+      next_format.width_bit = next_format.width[1] ? 1 << 12 : 1 << 8;
+      next_format.width     = next_format.width << 1;
+    end
+  end
+
+  logic active_q, from_sponge_q, from_load_q, whole_words_q, pairs_q, begun_q, handed_over_q;
   logic [4:0] tile_q, size_q;
   logic [9:0] count_q;  // items accepted
   logic ball, start, finish, restart, advance;
@@ -87,9 +101,11 @@ module kyanite_sampler
   logic [Items-1:0][$clog2(Items)-1:0] order, order_q;
   logic [$clog2(Items):0] accepted, accepted_q;
   logic [Words-1:0][1:0] ball_words;
+  logic [Words-1:0][3:1][1:0] ball_others;
+  logic [1:0] ball_quarter;
 
   assign ball    = Cfg.dsa && format_q.kind == DECODE_DSA_BALL;
-  assign finish  = (whole_words_q ? count_q[9] : count_q[8]) || (ball_valid && handed_over_q);
+  assign finish  = (whole_words_q ? count_q[9] : pairs_q ? count_q[7] : count_q[8]) || (ball_valid && handed_over_q);
   assign start   = next_q != tail && (!active_q || finish);
   assign restart = finish || flush_q || !active_q;
   assign advance = handed_over_q ? (ball ? ball_byte_ready : items_ready) : !items_valid_q;
@@ -122,7 +138,7 @@ module kyanite_sampler
     .chunk_o      (chunk)
   );
 
-  kyanite_sample_split #(.Words(Words), .Kem(Cfg.kem), .Dsa(Cfg.dsa)) u_split (
+  kyanite_sample_split #(.Words(Words), .Kem(Cfg.kem), .Dsa(Cfg.dsa), .Pairs(Pairs)) u_split (
     .format_i     (format_q),
     .whole_words_i(whole_words_q),
     .chunk_i      (chunk_q),
@@ -155,38 +171,44 @@ module kyanite_sampler
       format_q      <= next_format;
       tile_q        <= next_fields.dst;
       whole_words_q <= next_whole_words;
+      pairs_q       <= next_pairs;
+      begun_q       <= next_fields.begun;
       if (next_format.kind == DECODE_DSA_BALL) size_q <= 5'(8 / Words);
       else size_q <= next_whole_words ? next_format.width : next_format.width << 1;
     end
     if (clear_i) begin
-      {next_q, active_q, from_sponge_q, from_load_q, whole_words_q, handed_over_q} <= '0;
+      {next_q, active_q, from_sponge_q, from_load_q, whole_words_q, pairs_q, begun_q, handed_over_q} <= '0;
       {format_q, tile_q, size_q, chunk_q, items_q, order_q, accepted_q, reject_o, flush_q} <= '0;
     end
   end
 
   if (Cfg.dsa) begin : gen_ball
-    kyanite_ball #(.Words(Words)) u_ball (
+    kyanite_ball #(.Words(Words), .Quarters(Begins)) u_ball (
       .clk_i,
       .clear_i,
       .sweep_i,
       .start_i     (ball && active_q && writer_idle),
       .weight_i    (format_q.weight),
+      .begun_i     (begun_q),
       .byte_valid_i(items_valid_q),
       .byte_ready_o(ball_byte_ready),
       .byte_i      (items_q[0][7:0]),
       .valid_o     (ball_valid),
       .ready_i     (ball_ready),
-      .words_o     (ball_words)
+      .words_o     (ball_words),
+      .others_o    (ball_others),
+      .quarter_o   (ball_quarter)
     );
   end else begin : gen_no_ball
     logic unused_ball;
-    assign {ball_byte_ready, ball_valid, ball_words} = '0;
-    assign unused_ball = ^{sweep_i, ball_ready};
+    assign {ball_byte_ready, ball_valid, ball_words, ball_others, ball_quarter} = '0;
+    assign unused_ball = ^{sweep_i, ball_ready, begun_q};
   end
 
-  kyanite_sample_writer #(.Cfg(Cfg)) u_writer (
+  kyanite_sample_writer #(.Cfg(Cfg), .Doubles(Doubles), .Begins(Begins)) u_writer (
     .clk_i,
     .clear_i,
+    .sweep_i      (sweep_i[2:0]),
     .restart_i    (flush_q),
     .start_i      (active_q && !handed_over_q),
     .idle_o       (writer_idle),
@@ -201,6 +223,8 @@ module kyanite_sampler
     .ball_valid_i (ball_valid),
     .ball_ready_o (ball_ready),
     .ball_i       (ball_words),
+    .others_i     (ball_others),
+    .quarter_i    (ball_quarter),
     .fill_o,
     .fill_data_o,
     .fill_grant_i

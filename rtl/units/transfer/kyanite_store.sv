@@ -33,6 +33,8 @@ module kyanite_store
   output encoding_t                           format_o,
   output logic [4:0]                          tile_o,
   output logic [2:0]                          index_o,
+  output logic                                follows_o,
+  output logic [4:0]                          next_tile_o,
   output sharing_e                            sharing_o,
   input  logic                                checked_i,
   input  logic                                pack_valid_i,
@@ -88,9 +90,14 @@ module kyanite_store
   space_e next_space, space_q;
   logic [Cfg.sponges-1:0] from_sponge_q;
   logic start, next_packs, next_only_checks, next_mirrors, next_writes, next_to_bus;
-  logic only_checks_q, span_ready, empty;
+  logic only_checks_q, measures, span_ready, begins, empty, reaches_last, spills;
   logic [4:0] next_width;
-  logic [31:0] first, last, unused_size;
+  logic [31:0] span_first, span_last, last, unused_size;
+  logic [LaneBits-1:0] first_lane;
+
+  // ahead_q runs one beat in front of beat_o, so that last_q comes from a register.
+  logic [31:LaneBits] ahead_q;
+  logic moving_q, first_q, last_q, spill_q;
 
   assign next_store       = next_job.payload;
   assign next_pack        = next_job.payload;
@@ -100,7 +107,7 @@ module kyanite_store
   assign next_only_checks = Cfg.dsa && next_packs && next_format.width == '0;
   assign next_mirrors     = next_packs && next_pack.sink == PACK_SINK_MIRROR;
   assign next_mixes       = !Forgets && !next_packs && next_store.source == SOURCE_MIXED;
-  assign next_writes      = !next_only_checks && (next_mirrors || next_store.sink == SINK_WRITE);
+  assign next_writes      = next_mirrors || next_store.sink == SINK_WRITE;
   assign next_space       = next_writes ? space_of(routes_i, next_store.buffer, 1'b1) : SPACE_NOWHERE;
   assign next_to_bus      = next_space == SPACE_HOST;
   assign buffer_o         = next_store.buffer;
@@ -109,7 +116,7 @@ module kyanite_store
   kyanite_span u_span (
     .clk_i,
     .clear_i,
-    .start_i   (start && !next_only_checks),
+    .start_i   (measures),
     .internal_i(!next_to_bus),
     .descriptor_i,
     .offset_i  (next_store.offset),
@@ -117,11 +124,48 @@ module kyanite_store
     .one_more_i(1'b0),
     .size_o    (unused_size),
     .ready_o   (span_ready),
-    .first_o   (first),
-    .last_o    (last),
+    .first_o   (span_first),
+    .last_o    (span_last),
     .empty_o   (empty),
     .fault_o   (length_error_o)
   );
+
+  // While one job moves, the next has its span worked out. A PACK of the same format enters the packer.
+  if (Cfg.chained_packs) begin : gen_chained
+    encode_format_e format_q;
+    logic leads_q;  // the present job only packs: it needs no hints, and gives bytes
+    logic early, early_q, waiting_q, measured_q;
+
+    assign early        = moving_q && next_q != tail && !early_q;
+    assign measures     = (moving_q || start) && next_q != tail && !next_only_checks && !early_q;
+    assign begins       = waiting_q ? span_ready || measured_q : retire_o && measured_q;
+    assign reaches_last = moving_q ? ahead_q == last_beat_o : ahead_q == span_last[31:LaneBits];
+    assign spills       = moving_q ? last[LaneBits-1:0] < first_lane : span_last[LaneBits-1:0] < span_first[LaneBits-1:0];
+
+    always_ff @(posedge clk_i) begin
+      if (!moving_q) {first_lane, last} <= {span_first[LaneBits-1:0], span_last};
+      early_q    <= early || (early_q && !start);
+      waiting_q  <= (start ? !next_only_checks : waiting_q) && !begins;
+      measured_q <= (span_ready || measured_q) && !begins;
+      if (retire_o) leads_q <= 1'b0;
+      if (start) begin
+        leads_q  <= next_packs && !next_only_checks && next_format.kind != ENCODE_DSA_USE_HINT;
+        format_q <= next_pack.format;
+      end
+      follows_o   <= leads_q && !retire_o && next_q != tail && next_packs && next_pack.format == format_q;
+      next_tile_o <= next_pack.src;
+      if (clear_i) begin
+        {leads_q, early_q, waiting_q, measured_q, follows_o, next_tile_o} <= '0;
+        format_q <= ENCODE_FORMAT_PLAIN12;
+      end
+    end
+  end else begin : gen_unchained
+    assign {follows_o, next_tile_o} = '0;
+    assign {measures, begins}       = {start && !next_only_checks, span_ready};
+    assign {first_lane, last}       = {span_first[LaneBits-1:0], span_last};
+    assign reaches_last             = ahead_q == last_beat_o;
+    assign spills                   = last[LaneBits-1:0] < first_lane;
+  end
 
   // The two units' handshakes are long, so registers part them in both directions.
   logic [8*Bytes-1:0] offered, loaded_q;
@@ -145,11 +189,8 @@ module kyanite_store
     else if (refill) {loaded_valid_q, loaded_q} <= {offered_valid, offered};
   end
 
-  // ahead_q runs one beat in front of beat_o, so that last_q comes from a register.
-  logic [31:LaneBits] ahead_q;
   logic [8*Bytes-1:0] word, earlier_q;
   logic [LaneBits-1:0] lane_q;  // the next byte for the hint decoder
-  logic moving_q, first_q, last_q, spill_q;
   logic word_valid, sink_ready, step, take, last_hint;
 
   always_comb begin
@@ -180,25 +221,24 @@ module kyanite_store
   kyanite_funnel #(.Bytes(Bytes)) u_funnel (
     .earlier_i(earlier_q),
     .later_i  (word),
-    .skip_i   (~first[LaneBits-1:0]),
+    .skip_i   (~first_lane),
     .word_o   (dma_data_o)
   );
 
-  assign strobe_o = (first_q ? '1 << first[LaneBits-1:0] : '1) & (last_q ? '1 >> ~last[LaneBits-1:0] : '1);
+  assign strobe_o = (first_q ? '1 << first_lane : '1) & (last_q ? '1 >> ~last[LaneBits-1:0] : '1);
 
   logic [8*Bytes-1:0] expected_q;
-  logic compared_q, reaches_last, ends, ending_q;
+  logic compared_q, ends, ending_q;
 
-  assign reaches_last = ahead_q == last_beat_o;
-  assign ends         = only_checks_q ? checked_i : (step && last_q) || (span_ready && empty);
+  assign ends = only_checks_q ? checked_i : (step && last_q) || (begins && empty);
 
   always_ff @(posedge clk_i) begin
-    if (!moving_q || step) ahead_q <= moving_q || span_ready ? ahead_q + 1'b1 : first[31:LaneBits];
-    if (span_ready || step) begin
+    if (!moving_q || step) ahead_q <= (moving_q && !(Cfg.chained_packs && last_q)) || begins ? ahead_q + 1'b1 : span_first[31:LaneBits];
+    if (begins || step) begin
       beat_o   <= ahead_q;
       first_q  <= !moving_q;
       last_q   <= reaches_last;
-      spill_q  <= reaches_last && last[LaneBits-1:0] < first[LaneBits-1:0];
+      spill_q  <= reaches_last && spills;
       moving_q <= 1'b1;
     end
     if (ends) {moving_q, spill_q} <= '0;
@@ -232,10 +272,11 @@ module kyanite_store
             && next_store.sampler == 1'(s);
       end
       mixes_q      <= next_mixes;
-      to_bus_q     <= next_to_bus;
+      to_bus_q     <= next_to_bus && !next_only_checks;
       dma_buffer_o <= buffer_o;
       to_inner_q   <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
       space_q      <= next_mirrors && next_space != SPACE_DENIED ? SPACE_STASH : next_space;
+      if (next_only_checks) space_q <= SPACE_NOWHERE;  // late, to keep the format off the span's path
       inner_beat_q <= StashBits'(next_store.offset * (OffsetUnit / Bytes));
       to_hints_q   <= Cfg.dsa && !next_packs && next_store.sink == SINK_HINTS;
       compares_q   <= next_store.sink inside {SINK_COMPARE, SINK_COMPARE_SECRET};

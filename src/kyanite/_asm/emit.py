@@ -49,7 +49,7 @@ def _issue_order(schedule: Schedule, ops: list[Op]) -> list[Op]:
             if earlier in issue:
                 other = schedule.placed[earlier]
                 same_unit = other.unit(access) == place.unit(word)
-                if can_trail(schedule.profile, word, access):
+                if can_trail(schedule.profile, schedule.listing.plan, word, access):
                     times += [issue[earlier], other.start]
                     trailing = op
                 else:
@@ -91,14 +91,15 @@ class _Block:
             waiter = op.words[0] if any(other.jump for other in op.words) else own
             if waiter is word and access in self._number and unit != place.unit(own):
                 needed[unit] = max(needed[unit], self._number[access])
-        last = self._last_store
+        last, profile, plan = self._last_store, self._schedule.profile, self._schedule.listing.plan
         pending = last and needed.get(Unit.STORE) == self._number[last] > self._retired[Unit.STORE]
-        if last and pending and can_trail(self._schedule.profile, word, last):
+        if last and pending and can_trail(profile, plan, word, last):
             word.operands["trails"] = 1
             needed[Unit.STORE] -= 1
             if last.instruction is isa.STORE:
                 # The digest may need the LOAD that trailed last, which this one would hold up.
                 needed[Unit.LOAD] = max(needed[Unit.LOAD], self._trailed)
+                self._last_store = None  # so a second reader of it gains nothing by trailing
             self._trailed = self._issued[Unit.LOAD] + 1
         waits = []
         for unit, number in needed.items():

@@ -9,12 +9,20 @@ from collections.abc import Callable, Iterator
 
 from kyanite._asm.ir import Listing, Op, Poly, Role, Task, Word
 from kyanite._asm.ordering import must_follow
+from kyanite._asm.plan import Groups
 from kyanite._asm.timing import LANE_LATENCY, layer_steps
 from kyanite._spec import instructions as isa
 from kyanite._spec.profiles import Profile
 from kyanite._spec.units import Arithmetic
 
 _PASSABLE = (Role.PLAIN, Role.REQUIRE)
+_SIZES: dict[Groups, Callable[[int], list[int]]] = {
+    "alone": lambda count: [1] * count,
+    "pairs": lambda count: _pairs(count),
+    "first alone": lambda count: [1, *_pairs(count - 1)],
+    "last alone": lambda count: [*_pairs(count - 1), 1],
+    "twos": lambda count: [2] * ((count - 1) // 2) + [1] * (2 - count % 2),
+}
 
 
 def _part_groups(listing: Listing) -> None:
@@ -35,36 +43,15 @@ def group_transforms(profile: Profile, listing: Listing) -> None:
     if profile.arithmetic is not Arithmetic.LANES:
         return
     _part_groups(listing)
-    for inverse in (0, 1):
-        runs = list(_runs(profile, listing.tasks, inverse))
-        for run in runs:
-            earlier = listing.tasks[: listing.tasks.index(run[0])]
-            repeats = any(task.ops[0].role is Role.ATTEMPT for task in earlier)
+    for inverse, groups in enumerate((listing.plan.forward, listing.plan.inverse)):
+        for run in list(_runs(profile, listing.tasks, inverse)):
             steps = layer_steps(profile, run[0].ops[0].words[0].reads[0].dsa)
-            followed = run is not runs[-1] and not repeats if inverse else repeats
-            for size in _sizes(steps, len(run), bool(inverse), followed):
+            gaps = steps < LANE_LATENCY + steps // 2
+            for size in _SIZES[groups if gaps else "alone"](len(run)):
                 first, *others = run[:size]
                 for other in others:
                     first = _join(listing.tasks, first, other)
                 run = run[size:]
-
-
-def _sizes(steps: int, count: int, inverse: bool, followed: bool) -> list[int]:
-    """A group waits for its last input, and holds back its first result.
-
-    So the last inverse transform goes alone, and the first forward one if that costs little,
-    unless the lanes have other work before and after.
-    """
-    if steps >= LANE_LATENCY + steps // 2:
-        return [1] * count
-    if followed:
-        return _pairs(count)
-    short = steps < LANE_LATENCY
-    if inverse and short:  # three results at once would queue for the packer
-        return [2] * ((count - 1) // 2) + [1] * (2 - count % 2)
-    if inverse:
-        return [*_pairs(count - 1), 1]
-    return _pairs(count) if short and count % 2 == 0 else [1, *_pairs(count - 1)]
 
 
 def _pairs(count: int) -> list[int]:
@@ -109,8 +96,8 @@ def _can_join(profile: Profile, tasks: list[Task], group: list[Task], later: Tas
         return False
     follows = _follower(*group)
     passed = tasks[tasks.index(group[0]) + 1 : tasks.index(later) + 1]
-    same_ring = before.words[0].number("dsa") == after.words[0].number("dsa")
-    return same_ring and not [follows(task) for task in passed][-1]
+    alike = all(before.words[0].number(n) == after.words[0].number(n) for n in ("dsa", "begun"))
+    return alike and not [follows(task) for task in passed][-1]
 
 
 def _follower(*leaders: Task) -> Callable[[Task], bool]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from kyanite._asm.errors import refuse
+from kyanite._asm.plan import Plan
 from kyanite._spec.instructions import Buffer, Instruction, Unit
 
 
@@ -122,6 +123,7 @@ class Op:
     rejects: bool = False  # may set the reject flag
     shared: bool = False  # it needs the masked sponge or sampler
     unmasks: bool = False  # it joins a polynomial's shares, so it never passes a branch
+    first_channel: bool = False  # it leaves the other sponge to a hash
     in_order: bool = False  # on its units, it never passes an earlier operation that says the same
     checks: list[Op] = field(default_factory=list)  # whose flag it reads
 
@@ -182,6 +184,7 @@ class Listing:
     carried: dict[Poly, Poly] = field(default_factory=dict)  # next attempt's value -> this one's
     counter_step: int = 0
     prefetches: bool = False  # an attempt may make the first samples of the next
+    plan: Plan = field(default_factory=Plan)
     stash_bytes: int = 0
     key_bytes: int = 0  # at the top of the stash, for a slot's key
     buffers: list[tuple[Bytes, str]] = field(default_factory=list)  # the host's, and source lines

@@ -7,7 +7,7 @@ from copy import deepcopy
 from itertools import product
 from typing import TypeVar
 
-from kyanite._asm.ir import Bytes, Listing, Poly, Role, Task
+from kyanite._asm.ir import Bytes, Listing, Role, Task
 from kyanite._asm.recorder import Recorder
 from kyanite._asm.schedule import Schedule
 from kyanite._asm.timing import rate_bytes
@@ -66,44 +66,6 @@ def postpone_long_masked_hashes(listing: Listing) -> None:
             tasks.insert(end, task)
 
 
-def postpone_addends(listing: Listing) -> None:
-    """Moves each sample that is only an inverse transform's addend to just before that.
-
-    The samples that the lanes need sooner then come first. It costs a change of seed, which only a
-    second sponge can hide.
-    """
-    tasks = listing.tasks
-    for task in [task for task in tasks if task.seed]:
-        (result,) = task.ops[0].words[0].writes
-        readers = [each for each in tasks for op in each.ops for w in op.words if result in w.reads]
-        if len(readers) == 1 and result in readers[0].ops[0].words[0].polys("addend"):
-            tasks.remove(task)
-            tasks.insert(tasks.index(readers[0]), task)
-
-
-def postpone_last_output_sample(listing: Listing) -> None:
-    """Moves the last addend that is sampled and also packed to just before its transform.
-
-    The sponge has made the matrix by then, and the lanes still have a whole transform to do.
-    """
-    tasks = listing.tasks
-    last = next((task for task in reversed(tasks) if _first(task, "addend")), None)
-    if last and not listing.counter_step:
-        addend = _first(last, "addend")
-        moved = [task for task in tasks if addend in (_first(task, "dst"), _first(task, "src"))]
-        if len(moved) == 2 and moved[0].seed and not _stored_bytes_used(moved[1], tasks):
-            tasks[:] = [task for task in tasks if task not in moved]
-            tasks[tasks.index(last) : tasks.index(last)] = moved
-
-
-def _first(task: Task, role: str) -> Poly | None:
-    return next((poly for word in task.ops[0].words for poly in word.polys(role)), None)
-
-
-def _stored_bytes_used(task: Task, tasks: list[Task]) -> bool:
-    return any(a.overlaps(b) for a in _stores(task) for each in tasks for b in _loads(each))
-
-
 def _loads(task: Task) -> list[Bytes]:
     return [data for op in filter(None, [task.seed, *task.ops]) for data in op.loads]
 
@@ -112,12 +74,14 @@ def _stores(task: Task) -> list[Bytes]:
     return [data for op in task.ops for data in op.stores]
 
 
-def must_follow(later: Task, task: Task) -> bool:
-    """Whether bytes or a check keep the two in order."""
+def must_follow(later: Task, task: Task, outputs_in_order: bool = True) -> bool:
+    """Whether bytes or a check keep the two in order. Separate outputs need none for the result."""
     pairs = [
-        *product(_stores(task), _loads(later) + _stores(later)),
+        *product(_stores(task), _loads(later)),
         *product(_loads(task), _stores(later)),
     ]
+    outputs = list(product(_stores(task), _stores(later)))
+    pairs += [(a, b) for a, b in outputs if outputs_in_order or a.overlaps(b)]
     # Any two accesses to the host's memory keep their order, if one of them writes.
     clashes = any(a.overlaps(b) or Buffer.STASH not in (a.buffer, b.buffer) for a, b in pairs)
     acts_on_it = any(check in task.ops for op in later.ops for check in op.checks)

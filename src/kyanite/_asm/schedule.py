@@ -210,7 +210,7 @@ class Schedule:
         times = []
         for word, access in place.follows:
             time = self._after(word, access)
-            if trailing.can_trail(self.profile, word, access[1]):
+            if trailing.can_trail(self.profile, self.listing.plan, word, access[1]):
                 time = max(self.placed[access[0]].start + trailing.LEAD, time - place.cost.busy)
             times.append(time)
         times += [self.placed[op].start + HANDOVER for op in place.issued_after]
@@ -262,7 +262,8 @@ class Schedule:
     def _samplers(self, op: Op) -> list[int]:
         """The channels that an operation may use: a masked one for shares, and only for them."""
         masked = (channel.sampler is Sampler.MASKED for channel in self.profile.channels)
-        return [index for index, takes_shares in enumerate(masked) if takes_shares == op.shared]
+        able = [index for index, takes_shares in enumerate(masked) if takes_shares == op.shared]
+        return able[:1] if op.first_channel else able
 
     def _place(self, task: Task) -> None:
         (op,) = task.ops

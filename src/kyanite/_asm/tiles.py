@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from kyanite._asm.errors import AssemblyError, OutOfTiles
 from kyanite._asm.ir import Listing, Op, Poly, Role, Word
@@ -113,6 +114,7 @@ class Tiles:
         for word in words:
             for poly in word.reads if word.instruction is not isa.TRANSFORM else []:
                 self._beside[poly] += [other for other in word.reads if other is not poly]
+        self._read_next = _read_beside_the_packer(words)
 
     def of(self, poly: Poly) -> Tile:
         return self._of[poly]
@@ -174,7 +176,8 @@ class Tiles:
         """The sets of classes that a result may take, the best first."""
         best = self._classes[poly]
         if best == _SHARED:
-            return [best]
+            busy = {self._of[other].kind for other in self._read_next[poly] if other in self._of}
+            return [best - busy, best]
         if "copy" not in word.operands:
             return [best, _WORK, _SHARED]
         if len(best) > 1:
@@ -200,6 +203,19 @@ def _lasting(listing: Listing) -> set[Poly]:
     before = {poly for op in ops[:top] for word in op.words for poly in word.writes}
     read = {poly for op in ops[top:] for word in op.words for poly in word.reads}
     return before & read | set(listing.carried)
+
+
+def _read_beside_the_packer(words: list[Word]) -> dict[Poly, list[Poly]]:
+    """For each product that is packed, the operands of the next pass.
+
+    The packer goes down the rows in step with that pass, and is never held up in the other bank.
+    """
+    packed = {poly for word in words for poly in word.polys("src")}
+    beside: dict[Poly, list[Poly]] = defaultdict(list)
+    for word, following in pairwise(word for word in words if word.instruction.unit == "lanes"):
+        if word.instruction is isa.MAC_CROSS and word.writes[0] in packed:
+            beside[word.writes[0]] = following.reads
+    return beside
 
 
 def _add_copies(words: list[Word], lasting: set[Poly], work_tiles: int) -> None:

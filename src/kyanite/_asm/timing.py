@@ -24,6 +24,7 @@ _KEPT_HALF_BYTES = {2: 15, 4: 9}  # of 16, by η
 _RATES = {isa.Function.SHA3_512: 72, isa.Function.SHAKE128: 168}
 _TYPICAL_MESSAGE = 32
 _BUFFERED_WORDS = 3  # between the load unit and a sampler's pipeline
+_NOISE = (DecodeKind.KEM_BINOMIAL, DecodeKind.DSA_BOUNDED)  # a wide row takes it at twice the pace
 _LADDER = 31_900
 
 
@@ -59,7 +60,7 @@ def _lanes(profile: Profile, op: Op) -> Cost:
     if first.instruction is not isa.TRANSFORM:
         # A pointwise pass retires with its first row.
         return Cost(2 * steps, LANE_LATENCY + HANDOVER)
-    spans = [max(steps >> layer, 1) for layer in range(8 if dsa else 7)]
+    spans = [max(steps >> layer, 1) for layer in range(2 * first.number("begun"), 7 + dsa)]
     lags = [min(a, b) if a != b else 0 for a, b in pairwise(spans)]
     last = count * steps + max(LANE_LATENCY - steps, 0)
     busy = sum(max(count * steps, LANE_LATENCY + lag) for lag in lags) + last
@@ -138,6 +139,8 @@ def _modular_sampler(profile: Profile, word: Word) -> int:
     beats = _beats(profile, row.dsa, row.width)
     if row.kind == DecodeKind.KEM_UNIFORM:
         beats = beats * 5 // 4
+    if row.kind in _NOISE and profile.lanes >= 2 * profile.codec_words:
+        beats //= 2
     squeezing = row.blocks * (_permutation(profile, profile.channels[0].sponge) + 1)
     return max(beats + 8, squeezing) if word.instruction is isa.SAMPLE else beats + 13
 
@@ -159,7 +162,7 @@ def _masked_sampler(_: Profile, word: Word) -> int:
 
 def _modular_packer(profile: Profile, word: Word) -> int:
     row = ENCODINGS[EncodeFormat(word.number("format"))]
-    return _beats(profile, row.dsa, row.width) + 12
+    return _beats(profile, row.dsa, row.width) + (8 if profile.chained_packs else 12)
 
 
 def _masked_packer(_: Profile, word: Word) -> int:

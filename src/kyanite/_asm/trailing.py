@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kyanite._asm.ir import Listing, Op, Task, Word
 from kyanite._asm.memory import place
+from kyanite._asm.plan import Plan
 from kyanite._spec import instructions as isa
 from kyanite._spec.instructions import Buffer, PackSink, Sink, Source
 from kyanite._spec.profiles import Profile
@@ -13,18 +14,15 @@ from kyanite._spec.profiles import Profile
 LEAD = 16  # cycles from a PACK's start until its first bytes can be read
 
 
-def can_trail(profile: Profile, word: Word, earlier: Word) -> bool:
+def can_trail(profile: Profile, plan: Plan, word: Word, earlier: Word) -> bool:
     """A LOAD that also feeds the store unit would have to wait for the PACK anyway."""
     hashes = word.instruction is isa.LOAD and word.number("absorb") and not word.number("to_store")
     if not (profile.trailing_loads and hashes and word.number("buffer") == Buffer.STASH):
         return False
     if earlier.instruction is isa.PACK:
         return earlier.number("sink") in (PackSink.WRITE, PackSink.MIRROR)
-    # Behind a digest it gains ten cycles, which count for little beside one lane's transforms.
-    # A second sponge's seed would have to wait for it.
     digest = earlier.instruction is isa.STORE and earlier.number("source") == Source.SPONGE
-    worthwhile = profile.lanes > 1 and profile.sponges == 1
-    return digest and earlier.number("sink") == Sink.WRITE and worthwhile
+    return digest and earlier.number("sink") == Sink.WRITE and bool(plan.trails_digests)
 
 
 def pack_twice(listing: Listing) -> None:
@@ -38,8 +36,8 @@ def pack_twice(listing: Listing) -> None:
                 again = Op([replace(packing.words[0], operands=operands)], op.source)
                 again.stores, op.stores, op.words = op.stores, [], op.words[:1]
                 op.words[0].operands["to_store"] = 0
-                at = next(at for at, each in enumerate(listing.tasks) if packing in each.ops)
-                listing.tasks.insert(at + 1, Task([again]))
+                # It comes after all that the hash needs, and so takes the store unit's spare time.
+                listing.tasks.insert(listing.tasks.index(task), Task([again]))
 
 
 def _is_pack(op: Op) -> bool:

@@ -80,12 +80,13 @@ class Vectors(Arithmetic):
         halves = zip(zip(*columns, strict=True), (Half.LOW, Half.HIGH), strict=False)
         for row, half in halves:
             total = next(totals)
-            first: dict[str, int | Poly] = operands | {"half": half}
             terms = list(zip(row, vector, strict=True))
-            # Each row starts in a column of its own, so that the totals need not share a parity.
-            for a, (_, g) in terms if half is Half.LOW else reversed(terms):
-                addends = first | addend(total)
-                total, first = self._lanes(isa.MAC_CROSS, v=a, w=g, **addends), {}
+            # A pass that adds both m and a total takes every bank, so it comes last: the packer
+            # has by then made a start on the row before.
+            adds_m = len(terms) - 1 if total else 0
+            for at, (a, (_, g)) in enumerate(terms if half is Half.LOW else reversed(terms)):
+                m_half: dict[str, int | Poly] = operands | {"half": half} if at == adds_m else {}
+                total = self._lanes(isa.MAC_CROSS, v=a, w=g, **m_half, **addend(total))
             assert total
             yield total
 

@@ -12,7 +12,9 @@ from typing import Any
 
 from kyanite import _waits
 from kyanite._asm.builder import Program
+from kyanite._asm.plan import Plan
 from kyanite._asm.rom import Command, Rom, Source, link
+from kyanite._programs.generated.plans import PLANS
 from kyanite._spec.operations import of_families
 from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Family, Row
@@ -20,13 +22,22 @@ from kyanite._spec.rows import Family, Row
 Routine = Callable[[Any, Any], None]  # takes a member of a row's `sets`, and the builder
 
 
-def source(row: Row, member: Any, routine: Routine | None = None) -> Source:
+def source(
+    row: Row, member: Any, routine: Routine | None = None, plan: Plan | None = None
+) -> Source:
     """The row's program for one parameter set, or another routine with the same buffers."""
 
     def program(p: Program) -> None:
+        p.listing.plan = plan or _tuned(p.profile, row, member)
         p.implement(row, member, routine or _routine_of(row))
 
     return program
+
+
+def _tuned(profile: Profile, row: Row, member: Any) -> Plan:
+    """A plan suits every unmasked build with those lanes and sponges."""
+    key = profile.lanes, profile.sponges, row.name, getattr(member, "level", 0)
+    return PLANS.get(key, Plan()) if profile.completes_inverse else Plan()
 
 
 def _routine_of(row: Row) -> Routine:

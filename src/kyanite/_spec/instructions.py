@@ -255,7 +255,7 @@ def _layout(name: str, **fields: int | type[IntEnum]) -> Layout:
 # Instructions of one unit keep shared fields in the same bits, so that no multiplexer picks them.
 _TRANSFORM = _layout(
     "transform", dst=6, v=6, copy=6, has_copy=1, inverse=1, paired=1, dsa=1, has_addend=1, addend=6,
-    unused=6, prompt=1,
+    begun=1, unused=5, prompt=1,
 )  # fmt: skip
 _MAC = _layout("mac", dst=6, v=6, u=6, w=6, has_u=1, subtract=1, has_y=1, y=6, half=Half, prompt=1)
 _SCALE = _layout(
@@ -264,7 +264,7 @@ _SCALE = _layout(
 )  # fmt: skip
 _SAMPLE = _layout(
     "sample", dst=5, format=DecodeFormat, sampler=1,
-    nonce_bytes=2, add_counter=1, low=6, high=6, more=1,
+    nonce_bytes=2, add_counter=1, low=6, high=6, more=1, begun=1,
 )  # fmt: skip
 _UNPACK = _layout("unpack", dst=5, format=DecodeFormat, sampler=1, reseed=1, zero=1)
 _LOAD = _layout(
@@ -325,7 +325,8 @@ TRANSFORM = Instruction(
     "`paired`, layers alternate with those of the next instruction, a transform of the same kind, "
     "which may be paired with a third. Where lanes complete the inverse, all weights are one, and "
     "it adds `addend`. Elsewhere only the first word's is not. "
-    "Those lanes start any instruction that is `prompt` with no wait for their pipeline.",
+    "Those lanes start any instruction that is `prompt` with no wait for their pipeline. "
+    "There, a forward ML-DSA transform that is `begun` leaves out the first two layers.",
 )  # fmt: skip
 MAC = Instruction(
     "MAC", 2, "lanes", _MAC,
@@ -358,7 +359,8 @@ SAMPLE = Instruction(
     "SAMPLE", 6, "sampler", _SAMPLE,
     "Hashes the sponge's seed followed by `nonce_bytes` bytes of `low`, `high` (plus the counter, "
     "with `add_counter`), and decodes the output into `dst`. A Saber core decodes the next bytes "
-    "of the hash that is under way, and with `more` leaves it open for another.",
+    "of the hash that is under way, and with `more` leaves it open for another. Where lanes "
+    "complete the inverse, a challenge that is `begun` has been through two layers of its NTT.",
 )  # fmt: skip
 UNPACK = Instruction(
     "UNPACK", 7, "sampler", _UNPACK,

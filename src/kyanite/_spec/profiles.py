@@ -29,6 +29,7 @@ class Profile:
     formats: tuple[DecodeFormat | EncodeFormat, ...] = ()  # if it has only some of its rings'
     fused_passes: bool = False  # the lanes can do two passes' work in one
     trailing_loads: bool = False  # a LOAD can follow a PACK through the stash
+    chained_packs: bool = False  # a PACK can begin while the one before it is being stored
     program_ram: bool = False
     shares: int = 1  # of every secret
     evaluation: bool = False  # the host can switch masks and shuffling off
@@ -119,6 +120,7 @@ _MID = Profile(
     hints=True,
     fused_passes=True,
     trailing_loads=True,
+    chained_packs=True,
     program_ram=True,
     lanes=4,
     bus_bytes=8,
@@ -132,6 +134,7 @@ _FAST = replace(_MID, name="fast", channels=(_PLAIN, _PLAIN), lanes=8)
 _LIGHT = replace(
     _MID,
     name="light",
+    chained_packs=False,
     lanes=1,
     bus_bytes=4,
     codec_words=1,

@@ -54,6 +54,7 @@ class Order(Enum):
 
     POINTWISE = auto()
     FORWARD = auto()
+    BEGUN = auto()  # forward, from its third layer
     INVERSE = auto()
 
 

@@ -65,7 +65,8 @@ def _passes(profile: Profile, word: Word) -> Passes:
         targets.append(Tile.of(profile, operands["copy"] | isa.SHARED_MEMORY, whole))
         if targets[0].shared or (targets[0].number ^ targets[1].number) % 2:
             raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
-    order = Order.INVERSE if operands["inverse"] else Order.FORWARD
+    forward = Order.BEGUN if operands["begun"] else Order.FORWARD
+    order = Order.INVERSE if operands["inverse"] else forward
     leads_pair = profile.lanes > 2 and bool(operands["paired"])
     sources = (tile("v"),)
     if operands["has_addend"]:
@@ -85,6 +86,7 @@ def _require_offered(profile: Profile, word: Word, dsa: bool) -> None:
         "digit": profile.completes_inverse and dsa,
         "has_y": paired,
         "prompt": profile.completes_inverse,
+        "begun": profile.completes_inverse and dsa and not word.operands.get("inverse"),
     }
     for name in (name for name in offered if word.operands.get(name) and not offered[name]):
         raise Malformed(f"has {name}, which {profile.name} does not have there")
@@ -134,7 +136,10 @@ def _steps(lanes: int, tile: Tile, order: Order, last: bool) -> Mapping[tuple[in
         if order is Order.POINTWISE:
             return row
         # A forward transform's butterflies narrow down to neighbours, and an inverse one's widen.
-        return row // 2 if last == (order is Order.FORWARD) else row % (rows // 2)
+        if last != (order is Order.INVERSE):
+            return row // 2
+        span = rows // (8 if order is Order.BEGUN else 2)
+        return row // (2 * span) * span + row % span
 
     return {
         ((tile.number + row.bit_count()) % 2, (tile.number * rows + row) // 2): step(row)

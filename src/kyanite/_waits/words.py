@@ -23,7 +23,7 @@ _OPERANDS = frozenset({
     "has_copy", "has_u", "inverse", "length", "more", "offset", "paired", "reseed", "sampler",
     "sharing", "sink", "source", "src", "target", "to_sampler", "to_store", "u", "v", "w", "words",
     "zero", "base", "checks", "addend", "has_addend", "y", "has_y",
-    "trails", "prompt",
+    "trails", "prompt", "begun",
     # These change what an instruction computes, and not what it touches.
     "count", "digit", "factor", "form", "hash", "high", "index", "low", "nonce_bytes", "prefix",
     "half", "spare", "public_u", "reveal", "subtract", "unused", "value",

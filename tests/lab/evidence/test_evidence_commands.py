@@ -14,7 +14,6 @@ from kyanite._lab.evidence.ledger import Ledger
 from kyanite._lab.evidence.records import Entry
 from kyanite._lab.evidence.results import CAMPAIGNS, KINDS
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS, Row
-from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
 from kyanite.errors import KyaniteError
 
 AREA = {"lut": 1000, "ff": 5, "dsp": 3, "bram36": 1.5, "logic_ns": 4.25}
@@ -52,20 +51,8 @@ def page(tmp_path):
     return tmp_path / "README.md"
 
 
-# The figures page shows these. No other may join them, and one that is met must leave the list.
-UNMET_CYCLE_BUDGETS = {
-    "light": ["ML-DSA-87 verify"],
-    "mid": ["ML-KEM-512 decaps"],
-    "hybrid": ["ML-KEM-512 decaps"],
-    "fast": [f"{each.name} keygen" for each in (*KEM_SETS, *DSA_SETS)],
-}
-
-
-def test_no_recorded_result_has_the_wrong_verdict_or_misses_another_budget():
-    assert {result.name: result.faults for result in Ledger().results if result.faults} == {
-        f"cycles/{profile}": [f"{name} is over its budget" for name in names]
-        for profile, names in UNMET_CYCLE_BUDGETS.items()
-    }
+def test_no_recorded_result_has_the_wrong_verdict_or_misses_a_budget():
+    assert {result.name: result.faults for result in Ledger().results if result.faults} == {}
 
 
 def test_no_record_or_plot_is_left_over():

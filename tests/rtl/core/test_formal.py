@@ -37,12 +37,16 @@ BUGS = {
     ),
     "dma_write_64": (
         "kyanite_dma_write",
-        ("abort_i && free && in_burst", "abort_i && in_burst"),
+        ("abort_i && free && (in_burst", "abort_i && (in_burst"),
         ("take || pads;", "take;"),
         ("take && strobe_i[b]", "valid_i && strobe_i[b]"),
         (" && unanswered_q != '1", ""),
     ),
-    "fifo": ("kyanite_fifo", ("level_d < 3'd3", "level_d < 3'd4"), ("[head_q]", "[tail_q]")),
+    "fifo": (
+        "kyanite_fifo",
+        ("(1 << IndexBits) - 1", "(1 << IndexBits)"),
+        ("[head_q]", "[tail_q]"),
+    ),
     "gearbox_in_tiny": (
         "kyanite_gearbox_in",
         ("(Granule << step)", "(1 << step)"),

@@ -39,6 +39,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "dsa": int(Ring.DSA in profile.rings),
         "fused_passes": int(profile.fused_passes),
         "trailing_loads": int(profile.trailing_loads),
+        "chained_packs": int(profile.chained_packs),
         "lanes": profile.lanes,
         "bus_bytes": profile.bus_bytes,
         "codec_words": profile.codec_words,

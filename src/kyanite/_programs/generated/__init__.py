@@ -1,0 +1,1 @@
+"""What `python -m kyanite._lab.tuning` writes."""
