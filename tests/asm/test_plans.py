@@ -5,6 +5,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 from kyber_py.ml_kem import ML_KEM_768
+from support import flip
 
 from kyanite import _programs
 from kyanite._asm import loadable
@@ -39,6 +40,10 @@ def test_every_choice_gives_the_standards_results(rng, name, value):
     assert keys == {"public_key": ek, "private_key": dk}
     outputs = loader.run(device, image("kem_encaps", plan), {"public_key": ek, "seed": m}).value
     assert set(outputs.values()) == {c, key}
+    for received in (c, flip(c, rng.randrange(len(c)))):
+        inputs = {"private_key": dk, "data": received}
+        outputs = loader.run(device, image("kem_decaps", plan), inputs).value
+        assert list(outputs.values()) == [ML_KEM_768.decaps(dk, received)]
 
 
 def test_the_search_goes_round_again_when_one_choice_opens_up_another():

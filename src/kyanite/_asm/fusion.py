@@ -5,6 +5,7 @@ from __future__ import annotations
 from kyanite._asm.addends import place_addends
 from kyanite._asm.grouping import group_transforms
 from kyanite._asm.ir import Listing, Word
+from kyanite._asm.ordering import postpone_hashes_of_copies
 from kyanite._asm.trailing import pack_twice
 from kyanite._spec import instructions as isa
 from kyanite._spec.formats import DECODINGS, DecodeFormat, DecodeKind
@@ -18,6 +19,8 @@ def fuse(profile: Profile, listing: Listing) -> None:
         _complete_inverses(listing)
         _begin_challenges(listing)
         place_addends(listing)
+    if listing.plan.hashes_copies:
+        postpone_hashes_of_copies(listing)
     if profile.trailing_loads:
         pack_twice(listing)
     group_transforms(profile, listing)

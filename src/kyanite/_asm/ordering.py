@@ -7,11 +7,12 @@ from copy import deepcopy
 from itertools import product
 from typing import TypeVar
 
-from kyanite._asm.ir import Bytes, Listing, Role, Task
+from kyanite._asm.ir import Bytes, Listing, Op, Role, Task, Word
+from kyanite._asm.memory import span
 from kyanite._asm.recorder import Recorder
 from kyanite._asm.schedule import Schedule
 from kyanite._asm.timing import rate_bytes
-from kyanite._spec.instructions import INSTRUCTIONS, Buffer
+from kyanite._spec.instructions import INSTRUCTIONS, LOAD, Buffer
 from kyanite._spec.profiles import Profile
 from kyanite._spec.rows import Secrecy
 
@@ -55,15 +56,37 @@ def postpone_long_masked_hashes(listing: Listing) -> None:
     for task in [task for task in tasks if task.hashes and task.ops[0].shared]:
         absorbed = sum(map(len, _loads(task))) - Secrecy.XOR.value  # two shares count once
         if absorbed > rate_bytes(task.ops[0].words[0]):
-            start = tasks.index(task)
-            tasks.remove(task)
-            waiting = (at for at in range(start, len(tasks)) if must_follow(tasks[at], task))
-            end = next(waiting, len(tasks))
             # A gap before a hash that it passed may fit by the estimate, and still delay that one.
-            for passed in tasks[start:end]:
+            for passed in _postpone(tasks, task):
                 if passed.hashes and passed.ops[0].shared:
                     passed.ops[0].in_order = task.ops[0].in_order = True
-            tasks.insert(end, task)
+
+
+def postpone_hashes_of_copies(listing: Listing) -> None:
+    """Lets an input that is also copied be unpacked at full pace, and hashes its copy later."""
+    tasks = listing.tasks
+    for task in [task for task in tasks if task.hashes and any(map(_unpacks_and_copies, task.ops))]:
+        for at, op in enumerate(task.ops):
+            if _unpacks_and_copies(op):
+                absorbs = {name: op.words[0].operands.pop(name) for name in ("absorb", "hash")}
+                load = Word(LOAD, {**span(op.stores[0]), **absorbs})
+                task.ops[at] = Op([load], op.source, loads=op.stores[:1])
+                tasks.insert(tasks.index(task), Task([op]))
+        _postpone(tasks, task)
+
+
+def _unpacks_and_copies(op: Op) -> bool:
+    return bool(op.stores and op.words[0].number("to_sampler"))
+
+
+def _postpone(tasks: list[Task], task: Task) -> list[Task]:
+    """Moves it to just before the first step that needs it. Gives those that it passed."""
+    start = tasks.index(task)
+    tasks.remove(task)
+    waiting = (at for at in range(start, len(tasks)) if must_follow(tasks[at], task))
+    end = next(waiting, len(tasks))
+    tasks.insert(end, task)
+    return tasks[start:end]
 
 
 def _loads(task: Task) -> list[Bytes]:

@@ -25,4 +25,5 @@ class Plan(NamedTuple):
     forward: Groups = "first alone"
     inverse: Groups = "last alone"
     trails_digests: Literal[0, 1] = 1  # a LOAD may trail the STORE of a digest, as it may a PACK
+    hashes_copies: Literal[0, 1] = 0  # late, in place of an input that is unpacked and copied
     spared: Literal[0, 1, 2, 3] = 0  # so many last samples leave the second sponge to a hash

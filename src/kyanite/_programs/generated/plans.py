@@ -7,8 +7,9 @@ from kyanite._asm.plan import Plan
 PLANS: dict[tuple[int, int, str, int], Plan] = {
     (1, 1, "dsa_keygen", 0): Plan(addends="last late"),
     (4, 1, "dsa_keygen", 1): Plan(addends="last late"),
-    (4, 1, "kem_decaps", 0): Plan(inverse="pairs"),
-    (4, 1, "kem_decaps", 2): Plan(forward="alone", inverse="pairs"),
+    (4, 1, "kem_decaps", 0): Plan(hashes_copies=1, inverse="pairs"),
+    (4, 1, "kem_decaps", 1): Plan(addends="last late", hashes_copies=1, inverse="pairs"),
+    (4, 1, "kem_decaps", 2): Plan(hashes_copies=1, inverse="pairs"),
     (4, 1, "kem_encaps", 0): Plan(addends="last late", inverse="pairs"),
     (4, 1, "kem_encaps", 2): Plan(addends="last late", inverse="pairs"),
     (4, 1, "kem_keygen", 2): Plan(addends="by rows"),
