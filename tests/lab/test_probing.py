@@ -86,6 +86,10 @@ if FULL:
         ("binomial-3", "picked_q"),
         ("sender", "chosen_q"),
         ("all-32", "all_o"),
+        ("bounded-2", "cross_q"),
+        ("norm-z", "propagate_q"),
+        ("high-16", "picked_q"),
+        ("verdict", "cross_q"),
     ]
 
 INTACT = {name: GADGETS[name] for name in (GADGETS if FULL else IN_CI)}
@@ -120,7 +124,7 @@ def test_every_gadget_passes(name):
     report = probe(name)
     assert not report.leaks, report.leaks[0]
     assert report.exact > 0
-    assert bool(report.partly_tested) == (name == "b2a-8380417")
+    assert bool(report.partly_tested) == (name in ("b2a-8380417", "expand-s", "expand-mask"))
 
 
 @pytest.mark.sampled(3)
@@ -151,7 +155,8 @@ def test_the_score_is_normal_however_rare_the_values(values):
 
 
 def test_every_masking_module_is_probed_or_named_in_the_manual():
-    texts = {path.stem: path.read_text() for path in (SOURCE_ROOT / "rtl/units/masking").iterdir()}
+    paths = (SOURCE_ROOT / "rtl/units/masking").rglob("*.sv")
+    texts = {path.stem: path.read_text() for path in paths}
     probed, pending = set(), [g.wrapper or g.module for g in GADGETS.values()]
     for text in pending:
         found = set(re.findall(r"\bkyanite_\w+", text)) & texts.keys() - probed

@@ -112,7 +112,7 @@ class Circuit:
         roots = list(roots)
         zero = np.zeros_like(next(iter(known.values())))
         known |= {0: zero, 1: ~zero}
-        for node in sorted(self.cone(roots, known) - known.keys()):
+        for node in sorted(each for each in self.cone(roots, known) if each not in known):
             table, inputs = self.gates[node]
             known[node] = _look_up(table, [known[each] for each in inputs], zero)
         return [known[root] for root in roots]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -25,42 +25,65 @@ def find_cuts(circuit: Circuit, roots: frozenset[int]) -> frozenset[int]:
     If a uniform bit is read only by one gate, which XORs it in, that gate's output is such a bit
     (the rule of maskVerif). One Boolean share is uniform as long as the other one plays no part.
     """
+    # The cone as it shrinks: who reads each node, and which shares of each Boolean bit are in it.
+    readers: dict[int, set[int]] = {node: set() for node in circuit.cone(roots)}
+    shares: dict[tuple[Variable, int], set[int]] = defaultdict(set)
+    sharing: dict[int, set[int]] = {}
+    for node in readers:
+        if gate := circuit.gates.get(node):
+            for each in gate.inputs:
+                readers[each].add(node)
+        elif (leaf := circuit.leaves.get(node)) and leaf.variable.port.is_boolean:
+            sharing[node] = shares[leaf.variable, leaf.bit]
+            sharing[node].add(node)
+
+    def blinded_by(node: int) -> set[int]:
+        is_uniform = node in cuts or len(sharing.get(node, ())) == 1
+        if not is_uniform or node in roots or len(readers[node]) != 1:
+            return set()
+        table, inputs = circuit.gates[min(readers[node])]
+        return readers[node] if is_linear(table, len(inputs), inputs.index(node)) else set()
+
     cuts: set[int] = set()
-    while True:
-        cone = circuit.cone(roots, cuts)
-        gates = {node: circuit.gates[node] for node in cone - cuts if node in circuit.gates}
-        readers = Counter([*roots, *(each for gate in gates.values() for each in gate.inputs)])
-        uniform = cuts | {
-            nodes[0]
-            for variable, nodes in _leaves_by_variable(circuit, cone).items()
-            if variable.port.modulus == 2 and len(nodes) == 1
-        }
-        blinded = {
-            node
-            for node, (table, inputs) in gates.items()
-            for position, each in enumerate(inputs)
-            if each in uniform and readers[each] == 1 and is_linear(table, len(inputs), position)
-        }
-        if not blinded:
-            return frozenset(cuts & cone)
-        cuts |= blinded
+    changed = set(sharing)
+    while pending := list(set().union(*map(blinded_by, changed))):
+        cuts.update(changed := set(pending))
+        while pending:
+            for each in circuit.gates[node := pending.pop()].inputs:
+                readers[each].discard(node)
+                changed.add(each)
+                if readers[each] or each in roots:
+                    continue
+                if each in sharing:
+                    sharing[each].discard(each)
+                    changed |= sharing[each]
+                elif each in circuit.gates and each not in cuts:
+                    pending.append(each)
+    return frozenset(node for node in cuts if readers[node] or node in roots)
 
 
 def independent_parts(circuit: Circuit, roots: frozenset[int], cuts: frozenset[int]) -> list[Part]:
     """Groups that have no input in common. Together they show only what each shows alone."""
-    groups: list[tuple[set[int], set[Variable | int]]] = []
+    # Each node and each variable is visited once, and belongs to the first root that reaches it.
+    owners: dict[Variable | int, int] = {}
+    groups: dict[int, frozenset[int]] = {}
     for root in sorted(roots):
-        cone = circuit.cone([root], cuts)
-        members = {root}
-        sources: set[Variable | int] = {*_leaves_by_variable(circuit, cone), *cone & cuts}
-        apart = []
-        for group in groups:
-            if sources.isdisjoint(group[1]):
-                apart.append(group)
-            else:
-                members, sources = members | group[0], sources | group[1]
-        groups = [*apart, (members, sources)]
-    return [Part(frozenset(members), cuts & sources) for members, sources in groups]
+        met, pending = set(), [root]
+        while pending:
+            if (node := pending.pop()) in owners:
+                met.add(owners[node])
+                continue
+            owners[node] = root
+            if leaf := circuit.leaves.get(node):
+                met.add(owners.setdefault(leaf.variable, root))
+            elif node not in cuts:
+                pending += circuit.gates[node].inputs
+        joined = [groups.pop(last) for last in list(groups) if not met.isdisjoint(groups[last])]
+        groups[root] = frozenset([root]).union(*joined)
+    return [
+        Part(members, frozenset(cut for cut in cuts if owners.get(cut) in members))
+        for members in groups.values()
+    ]
 
 
 def variables(circuit: Circuit, part: Part) -> tuple[list[Variable], list[Variable]]:
@@ -77,7 +100,12 @@ def variables(circuit: Circuit, part: Part) -> tuple[list[Variable], list[Variab
 def case_count(circuit: Circuit, part: Part) -> int:
     """How many runs `leaks` takes."""
     both, single = variables(circuit, part)
-    return math.prod(variable.port.modulus for variable in both * 2 + single) << len(part.cuts)
+    sharings = math.prod(variable.port.modulus for variable in both + single)
+    return _secret_count(both) * sharings << len(part.cuts)
+
+
+def _secret_count(secrets: Iterable[Variable]) -> int:
+    return math.prod(len(variable.port.secrets) for variable in secrets)
 
 
 def leaks(circuit: Circuit, part: Part) -> bool:
@@ -97,11 +125,11 @@ def leaks(circuit: Circuit, part: Part) -> bool:
         shares[variable, 0] = shares[variable, 1] = digit(variable.port.modulus)
     # The secrets are the highest digits, so each of their values gets one row.
     for variable in both:
-        modulus = variable.port.modulus
-        shares[variable, 1] = (digit(modulus) - shares[variable, 0]) % modulus
+        port = variable.port
+        shares[variable, 1] = port.second_share(digit(len(port.secrets)), shares[variable, 0])
     known |= circuit.leaf_bits(circuit.cone(part.roots, part.cuts), shares)
     seen = label(circuit.evaluate(part.roots, known), runs)
-    rows = np.sort(seen.reshape(math.prod(variable.port.modulus for variable in both), -1))
+    rows = np.sort(seen.reshape(_secret_count(both), -1))
     return bool((rows != rows[0]).any())
 
 

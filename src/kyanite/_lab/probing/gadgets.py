@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from kyanite._lab.probing import wrappers
 from kyanite._lab.probing.description import Gadget, Port
+from kyanite._spec.formats import DECODINGS, ENCODINGS, DecodeFormat, EncodeFormat
 from kyanite._spec.instructions import Absorb, Buffer
 
 KEM_Q, DSA_Q = 3329, 8380417
@@ -21,6 +22,9 @@ _SEND_BOTH = 2
 _SHARE_WORDS = 8
 _BEATS = 2 * _SHARE_WORDS  # of a secret in a stream
 _KECCAK_PHASES = 5
+_ROUNDING_CYCLES, _HIGH_BITS_CYCLES = 31, 6
+# By η, the half-bytes that ExpandS keeps. The others are no secret.
+_KEPT = {2: range(15), 4: range(9)}
 # The valid signal of one share in a stream, which pauses before its last word and after it.
 _PAUSING_SHARE = [1] * (_SHARE_WORDS - 1) + [0, 1, 0]
 
@@ -200,6 +204,72 @@ def sender() -> Gadget:
     return Gadget("kyanite_share_sender", {}, words, [], result, range(1, 41), public)
 
 
+def _half_bytes(eta: int) -> Port:
+    return Port("bits_i", 16, among=_KEPT[eta], xor=True)
+
+
+def bounded(eta: int) -> Gadget:
+    public = _NO_WIPE | {"eta_4_i": [eta == 4]}
+    return _pipeline("kyanite_masked_bounded", {}, [_half_bytes(eta)], Port("bits_o"), 4, public)
+
+
+def coefficients(format: DecodeFormat) -> Gadget:
+    """The B2A gadget of 20 bits with the logic in front of it, and masks as the core makes them."""
+    rejects = format in (DecodeFormat.BOUNDED2, DecodeFormat.BOUNDED4)
+    bits = _half_bytes(DECODINGS[format].value) if rejects else Port("bits_i")
+    public: Public = {"start_i": [1, 0], "valid_i": [0, 0, 1], "format_i": [format], **_NO_WIPE}
+    latency = 44 + 4 * rejects
+    gadget = _pipeline("coefficients", {}, [bits], Port("words_o"), latency, public)
+    return replace(gadget, wrapper=wrappers.COEFFICIENTS)
+
+
+def rounding(format: EncodeFormat, result: str, among: range | None = None) -> Gadget:
+    """The scaling of each share, both adders, and what the format makes of their sums."""
+    latency = _ROUNDING_CYCLES + _HIGH_BITS_CYCLES * bool(among)
+    operands, public = [Port("shares_i", DSA_Q, among=among)], _NO_WIPE | {"format_i": [format]}
+    gadget = _pipeline("rounding", {}, operands, Port(result), latency, public)
+    return replace(gadget, wrapper=wrappers.ROUNDING)
+
+
+def high_bits(format: EncodeFormat, high: int) -> Gadget:
+    """It unmasks HighBits, so the secrets are all the coefficients that have those."""
+    gamma2 = ENCODINGS[format].gamma2
+    middle = 2 * gamma2 * high
+    return rounding(format, "high_o", range(middle - gamma2 + bool(high), middle + gamma2 + 1))
+
+
+def verdict() -> Gadget:
+    """Four outcomes in a row and two late ones, of which at least one is a failure."""
+    valid = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 1, 0]
+    tests = [min(count, 5) for count in accumulate(valid, initial=0)]
+    unmask = [0] * (len(valid) - 1) + [1, 0]
+    public: Public = {"clear_i": [1, 0], "valid_i": valid, "test_i": tests, "unmask_i": unmask}
+    outcomes = [Port("outcomes_i", 64, (0,), among=range(63), xor=True)]
+    result, cycles = Port("verdict_o"), range(1, len(valid) + 9)
+    return Gadget("verdict", {}, outcomes, _RANDOM_BITS, result, cycles, public, wrappers.VERDICT)
+
+
+def joiner() -> Gadget:
+    """Coefficients that are not to be unmasked pass its inputs. It takes no share, then one."""
+    public = _NO_WIPE | {"enable_i": [1, 1, 1, 0, 1], "takes_i": [0, 0, 1, 1, 1, 0]}
+    shares, result = [Port("shares_i", DSA_Q)], Port("word_o")
+    return Gadget("kyanite_share_joiner", {}, shares, [], result, range(1, 9), public)
+
+
+#: Those that only a profile with ML-DSA has.
+DSA_GADGETS = {
+    "bounded-2": bounded(2),
+    "bounded-4": bounded(4),
+    "expand-s": coefficients(DecodeFormat.BOUNDED2),
+    "expand-mask": coefficients(DecodeFormat.GAMMA19),
+    "norm-z": rounding(EncodeFormat.NORM_Z44, "within_o"),
+    "norm-r0": rounding(EncodeFormat.LOW_NORM44, "within_o"),
+    "encode-s": rounding(EncodeFormat.ETA4, "top_o"),
+    "high-44": high_bits(EncodeFormat.HIGH88, 0),
+    "high-16": high_bits(EncodeFormat.HIGH32, 9),
+    "verdict": verdict(),
+    "joiner": joiner(),
+}
 #: Each gadget as the core uses it, then at another width or modulus.
 GADGETS = {
     "and-32": dom_and(32),
@@ -226,4 +296,5 @@ GADGETS = {
     "all-32": all_set(32, period=1),
     "all-32-held": all_set(32, period=2),
     "all-4": all_set(4, period=1),
+    **DSA_GADGETS,
 }

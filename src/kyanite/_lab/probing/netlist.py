@@ -71,8 +71,7 @@ def synthesize(gadgets: Sequence[Gadget]) -> list[Netlist]:
     Memories become flip-flops. The gadgets share a run of Yosys, which takes longer to start than
     to map most of them.
     """
-    texts = {Path(path).stem: text for path, text in models.profile_rtl(PROFILES["masked"]).items()}
-    texts |= {gadget.module: gadget.wrapper for gadget in gadgets if gadget.wrapper}
+    texts = masked_texts() | {gadget.module: gadget.wrapper for gadget in gadgets if gadget.wrapper}
     sources: dict[str, str] = {}
     script = []
     # Gadgets that differ only in how they are driven have one netlist.
@@ -80,7 +79,7 @@ def synthesize(gadgets: Sequence[Gadget]) -> list[Netlist]:
     names = [f"gadget{builds.index(build)}" for build in builds]
     modules = dict(zip(names, gadgets, strict=True))
     for name, gadget in modules.items():
-        needed = _needed(gadget.module, texts)
+        needed = files_of(gadget.module, texts)
         sources |= needed
         overrides = "".join(f" -G {key}={value}" for key, value in gadget.parameters.items())
         script += [
@@ -104,6 +103,12 @@ def synthesize(gadgets: Sequence[Gadget]) -> list[Netlist]:
     return [_parse(mapped[name]) for name in names]
 
 
+def masked_texts() -> dict[str, str]:
+    """The modules and packages of the masked profiles, by name. The profile's own is `masked`'s."""
+    rtl = models.profile_rtl(PROFILES["hardened"]) | models.profile_rtl(PROFILES["masked"])
+    return {Path(path).stem: text for path, text in rtl.items()}
+
+
 def _removal(module: str, register: str) -> list[str]:
     """Turns the registers of that name into wires. Their enables must be found first."""
     wires = f"{module}/w:{register} {module}/w:*.{register} %u"
@@ -115,7 +120,7 @@ def _removal(module: str, register: str) -> list[str]:
     ]
 
 
-def _needed(top: str, texts: Mapping[str, str]) -> dict[str, str]:
+def files_of(top: str, texts: Mapping[str, str]) -> dict[str, str]:
     """The files that `top` names, however indirectly, so that no other edit costs a synthesis."""
     names = [top]
     for name in names:

@@ -66,25 +66,27 @@ class Experiment:
         wires = self._circuit.evaluate(sorted(roots), self._known)
         score, complete = g_test(label(wires, self._runs))
         groups = [] if complete else _paired_groups(wires, self._runs)
-        scores = [score, *(g_test(label(group, self._runs))[0] for group in groups)]
+        scores = [score, *(g_test(labels)[0] for labels in groups)]
         return Outcome(max(scores), len(scores), complete)
 
     def _draw(self, variable: Variable) -> None:
-        modulus = variable.port.modulus
-        shares = {(variable, 0): self._rng.integers(modulus, size=self._runs)}
-        if variable.port in self._secret:
-            secret = self._rng.integers(modulus, size=self._runs)
-            choices = {Fixed.LOWEST: 0, Fixed.HIGHEST: modulus - 1, Fixed.DRAWN: secret[0]}
+        port = variable.port
+        shares = {(variable, 0): self._rng.integers(port.modulus, size=self._runs)}
+        if port in self._secret:
+            secret = self._rng.integers(count := len(port.secrets), size=self._runs)
+            choices = {Fixed.LOWEST: 0, Fixed.HIGHEST: count - 1, Fixed.DRAWN: secret[0]}
             secret[: self._runs // 2] = choices[self._fixed]
-            shares[variable, 1] = (secret - shares[variable, 0]) % modulus
+            shares[variable, 1] = port.second_share(secret, shares[variable, 0])
         self._known |= self._circuit.leaf_bits(self._leaves[variable], shares)
 
 
-def _paired_groups(wires: Sequence[Bits], runs: int) -> Iterator[list[Bits]]:
-    """Sets of wires that are narrow enough to test, such that every two wires meet in one."""
+def _paired_groups(wires: Sequence[Bits], runs: int) -> Iterator[Numbers]:
+    """The labels of sets of wires that are narrow enough to test. Every two wires meet in one."""
     size = max(1, (runs.bit_length() - 6) // 2)
     groups = [wires[start : start + size] for start in range(0, len(wires), size)]
-    return ([*first, *second] for first, second in combinations(groups, 2))
+    narrow = np.min_scalar_type((1 << 2 * size) - 1)
+    labels = [label(group, runs).astype(narrow) for group in groups]
+    return (first << size | second for first, second in combinations(labels, 2))
 
 
 def g_test(labels: Numbers) -> tuple[float, bool]:
@@ -93,9 +95,9 @@ def g_test(labels: Numbers) -> tuple[float, bool]:
     With many rare values G is far from χ². So its mean and variance come from each value's count,
     and the score is that of the scaled χ² with those moments, after Wilson and Hilferty.
     """
-    if labels.max() >= len(labels):
-        labels = np.unique(labels, return_inverse=True)[1]
-    size = labels.max() + 1
+    if (size := int(labels.max()) + 1) > len(labels):
+        values, labels = np.unique(labels, return_inverse=True)
+        size = len(values)
     table = np.stack([np.bincount(half, minlength=size) for half in np.split(labels, 2)])
     totals = table.sum(axis=0)
     complete = bool(totals[totals < _RARE_COUNT].sum() <= _RARE_SHARE * len(labels))
@@ -105,7 +107,7 @@ def g_test(labels: Numbers) -> tuple[float, bool]:
     if not len(totals):
         return 0.0, complete
     counts, repeats = np.unique(totals, return_counts=True)
-    mean, variance = repeats @ np.array([_moments(int(count)) for count in counts])
+    mean, variance = repeats @ np.array(list(map(_moments, counts.tolist())))
     spread = variance / (9 * mean**2)
     ratio = max(_terms(fixed, totals).sum() / mean, 0.0)
     return float((ratio ** (1 / 3) - 1 + spread) / math.sqrt(spread)), complete

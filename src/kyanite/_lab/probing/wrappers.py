@@ -89,3 +89,65 @@ module store import kyanite_pkg::*, kyanite_isa_pkg::*, kyanite_keys_pkg::routes
   );
 endmodule
 """
+
+# ML-DSA's packer from its input registers on. Only a job of HighBits enables one of those gadgets.
+ROUNDING = """\
+module rounding import kyanite_isa_pkg::*, kyanite_masking_pkg::*, kyanite_masked_dsa_pkg::*; (
+  input  logic                                      clk_i, clear_i, enable_i,
+  input  encode_format_e                            format_i,
+  input  logic [1:0][22:0]                          shares_i,
+  input  logic [RoundRandomBits+HighRandomBits-1:0] random_i,
+  output logic [1:0]                                within_o,
+  output logic [1:0][3:0]                           top_o,
+  output whole_t [1:0]                              high_o
+);
+  encoding_t format;
+  whole_t [1:0] wholes;
+  logic [1:0] carry;
+
+  assign format = encoding(format_i);
+
+  kyanite_masked_round u_round (
+    .rounding_i(format.rounding), .random_i(random_i[RoundRandomBits-1:0]),
+    .wholes_o(wholes), .carry_o(carry), .*
+  );
+
+  for (genvar g = 0; g < 2; g++) begin : gen_gamma2
+    localparam int unsigned Steps = (kyanite_pkg::DsaQ - 1) / (2 * Gamma2[g]);
+    kyanite_masked_high_bits #(.Steps(Steps)) u_high (
+      .clk_i, .clear_i, .wholes_i(wholes), .carry_i(carry), .high_o(high_o[g]),
+      .enable_i(enable_i && format.kind == ENCODE_DSA_HIGH && format.gamma2 == 1'(g)),
+      .random_i(random_i[RoundRandomBits+:uniform_random_bits(Steps)])
+    );
+  end
+endmodule
+"""
+
+COEFFICIENTS = """\
+module coefficients import kyanite_pkg::*, kyanite_isa_pkg::*, kyanite_masking_pkg::*; (
+  input  logic                                 clk_i, clear_i, start_i, enable_i, valid_i,
+  input  decode_format_e                       format_i,
+  input  logic [1:0][19:0]                     bits_i,
+  input  logic [uniform_random_bits(DsaQ)+4:0] random_i,
+  output logic                                 enough_o, valid_o,
+  output word_t [1:0]                          words_o
+);
+  kyanite_masked_coefficients u_coefficients (.format_i(decoding(format_i)), .*);
+endmodule
+"""
+
+# The outcomes of six tests are one secret, so that they can be limited to those with a failure.
+VERDICT = """\
+module verdict (
+  input  logic            clk_i, clear_i, valid_i, unmask_i,
+  input  logic [2:0]      test_i,
+  input  logic [1:0][5:0] outcomes_i,
+  input  logic [1:0]      random_i,
+  output logic [1:0]      verdict_o
+);
+  kyanite_masked_verdict u_verdict (
+    .passed_i({outcomes_i[1][test_i], outcomes_i[0][test_i]}),
+    .done_o(verdict_o[0]), .failed_o(verdict_o[1]), .*
+  );
+endmodule
+"""
