@@ -1,7 +1,8 @@
 // Runs the program that src/kyanite/_lab/leakage/schedule.py makes of a netlist, in every lane at once.
 //
 // Values live in numbered places. The logic is cut into steps, in an order in which each follows its
-// inputs. A step or a word of flip-flops runs only if something that it reads has changed in some lane.
+// inputs. Gates that feed only one word of flip-flops run when that is clocked. A step or a word runs
+// only if something that it reads has changed in some lane.
 #pragma once
 
 #include <algorithm>
@@ -9,10 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "block.h"
 #include "lanes.h"
 #include "power.h"
-
-using List = std::vector<uint32_t>;
 
 // A port of the top, or a wire that is watched. Only an input has readers.
 struct Signal {
@@ -25,12 +25,12 @@ class Circuit {
   List watched;
 
   explicit Circuit(const uint32_t *program) : next_(program) {
-    places_.resize(number());
+    scratch_ = number();
+    places_.resize(scratch_ + number());
     places_[1] = Lanes::all(true);
-    gates_.resize(number());
-    for (Gate &gate : gates_) gate = {offset(), offset(), offset(), offset(), offset()};
-    steps_.resize(number());
-    for (Step &step : steps_) step = {number(), number(), number(), number(), list(), list()};
+    for (uint32_t count = number(); count > 0; count--) {
+      steps_.push_back({block(), number(), number(), list(), list()});
+    }
     memories_.resize(number());
     for (Memory &memory : memories_) {
       memory = {number(), number(), list(), {}};
@@ -40,11 +40,8 @@ class Circuit {
     }
     writes_.resize(number());
     for (WritePort &port : writes_) port = {number(), number(), list(), list(), list()};
-    group_count_ = number();
-    words_.resize(number());
-    for (Word &word : words_) {
-      word = {number(), list(), list(), group_count_};
-      group_count_ += (word.next.size() + kGroupBits - 1) / kGroupBits;
+    for (uint32_t count = number(); count > 0; count--) {
+      words_.push_back({block(), number(), number(), number() != 0, list()});
     }
     for (uint32_t count = number(); count > 0; count--) {
       const List name = list();
@@ -55,13 +52,10 @@ class Circuit {
     for (uint64_t word : first_bits(words_.size())) stale_.push_back(word);
   }
 
-  uint32_t group_count() const { return group_count_; }
-
-  // Every lane goes on with the value that lane 0 has in the word of this group, which the total
-  // then leaves out.
+  // Every lane goes on with the value that lane 0 has in the word that begins with this group,
+  // which the total then leaves out.
   void pin(uint32_t group) {
-    const auto begins_later = [group](const Word &word) { return word.group > group; };
-    std::prev(std::find_if(words_.begin(), words_.end(), begins_later))->pinned = true;
+    for (Word &word : words_) word.pinned |= word.group == group;
   }
 
   const Lanes &operator[](uint32_t place) const { return places_[place]; }
@@ -74,8 +68,8 @@ class Circuit {
 
   // Brings the logic up to date with the inputs and the registers.
   void settle() {
-    each_stale(0, step_words(), [&](size_t index) {
-      const Step &step = steps_[index];
+    each_bit(stale_.data(), step_words(), [&](size_t index) {
+      Step &step = steps_[index];
       if (step.memory == kNoMemory ? evaluate(step) : read(step)) wake(step.readers);
     });
   }
@@ -83,38 +77,22 @@ class Circuit {
   // The rising edge, after `settle`. Its toggles go to `power`, if that is not null.
   void clock(Power *power) {
     for (const WritePort &port : writes_) write(port, power);
-    each_stale(step_words(), stale_.size(), [&](size_t index) {
-      const Word &word = words_[index];
-      Lanes *state = &places_[word.state], changed{};
-      const size_t width = word.next.size();
-      for (size_t bit = 0; bit < width; bit++) {
-        const Lanes next = places_[word.next[bit]], toggle = next ^ state[bit];
-        changed = changed | toggle;
-        toggles_[bit] = toggle;
-        state[bit] = next;
-      }
-      if (!changed.any()) return;
-      const bool pinned = word.pinned;
-      for (size_t bit = 0; pinned && bit < width; bit++) state[bit] = Lanes::all(state[bit].get(0));
-      wake(word.readers);
-      if (power) count(*power, word.group, width, !pinned);
-    });
+    // What changes now wakes its readers for the next edge.
+    due_.assign(stale_.begin() + step_words(), stale_.end());
+    std::fill(stale_.begin() + step_words(), stale_.end(), 0);
+    each_bit(due_.data(), due_.size(), [&](size_t index) { clock(words_[index], power); });
+    for (const auto &[place, value] : late_) *place = value;
+    late_.clear();
     if (power) power->end_cycle();
   }
 
  private:
   static constexpr uint32_t kNoMemory = UINT32_MAX, kWordBits = 64, kGroupBits = 16;
 
-  // out = (a ^ b) & c ^ d, which is any gate of two inputs or a multiplexer, with no branch.
-  // The fields are the places' offsets in bytes.
-  struct Gate {
-    uint32_t out, a, b, c, d;
-  };
-
-  // The gates from `first` up to `end`, of which those from `results` on are read elsewhere. Or a
-  // read of `memory`, into the places from `results` on.
+  // Some gates, or a read of `memory`. The results go into the places from `results` on.
   struct Step {
-    uint32_t first, results, end, memory;
+    Block block;
+    uint32_t results, memory;
     List address, readers;
   };
 
@@ -131,17 +109,18 @@ class Circuit {
   };
 
   // Flip-flops in the places from `state` on. A bus has some too, which only remember its value.
-  // Nothing in `next` is the place of a flip-flop, so words may be clocked in any order. Their
-  // toggles are counted in the groups from `group` on.
+  // Their toggles are counted in the groups from `group` on. If a later word reads them, they are
+  // `late`, and change only once all words have been clocked.
   struct Word {
-    uint32_t state;
-    List next, readers;
-    uint32_t group;
+    Block next;
+    uint32_t state, group;
+    bool late;
+    List readers;
     bool pinned = false;
   };
 
   uint32_t number() { return *next_++; }
-  uint32_t offset() { return number() * sizeof(Lanes); }
+  Block block() { return {list(), list(), list(), scratch_}; }
   List list() {
     const uint32_t length = number();
     next_ += length;
@@ -160,32 +139,37 @@ class Circuit {
     for (uint32_t reader : readers) stale_[reader / 64] |= uint64_t{1} << reader % 64;
   }
 
-  template <typename Action>
-  void each_stale(size_t first_word, size_t end_word, Action action) {
-    for (size_t word = first_word; word < end_word; word++) {
-      while (const uint64_t bits = stale_[word]) {
-        stale_[word] = bits & (bits - 1);
-        action(64 * (word - first_word) + __builtin_ctzll(bits));
-      }
-    }
-  }
-
-  bool evaluate(const Step &step) {
-    char *const base = reinterpret_cast<char *>(places_.data());
-    const auto at = [base](uint32_t place) -> Lanes & {
-      return *reinterpret_cast<Lanes *>(base + place);
-    };
-    const Gate *gate = gates_.data() + step.first;
-    for (const Gate *end = gates_.data() + step.results; gate < end; gate++) {
-      at(gate->out) = ((at(gate->a) ^ at(gate->b)) & at(gate->c)) ^ at(gate->d);
-    }
-    Lanes changed{};
-    for (const Gate *end = gates_.data() + step.end; gate < end; gate++) {
-      const Lanes value = ((at(gate->a) ^ at(gate->b)) & at(gate->c)) ^ at(gate->d);
-      changed = changed | (value ^ at(gate->out));
-      at(gate->out) = value;
+  bool evaluate(Step &step) {
+    Lanes *const places = places_.data(), *result = places + step.results, changed{};
+    for (uint32_t offset : step.block.run(places)) {
+      const Lanes value = Block::at(places, offset);
+      changed = changed | (value ^ *result);
+      *result++ = value;
     }
     return changed.any();
+  }
+
+  void clock(Word &word, Power *power) {
+    Lanes *const places = places_.data(), *const state = places + word.state, changed{};
+    Lanes *const toggles = toggles_.data();
+    const List &next = word.next.run(places);
+    const size_t width = next.size();
+    for (size_t bit = 0; bit < width; bit++) {
+      const Lanes toggle = Block::at(places, next[bit]) ^ state[bit];
+      changed = changed | toggle;
+      toggles[bit] = toggle;
+    }
+    if (!changed.any()) return;
+    if (word.late || word.pinned) {
+      for (size_t bit = 0; bit < width; bit++) {
+        const Lanes value = state[bit] ^ toggles[bit];
+        late_.emplace_back(state + bit, word.pinned ? Lanes::all(value.get(0)) : value);
+      }
+    } else {
+      for (size_t bit = 0; bit < width; bit++) state[bit] = state[bit] ^ toggles[bit];
+    }
+    wake(word.readers);
+    if (power) count(*power, word.group, width, !word.pinned);
   }
 
   // Calls `action` with each word that one of `lanes` addresses, and with the lanes that do.
@@ -247,11 +231,12 @@ class Circuit {
 
   const uint32_t *next_;  // Only while the program is being read.
   std::vector<Lanes> places_, toggles_{kWordBits};
-  std::vector<Gate> gates_;
+  std::vector<std::pair<Lanes *, Lanes>> late_;
   std::vector<Step> steps_;
   std::vector<Memory> memories_;
   std::vector<WritePort> writes_;
   std::vector<Word> words_;
-  uint32_t group_count_;
+  uint32_t scratch_;
   std::vector<uint64_t> stale_;  // A bit for each step and, from the next element, for each word.
+  std::vector<uint64_t> due_;
 };

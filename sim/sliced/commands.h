@@ -39,41 +39,44 @@ inline kyanite_request request_for(uint32_t operation, uint32_t set = 0) {
   return request;
 }
 
-using Command = kyanite_status (*)(kyanite_device *, kyanite_kem, const Buffer *);
+using Command = kyanite_status (*)(kyanite_device *, uint32_t set, const Buffer *);
 
 inline const std::map<std::string, Command> kCommands = {
     {"keygen",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_keygen_shares(device, set, b[0].input(), b[1].output(), b[2].output());
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_keygen_shares(device, kyanite_kem(set), b[0].input(), b[1].output(),
+                                        b[2].output());
      }},
     {"encaps",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_encaps_to(device, set, b[0].input(), b[1].source(), b[2].output(),
-                                    b[3].sink());
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_encaps_to(device, kyanite_kem(set), b[0].input(), b[1].source(),
+                                    b[2].output(), b[3].sink());
      }},
     {"decaps",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_decaps_to(device, set, b[0].source(), b[1].input(), b[2].sink());
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_decaps_to(device, kyanite_kem(set), b[0].source(), b[1].input(),
+                                    b[2].sink());
      }},
     {"pairwise",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_pairwise_with(device, set, b[0].source(), b[1].source());
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_pairwise_with(device, kyanite_kem(set), b[0].source(), b[1].source());
      }},
     {"reshare",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_reshare(device, set, b[0].input(), b[1].output());
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_reshare(device, kyanite_kem(set), b[0].input(), b[1].output());
      }},
     {"store",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_store(device, set, b[0].source(), Buffer::kSlot, Buffer::kRights);
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_store(device, kyanite_kem(set), b[0].source(), Buffer::kSlot,
+                                Buffer::kRights);
      }},
     {"derive",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        const kyanite_message message = {b[1].input(), nullptr, nullptr};
        return kyanite_derive(device, b[0].source(), &message, b[2].sink());
      }},
     {"kmac",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_KMAC, 1);
        r.in[KYANITE_KMAC_KEY] = b[0].source();
        r.in[KYANITE_KMAC_MSG] = kyanite_from_memory(b[1].input());
@@ -81,7 +84,7 @@ inline const std::map<std::string, Command> kCommands = {
        return kyanite_run(device, &r);
      }},
     {"kmac_shares",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_KMAC_SHARES, 0);
        r.in[KYANITE_KMAC_SHARES_SHARE0] = kyanite_from_memory(b[0].input());
        r.in[KYANITE_KMAC_SHARES_SHARE1] = kyanite_from_memory(b[1].input());
@@ -90,14 +93,14 @@ inline const std::map<std::string, Command> kCommands = {
        return kyanite_run(device, &r);
      }},
     {"secret_store",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_SECRET_STORE);
        r.in[KYANITE_SECRET_STORE_SEED] = b[0].source();
        r.out[KYANITE_SECRET_STORE_SLOT] = kyanite_to_slot(Buffer::kSlot, Buffer::kRights);
        return kyanite_run(device, &r);
      }},
     {"kdf",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_KDF);
        r.in[KYANITE_KDF_SECRET] = kyanite_from_slot(Buffer::kSlot);
        r.in[KYANITE_KDF_MSG] = kyanite_from_memory(b[0].input());
@@ -106,11 +109,11 @@ inline const std::map<std::string, Command> kCommands = {
        return kyanite_run(device, &r);
      }},
     {"store_to_wrap",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
-       return kyanite_kem_store(device, set, b[0].source(), kWrapped, kMovable);
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       return kyanite_kem_store(device, kyanite_kem(set), b[0].source(), kWrapped, kMovable);
      }},
     {"wrap",
-     [](kyanite_device *device, kyanite_kem, const Buffer *b) {
+     [](kyanite_device *device, uint32_t, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_WRAP);
        r.in[KYANITE_WRAP_WRAPPING_KEY] = kyanite_from_slot(kWrappingKey);
        r.in[KYANITE_WRAP_KEY] = kyanite_from_slot(kWrapped);
@@ -118,12 +121,43 @@ inline const std::map<std::string, Command> kCommands = {
        return kyanite_run(device, &r);
      }},
     {"unwrap",
-     [](kyanite_device *device, kyanite_kem set, const Buffer *b) {
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
        kyanite_request r = request_for(KYANITE_OPERATION_UNWRAP);
        r.in[KYANITE_UNWRAP_WRAPPING_KEY] = kyanite_from_slot(kWrappingKey);
        r.in[KYANITE_UNWRAP_WRAPPED] = kyanite_from_memory(b[0].input());
        r.out[KYANITE_UNWRAP_KEY] = kyanite_to_slot(
            kUnwrapped, kMovable | KYANITE_KEY_KIND(KYANITE_HOLDS_KEM_SEED) | KYANITE_KEY_SET(set));
+       return kyanite_run(device, &r);
+     }},
+    {"dsa_keygen",
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       kyanite_request r = request_for(KYANITE_OPERATION_DSA_KEYGEN, set);
+       r.in[KYANITE_DSA_KEYGEN_SEED] = b[0].source();
+       r.out[KYANITE_DSA_KEYGEN_PK] = kyanite_to_memory(b[1].output());
+       r.out[KYANITE_DSA_KEYGEN_SK] = b[2].sink();
+       return kyanite_run(device, &r);
+     }},
+    {"dsa_check_sk",
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       kyanite_request r = request_for(KYANITE_OPERATION_DSA_CHECK_SK, set);
+       r.in[KYANITE_DSA_CHECK_SK_SK] = b[0].source();
+       r.out[KYANITE_DSA_CHECK_SK_PK] = kyanite_to_memory(b[1].output());
+       return kyanite_run(device, &r);
+     }},
+    {"dsa_store",
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       kyanite_request r = request_for(KYANITE_OPERATION_DSA_STORE, set);
+       r.in[KYANITE_DSA_STORE_SEED] = b[0].source();
+       r.out[KYANITE_DSA_STORE_SLOT] = kyanite_to_slot(Buffer::kSlot, Buffer::kRights);
+       return kyanite_run(device, &r);
+     }},
+    {"dsa_sign",
+     [](kyanite_device *device, uint32_t set, const Buffer *b) {
+       kyanite_request r = request_for(KYANITE_OPERATION_DSA_SIGN, set);
+       r.in[KYANITE_DSA_SIGN_SK] = b[0].source();
+       r.in[KYANITE_DSA_SIGN_RND] = b[1].source();
+       r.in[KYANITE_DSA_SIGN_MSG] = kyanite_from_memory(b[2].input());
+       r.out[KYANITE_DSA_SIGN_SIG] = kyanite_to_memory(b[3].output());
        return kyanite_run(device, &r);
      }},
 };

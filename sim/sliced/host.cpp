@@ -3,7 +3,6 @@
 // One run of the driver serves every lane. Only the buffers' contents and the entropy differ between
 // lanes, and a command whose handshakes or addresses would differ is refused.
 #include <deque>
-#include <optional>
 #include <stdexcept>
 
 #include "circuit.h"
@@ -15,22 +14,29 @@ namespace {
 
 constexpr unsigned kResetCycles = 8, kLatency = 2, kOutstanding = 8, kRegisterTimeout = 100000;
 constexpr unsigned kBufferAddressBits = 20;
-constexpr uint32_t kCommandTimeout = 100000;
+constexpr uint32_t kCommandTimeout = 400000;
 
 struct Burst {
   uint32_t address, beats_left;
   uint64_t due;
 };
 
+// Some bits of a cycle's entry in the log.
+struct Field {
+  uint32_t first, width;
+};
+
 class Host {
  public:
   Circuit circuit;
-  std::optional<Power> power;
   std::vector<uint8_t> log;  // The watched wires of lane 0, for each cycle of the command.
   uint64_t command_cycles = 0;
   kyanite_transport transport{};
   kyanite_device device{};
   std::string fault;
+  // The simulation ends, in mid-command, once these have changed one after the other.
+  std::deque<Field> awaited;
+  bool ended = false;
 
   explicit Host(const uint32_t *program) : circuit(program) {
     for (unsigned cycle = 0; cycle < kResetCycles; cycle++) {
@@ -41,22 +47,22 @@ class Host {
   }
 
   // For the next command. Other traffic is taken to have crossed the bus since the last.
-  void prepare(std::vector<Buffer> buffers, Buffer entropy, unsigned powers, unsigned traces) {
+  void prepare(std::vector<Buffer> buffers, Buffer entropy, Power *power) {
     buffers_ = std::move(buffers);
     entropy_ = entropy;
     entropy_taken_ = 0;
     word_shown_ = false;
-    powers_ = powers;
-    traces_ = traces;
-    power.reset();
+    power_ = power;
+    counting_ = false;
     put("m_axi_rdata", 0);
   }
 
-  // Keeps any fault from the C caller. After one, registers read as zero and waits time out.
+  // Keeps any fault from the C caller. After one, or after the end, registers read as zero and waits
+  // time out.
   template <typename Action>
   auto guarded(Action action) -> decltype(action()) {
     try {
-      if (fault.empty()) return action();
+      if (fault.empty() && !ended) return action();
     } catch (const std::exception &error) {
       fault = error.what() + (" (cycle " + std::to_string(now_ - started_) + " of the command)");
     }
@@ -78,9 +84,10 @@ class Host {
     return value;
   }
 
-  bool write(uint32_t offset, uint32_t value) {
+  // Every second lane writes `odd_value`.
+  bool write(uint32_t offset, uint32_t value, uint32_t odd_value) {
     put("s_axil_awaddr", offset);
-    put("s_axil_wdata", value);
+    put("s_axil_wdata", value, odd_value);
     put("s_axil_wstrb", 0xF);
     put("s_axil_bready", 1);
     bool addressed = false, sent = false, answered = false;
@@ -100,7 +107,7 @@ class Host {
   }
 
   bool wait(uint32_t cycles) {
-    for (begin_cycle(); cycles > 0 && !irq_; cycles--, begin_cycle()) finish_cycle();
+    for (begin_cycle(); cycles > 0 && !irq_ && !ended; cycles--, begin_cycle()) finish_cycle();
     return irq_;
   }
 
@@ -117,7 +124,8 @@ class Host {
   void start_recording() {
     started_ = now_;
     log.clear();
-    if (powers_) power.emplace(circuit.group_count(), powers_, traces_);
+    if (counting_) throw std::runtime_error("a trace must be of one command");
+    counting_ = power_;
   }
 
   void check_deadline(uint64_t began) const {
@@ -135,10 +143,12 @@ class Host {
     return value;
   }
 
-  void put(const char *port, uint32_t value) {
+  void put(const char *port, uint32_t value) { put(port, value, value); }
+
+  void put(const char *port, uint32_t value, uint32_t odd_value) {
     const Signal &input = circuit.signals.at(port);
     for (unsigned bit = 0; bit < input.places.size(); bit++) {
-      circuit.drive(input, bit, Lanes::all(value >> bit & 1));
+      circuit.drive(input, bit, Lanes::alternating(value >> bit & 1, odd_value >> bit & 1));
     }
   }
 
@@ -241,18 +251,29 @@ class Host {
       entropy_taken_ += sizeof(uint32_t);
     }
     for (uint32_t place : circuit.watched) log.push_back(circuit[place].get(0));
-    circuit.clock(power ? &*power : nullptr);
+    circuit.clock(counting_ ? power_ : nullptr);
     now_++;
+    if (!awaited.empty() && has_changed(awaited.front())) {
+      awaited.pop_front();
+      if ((ended = awaited.empty())) command_cycles = now_ - started_;
+    }
+  }
+
+  bool has_changed(Field field) const {
+    const size_t entry = circuit.watched.size();
+    if (log.size() < 2 * entry) return false;
+    const auto now = log.end() - entry + field.first;
+    return !std::equal(now, now + field.width, now - entry);
   }
 
   std::vector<Buffer> buffers_;
   Buffer entropy_{};
-  unsigned powers_ = 0, traces_ = 0;
+  Power *power_ = nullptr;
   const uint32_t beat_bytes_ = circuit.signals.at("m_axi_wstrb").places.size();
   std::deque<Burst> reads_, writes_, responses_;
   uint64_t now_ = 0, started_ = 0;
   size_t entropy_taken_ = 0;
-  bool beat_shown_ = false, word_shown_ = false, irq_ = false;
+  bool counting_ = false, beat_shown_ = false, word_shown_ = false, irq_ = false;
 };
 
 Host &host_of(void *context) { return *static_cast<Host *>(context); }
@@ -262,7 +283,7 @@ uint32_t transport_read(void *context, uint32_t offset) {
 }
 
 void transport_write(void *context, uint32_t offset, uint32_t value) {
-  host_of(context).guarded([&] { return host_of(context).write(offset, value); });
+  host_of(context).guarded([&] { return host_of(context).write(offset, value, value); });
 }
 
 bool transport_wait(void *context, uint32_t cycles) {
@@ -278,6 +299,7 @@ void transport_unmap(void *, uint32_t, size_t, kyanite_direction) {}
 
 // Waits out the wipe after a call that went well, and keeps the cause of one that did not.
 void finish(Host &host, kyanite_status status) {
+  if (host.ended) return;
   if (status == KYANITE_OK) status = kyanite_wait_idle(&host.device);
   if (status != KYANITE_OK && host.fault.empty()) host.fault = kyanite_describe(status);
 }
@@ -288,24 +310,22 @@ void finish(Host &host, kyanite_status status) {
 struct kyanite_sliced_record {
   const char *fault;
   uint64_t command_cycles;
-  size_t point_count;
-  const uint32_t *points;
-  const uint64_t *sums;
   size_t log_bytes;
   const uint8_t *log;
 };
 
 extern "C" {
 
-// A circuit after its reset, with the driver started and that value in its EVALUATION register.
-void *kyanite_sliced_create(const uint32_t *program, uint32_t evaluation) {
+// A circuit after its reset, with the driver started and those values in the EVALUATION registers
+// of its even and its odd lanes.
+void *kyanite_sliced_create(const uint32_t *program, uint32_t even, uint32_t odd) {
   Host *host = new Host(program);
   host->transport = {host,           transport_read, transport_write,
                      transport_wait, transport_map,  transport_unmap};
   const kyanite_status status = kyanite_init(&host->device, &host->transport);
-  host->device.timeout_cycles = kCommandTimeout;
+  host->device.timeout_cycles = host->device.sign_timeout_cycles = kCommandTimeout;
   finish(*host, status);
-  transport_write(host, KYANITE_REG_EVALUATION, evaluation);
+  host->guarded([&] { return host->write(KYANITE_REG_EVALUATION, even, odd); });
   return host;
 }
 
@@ -313,20 +333,30 @@ void kyanite_sliced_destroy(void *host) { delete &host_of(host); }
 
 void kyanite_sliced_pin(void *host, uint32_t group) { host_of(host).circuit.pin(group); }
 
-// Runs one of `kCommands`. The last of the buffers is the entropy. `powers` is 2 or 4, or 0 to count
-// no toggles.
+void kyanite_sliced_end_after(void *host, uint32_t first, uint32_t width) {
+  host_of(host).awaited.push_back({first, width});
+}
+
+// `powers` is 2 or 4.
+void *kyanite_sliced_create_power(uint32_t groups, unsigned powers) { return new Power(groups, powers); }
+
+void kyanite_sliced_destroy_power(Power *power) { delete power; }
+
+size_t kyanite_sliced_point_count(const Power *power) { return power->size(); }
+
+void kyanite_sliced_copy_sums(const Power *power, uint32_t *points, uint64_t *sums) {
+  power->copy(points, sums);
+}
+
+// Runs one of `kCommands`. The last of the buffers is the entropy. Its toggles go to `power`, if that
+// is not null.
 void kyanite_sliced_run(void *context, const char *command, uint32_t set, const Buffer *buffers,
-                        size_t count, unsigned powers, unsigned traces,
-                        kyanite_sliced_record *record) {
+                        size_t count, Power *power, unsigned traces, kyanite_sliced_record *record) {
   Host &host = host_of(context);
-  host.prepare({buffers, buffers + count - 1}, buffers[count - 1], powers, traces);
-  const auto call = [&] { return kCommands.at(command)(&host.device, kyanite_kem(set), buffers); };
+  if (power) power->begin(traces);
+  host.prepare({buffers, buffers + count - 1}, buffers[count - 1], power);
+  const auto call = [&] { return kCommands.at(command)(&host.device, set, buffers); };
   finish(host, host.guarded(call));
-  *record = {host.fault.c_str(), host.command_cycles, 0, nullptr, nullptr, host.log.size(),
-             host.log.data()};
-  if (!host.power) return;
-  record->point_count = host.power->points.size();
-  record->points = host.power->points.data();
-  record->sums = host.power->sums.data();
+  *record = {host.fault.c_str(), host.command_cycles, host.log.size(), host.log.data()};
 }
 }

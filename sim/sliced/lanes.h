@@ -1,6 +1,7 @@
 // One wire in 512 simulations at once: bit i belongs to lane i.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 constexpr unsigned kLanes = 512;
@@ -12,6 +13,11 @@ struct alignas(64) Lanes {
 
   static Lanes all(bool bit) {
     const Half filled = Half{} - uint64_t{bit};
+    return {{filled, filled}};
+  }
+
+  static Lanes alternating(bool even, bool odd) {
+    const Half filled = Half{} + UINT64_MAX / 3 * (even + 2u * odd);
     return {{filled, filled}};
   }
 
@@ -45,3 +51,14 @@ struct alignas(64) Lanes {
  private:
   uint64_t word(unsigned index) const { return half[index / 4][index % 4]; }
 };
+
+// Clears each bit that is set, lowest first, and calls `action` with its number. That may set more.
+template <typename Action>
+void each_bit(uint64_t *words, size_t count, Action action) {
+  for (size_t word = 0; word < count; word++) {
+    while (const uint64_t bits = words[word]) {
+      words[word] = bits & (bits - 1);
+      action(64 * word + __builtin_ctzll(bits));
+    }
+  }
+}

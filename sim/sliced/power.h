@@ -4,7 +4,9 @@
 // power of it is a weighted sum of products of digits, so the sums need only population counts.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "lanes.h"
@@ -13,14 +15,8 @@ class Power {
  public:
   static constexpr unsigned kMaxPowers = 4;
 
-  // For each point at which anything toggled, in rising order: cycle * (groups + 1) + group. The
-  // last group is the total.
-  std::vector<uint32_t> points;
-  // For each point, class and power from 1 up, modulo 2^64.
-  std::vector<uint64_t> sums;
-
-  // Only the first `traces` lanes of each class count.
-  Power(uint32_t groups, unsigned powers, unsigned traces) : groups_(groups), powers_(powers) {
+  Power(uint32_t groups, unsigned powers)
+      : groups_(groups), powers_(powers), fresh_((groups + 1) * 2 * powers), seen_(groups / 64 + 1) {
     terms_.push_back({});
     for (unsigned plane = 0; plane < kPlanes; plane++) {
       terms_below_[plane] = terms_.size();
@@ -33,37 +29,72 @@ class Power {
     }
     terms_below_[kPlanes] = terms_.size();
     products_.resize(terms_.size());
+  }
+
+  // The sums of one more command will be added. Only the first `traces` lanes of each class count.
+  void begin(unsigned traces) {
+    cycle_ = 0;
+    products_[0] = {};
     for (unsigned lane = 0; lane < kLanes; lane++) {
       products_[0].flip(lane, lane % (kLanes / 2) < traces);
     }
   }
 
-  // Groups come in rising order within a cycle. This overwrites `toggles`.
-  void add(uint32_t group, Lanes *toggles, size_t count, bool in_total = true) {
-    Lanes planes[kPlanes];
-    unsigned used = 0;
-    for (; count; used++) planes[used] = compress(toggles, count);
-    while (used && !planes[used - 1].any()) used--;
-    for (unsigned at = 0; in_total && at < used; at++) total_[at].push_back(planes[at]);
-    record(group, planes, used);
+  // A group comes at most once in a cycle, with up to 16 toggles. This overwrites them.
+  void add(uint32_t group, Lanes *toggles, size_t count, bool in_total) {
+    Lanes planes[kGroupPlanes] = {};
+    if (count == 16) {
+      count_sixteen(toggles, planes);
+    } else {
+      for (unsigned at = 0; count; at++) planes[at] = compress(toggles, count);
+    }
+    if (!(planes[0] | planes[1] | planes[2] | planes[3] | planes[4]).any()) return;
+    if (in_total) add_to<kGroupPlanes, kRecentPlanes>(planes, recent_);
+    if (++recent_groups_ == kRecentGroups) carry_recent();
+    if (powers_ == 2) {
+      sum_squares(planes, record(group));
+    } else {
+      sum_powers(planes, kGroupPlanes, record(group));
+    }
   }
 
   void end_cycle() {
-    Lanes planes[kPlanes];
-    unsigned used = 0;
-    for (; used < kPlanes && !total_[used].empty(); used++) {
-      std::vector<Lanes> &column = total_[used];
-      size_t carries = column.size();
-      planes[used] = compress(column.data(), carries);
-      total_[used + 1].insert(total_[used + 1].end(), column.begin(), column.begin() + carries);
-      column.clear();
+    carry_recent();
+    unsigned used = kPlanes;
+    while (used && !total_[used - 1].any()) used--;
+    if (used) sum_powers(total_, used, record(groups_));
+    std::fill_n(total_, kPlanes, Lanes{});
+    if (cycles_.size() == cycle_) cycles_.emplace_back();
+    merge(cycles_[cycle_++]);
+  }
+
+  // At how many points anything has toggled.
+  size_t size() const {
+    size_t points = 0;
+    for (const Cycle &cycle : cycles_) points += cycle.groups.size();
+    return points;
+  }
+
+  // Those points in rising order, as cycle * (groups + 1) + group, where the last group is the total.
+  // And their sums, for each class and each power from 1 up, modulo 2^64.
+  void copy(uint32_t *points, uint64_t *sums) const {
+    uint32_t first = 0;
+    for (const Cycle &cycle : cycles_) {
+      for (uint32_t group : cycle.groups) *points++ = first + group;
+      sums = std::copy(cycle.sums.begin(), cycle.sums.end(), sums);
+      first += groups_ + 1;
     }
-    record(groups_, planes, used);
-    cycle_++;
   }
 
  private:
-  static constexpr unsigned kPlanes = 20;
+  static constexpr unsigned kPlanes = 20, kGroupPlanes = 5;
+  // A few groups are added up first, which spares most carries their way through the whole total.
+  static constexpr unsigned kRecentGroups = 15, kRecentPlanes = 8;
+
+  struct Cycle {
+    std::vector<uint32_t> groups;
+    std::vector<uint64_t> sums;
+  };
 
   using Weights = std::array<uint64_t, kMaxPowers>;
 
@@ -83,45 +114,119 @@ class Power {
     return result;
   }
 
+  // A full adder, which returns the carry.
+  static Lanes add_bits(Lanes &sum, const Lanes &a, const Lanes &b) {
+    const Lanes half_sum = a ^ b, carry = (a & b) | (half_sum & sum);
+    sum = sum ^ half_sum;
+    return carry;
+  }
+
   // Returns the lowest digit of the sum of `bits`, and leaves the carries in their place.
   static Lanes compress(Lanes *bits, size_t &count) {
     size_t next = count % 2, carries = 0;
     Lanes sum = next ? bits[0] : Lanes{};
-    for (; next < count; next += 2) {
-      const Lanes a = bits[next], b = bits[next + 1], half_sum = sum ^ a;
-      bits[carries++] = (sum & a) | (half_sum & b);
-      sum = half_sum ^ b;
-    }
+    for (; next < count; next += 2) bits[carries++] = add_bits(sum, bits[next], bits[next + 1]);
     count = carries;
     return sum;
   }
 
-  void record(uint32_t group, const Lanes *planes, unsigned used) {
-    if (!used) return;
-    points.push_back(cycle_ * (groups_ + 1) + group);
-    powers_ == kMaxPowers ? sum_powers<kMaxPowers>(planes, used) : sum_powers<2>(planes, used);
+  // Adds 2^Level bits to the digits below that level, and returns the carry.
+  template <unsigned Level>
+  [[gnu::always_inline]] static Lanes add_tree(const Lanes *bits, Lanes *digits) {
+    if constexpr (Level == 0) {
+      return *bits;
+    } else {
+      const Lanes first = add_tree<Level - 1>(bits, digits);
+      const Lanes second = add_tree<Level - 1>(bits + (1 << (Level - 1)), digits);
+      return add_bits(digits[Level - 1], first, second);
+    }
   }
 
-  template <unsigned Powers>
-  void sum_powers(const Lanes *planes, unsigned used) {
-    uint64_t result[2 * Powers] = {};
+  static void count_sixteen(const Lanes *bits, Lanes *planes) { planes[4] = add_tree<4>(bits, planes); }
+
+  template <unsigned Width, unsigned SumWidth>
+  static void add_to(const Lanes *addend, Lanes *sum) {
+    Lanes carry{};
+#pragma GCC unroll 20
+    for (unsigned at = 0; at < SumWidth; at++) {
+      carry = add_bits(sum[at], at < Width ? addend[at] : Lanes{}, carry);
+    }
+  }
+
+  void carry_recent() {
+    add_to<kRecentPlanes, kPlanes>(recent_, total_);
+    std::fill_n(recent_, kRecentPlanes, Lanes{});
+    recent_groups_ = 0;
+  }
+
+  // Where this cycle's sums of a group go.
+  uint64_t *record(uint32_t group) {
+    seen_[group / 64] |= uint64_t{1} << group % 64;
+    return &fresh_[group * 2 * powers_];
+  }
+
+  void sum_powers(const Lanes *planes, unsigned used, uint64_t *sums) {
+    std::fill_n(sums, 2 * powers_, 0);
     for (size_t index = 1, end = terms_below_[used]; index < end; index++) {
       const Term &term = terms_[index];
       const Lanes product = products_[index] = products_[term.parent] & planes[term.plane];
       const uint64_t first = product.count(0), second = product.count(1);
-      for (unsigned power = 0; power < Powers; power++) {
-        result[power] += term.weights[power] * first;
-        result[Powers + power] += term.weights[power] * second;
+      for (unsigned power = 0; power < powers_; power++) {
+        sums[power] += term.weights[power] * first;
+        sums[powers_ + power] += term.weights[power] * second;
       }
     }
-    sums.insert(sums.end(), result, result + 2 * Powers);
+  }
+
+  // The same for two powers of one group, which is most of the work. Its count is at most 16.
+  void sum_squares(Lanes *planes, uint64_t *sums) const {
+    for (unsigned at = 0; at < kGroupPlanes; at++) planes[at] = planes[at] & products_[0];
+    const bool any_full = planes[4].any();
+    for (unsigned side = 0; side < 2; side++) {
+      const auto ones = [](uint64_t word) -> uint64_t { return __builtin_popcountll(word); };
+      uint64_t digits[4] = {}, mixed = 0;
+#pragma GCC unroll 4
+      for (unsigned index = 0; index < 4; index++) {
+        const uint64_t a = planes[0].half[side][index], b = planes[1].half[side][index];
+        const uint64_t c = planes[2].half[side][index], d = planes[3].half[side][index];
+        digits[0] += ones(a), digits[1] += ones(b), digits[2] += ones(c), digits[3] += ones(d);
+        mixed += ones(a & b) + 2 * ones(a & c) + 4 * (ones(a & d) + ones(b & c));
+        mixed += 8 * (ones(b & d) + 2 * ones(c & d));
+      }
+      const uint64_t full = any_full ? planes[4].count(side) : 0;
+      sums[2 * side] = digits[0] + 2 * digits[1] + 4 * digits[2] + 8 * digits[3] + 16 * full;
+      sums[2 * side + 1] =
+          digits[0] + 4 * (digits[1] + mixed) + 16 * digits[2] + 64 * digits[3] + 256 * full;
+    }
+  }
+
+  // Adds this cycle's sums to those of the earlier commands, which mostly had the same points.
+  void merge(Cycle &cycle) {
+    const size_t width = 2 * powers_;
+    const uint64_t *earlier = cycle.sums.data();
+    for (uint32_t group : cycle.groups) {
+      uint64_t *const sums = record(group);
+      for (size_t at = 0; at < width; at++) sums[at] += *earlier++;
+    }
+    size_t count = 0;
+    for (uint64_t word : seen_) count += __builtin_popcountll(word);
+    cycle.groups.reserve(count), cycle.groups.resize(count);
+    cycle.sums.reserve(count * width), cycle.sums.resize(count * width);
+    uint32_t *groups = cycle.groups.data();
+    uint64_t *sums = cycle.sums.data();
+    each_bit(seen_.data(), seen_.size(), [&](size_t group) {
+      *groups++ = group;
+      for (size_t at = 0; at < width; at++) *sums++ = std::exchange(fresh_[group * width + at], 0);
+    });
   }
 
   const uint32_t groups_;
   const unsigned powers_;
-  uint32_t cycle_ = 0;
+  uint32_t cycle_ = 0, recent_groups_ = 0;
+  std::vector<uint64_t> fresh_, seen_;  // This cycle's sums by group, and a bit for each that has any.
+  std::vector<Cycle> cycles_;
   std::vector<Term> terms_;
   std::array<size_t, kPlanes + 1> terms_below_{};  // How many terms use only the planes below.
   std::vector<Lanes> products_;                    // The empty product marks the lanes that count.
-  std::array<std::vector<Lanes>, kPlanes + 1> total_;
+  Lanes recent_[kRecentPlanes] = {}, total_[kPlanes] = {};
 };

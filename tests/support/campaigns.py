@@ -9,6 +9,8 @@ from kyanite._lab.leakage import campaign, report
 class Here:
     """A pool that runs each job in this process, and lets `tamper` change what it returns."""
 
+    width = 1
+
     def __init__(self, tamper=lambda _job, result: result):
         self._tamper = tamper
 
@@ -25,3 +27,7 @@ def findings(settings, pool=None):
     with tempfile.TemporaryDirectory() as folder:
         done = campaign.run(settings, Path(folder, "sums"), pool or Here(), lambda *_: None)
     return report.evaluate(done)[0]
+
+
+def registers(peaks):
+    return {peak.signal.rpartition(".")[2].partition("[")[0] for peak in peaks}

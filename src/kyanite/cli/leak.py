@@ -17,8 +17,16 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
 from kyanite._lab.leakage.flaws import FLAWS
-from kyanite._lab.leakage.settings import CLASSES, DEFAULT_TRACES, REUSE, Settings
-from kyanite._spec.algorithms import KEM_SETS
+from kyanite._lab.leakage.settings import (
+    CLASSES,
+    DEFAULT_PROFILE,
+    DEFAULT_TRACES,
+    DSA_CLASSES,
+    REUSE,
+    SETS,
+    Settings,
+    classes_of,
+)
 from kyanite._spec.names import spelled
 from kyanite._spec.profiles import PROFILES
 from kyanite.cli._common import ExitStatus, Subparsers, print_json, printable
@@ -38,21 +46,23 @@ def register(subparsers: Subparsers) -> None:
     summary = "test the masked core's simulated power for leakage"
     parser = subparsers.add_parser("leak", help=summary, description=summary)
     add = parser.add_argument
-    sets = [entry.name for entry in KEM_SETS]
+    sets = list(SETS)
     add("alg", metavar="ALG", type=partial(spelled, names=sets), help=", ".join(sets))
-    add("op", metavar="OP", choices=list(CLASSES), help="%(choices)s")
+    add("op", metavar="OP", choices=list(CLASSES | DSA_CLASSES), help="%(choices)s")
     add(
         "--profile",
         choices=list(PROFILES),
-        default="masked",
+        default=DEFAULT_PROFILE,
         metavar="NAME",
-        help="a masked profile (default: %(default)s)",
+        help="a masked profile; ML-DSA needs hardened (default: %(default)s)",
     )
+    tables = *CLASSES.values(), *DSA_CLASSES.values()
     classes = parser.add_mutually_exclusive_group()
     classes.add_argument(
         "--classes",
-        choices=list(dict.fromkeys(name for names in CLASSES.values() for name in names)),
-        help="what the two classes differ in; decaps has key, its default, and validity",
+        choices=list(dict.fromkeys(name for names in tables for name in names)),
+        help="what the two classes differ in; decaps has key and validity, and sign has accepted "
+        "and rejected (default: the first)",
     )
     classes.add_argument(
         "--reuse-shares",
@@ -86,7 +96,7 @@ def _run(args: argparse.Namespace) -> int:
     settings = Settings(
         args.alg,
         args.op,
-        args.classes or next(iter(CLASSES[args.op])),
+        args.classes or next(iter(classes_of(args.alg, args.op))),
         args.traces,
         args.seed,
         args.order,
@@ -164,9 +174,10 @@ def _print_findings(found: Findings) -> None:
             f"These {found.traces_run:,} traces ran on other RTL, or another version of Kyanite, "
             "and say nothing of this one."
         )
+    wipe = found.recorded_cycles - found.cycles
     print(
         f"Tested {found.points:,} points: the total and {found.groups:,} groups, in "
-        f"{found.cycles:,} cycles and {found.recorded_cycles - found.cycles:,} of the wipe.\n"
+        f"{found.cycles:,} cycles{f' and {wipe:,} of the wipe' if wipe else ''}.\n"
         f"The threshold is {found.threshold}. The highest |t| is {abs(highest.t)}, in cycle "
         f"{highest.cycle:,} at {highest.signal}; the total's is {found.highest_total_t}."
     )

@@ -16,7 +16,7 @@ from support import full_only
 from support.campaigns import Here
 
 from kyanite._lab.jobs import Pool
-from kyanite._lab.leakage import batch, campaign, campaign_file, sliced
+from kyanite._lab.leakage import batch, campaign, campaign_file, core, sliced
 from kyanite._lab.leakage.experiments import Fixed
 from kyanite._lab.leakage.moments import Moments
 from kyanite._lab.leakage.results import Campaign
@@ -37,9 +37,17 @@ def test_a_leak_gives_status_1_a_table_and_a_plot(cli):
     assert "derive from a slot, fixed against random secret" in Path("plot.svg").read_text()
 
 
+def test_the_sums_do_not_depend_on_how_the_batches_are_shared_out():
+    settings = replace(SHORT, op="store", classes="seed", traces=1100)
+    job = settings, core.model(settings).fingerprint, batch.make_fixed(settings), 0
+    whole, first, rest = (batch.run(batch.Batches(*job, at))[1] for at in ((2, 0, 1), (2,), (1, 0)))
+    assert np.array_equal(whole.points, (first + rest).points)
+    assert np.array_equal(whole.sums, (first + rest).sums)
+
+
 def test_a_worker_with_other_rtl_is_refused():
     with pytest.raises(KyaniteError, match="other RTL"):
-        batch.run(batch.Batch(SHORT, "0" * 16, Fixed(b"", b"", b""), 0, 0))
+        batch.run(batch.Batches(SHORT, "0" * 16, Fixed(b"", b"", b""), 0, (0,)))
 
 
 @pytest.mark.parametrize(
@@ -91,7 +99,7 @@ def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, clu
         campaign.run(SHORT, tmp_path / "local", pool, interrupt)
     resumed = cli(*SHORT_ARGUMENTS, "--campaign", "local")
     assert resumed.status == 0
-    assert resumed.err.startswith("First set: 512 of 2,000 traces")
+    assert resumed.err.startswith("First set: 976 of 2,000 traces")
     assert "No leakage found" in resumed.out
 
     killed = []
@@ -177,8 +185,12 @@ def test_an_unwritable_file_is_refused_before_the_work(cli, monkeypatch, option)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("ML-DSA-44 keygen", "choose from ML-KEM-512"),
-        ("ML-KEM-512 sign", "invalid choice"),
+        ("Saber keygen", "choose from ML-KEM-512"),
+        ("ML-DSA-44 keygen", "choose --profile hardened"),
+        ("ML-KEM-512 sign", "the operations of ML-KEM-512 are keygen"),
+        ("ML-DSA-44 verify --profile hardened", "invalid choice"),
+        ("ML-DSA-44 keygen --profile hardened --reuse-shares", "--reuse-shares is for sign"),
+        ("ML-KEM-512 decaps --plant unmasked-y", "a flaw in ML-DSA"),
         ("ML-KEM-512 keygen --classes validity", "the classes of keygen are seed"),
         ("ML-KEM-512 keygen --reuse-shares", "--reuse-shares is for decaps"),
         ("ML-KEM-512 decaps --reuse-shares --classes key", "not allowed with"),

@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import FULL, KEM_NAMES, full_only
-from support.campaigns import Here, findings
+from support.campaigns import Here, findings, registers
 
 from kyanite import _programs
 from kyanite._lab.leakage import batch, core, experiments, flaws
 from kyanite._lab.leakage.evidence import ASSESSMENTS
-from kyanite._lab.leakage.moments import Moments, threshold
+from kyanite._lab.leakage.moments import threshold
 from kyanite._lab.leakage.settings import CLASSES, DEFAULT_TRACES, REUSE, SLOT_OPERATIONS, Settings
 from kyanite._lab.leakage.sliced import LANES
 from kyanite.errors import DeviceError
 
 SMALLEST = KEM_NAMES[0]
 # One model has them all, since each shows only under some of the classes.
-PLANTED = tuple(sorted(flaws.FLAWS))
+PLANTED = tuple(sorted(set(flaws.FLAWS) - set(flaws.DSA_FLAWS)))
 
 EVERY_DESIGN = [
     (op, classes, from_slot)
@@ -44,10 +44,6 @@ def code(line):
     statements = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.stmt))
     around = (node for node in statements if node.lineno <= int(number) <= node.end_lineno)
     return ast.unparse(min(around, key=lambda node: node.end_lineno - node.lineno))
-
-
-def registers(peaks):
-    return {peak.signal.rpartition(".")[2].partition("[")[0] for peak in peaks}
 
 
 @pytest.mark.sampled(2)
@@ -123,7 +119,7 @@ def test_each_class_of_the_reuse_test_has_half_of_the_reused_shares_and_of_the_f
     monkeypatch.setattr(core.Core, "derive", lambda *all: given.append(all[1:]) or real(*all))
     fixed = experiments.make_fixed(settings)
     for index in 0, 1:
-        batch.run(batch.Batch(settings, core.model(settings).fingerprint, fixed, index, 0))
+        batch.run(batch.Batches(settings, core.model(settings).fingerprint, fixed, index, (0,)))
     # What is reused, or fixed, is in both batches.
     reused, fixed_input = ((a == b).all(axis=1) for a, b in zip(*given, strict=True))
     assert len(np.unique(given[0][0][reused], axis=0)) == 1
@@ -134,15 +130,16 @@ def test_each_class_of_the_reuse_test_has_half_of_the_reused_shares_and_of_the_f
 def test_a_peak_is_a_leak_only_if_an_independent_set_has_it_too():
     seen = []
 
-    def add_peaks(job, recording):
-        seen.append(recording.sums.copy())
-        t = Moments(recording.points, recording.sums).t(100)
+    def add_peaks(job, result):
+        _, moments = result
+        seen.append(moments.sums.copy())
+        t = moments.t(100)
         seen.append(seen[1] if job.set else np.flatnonzero(np.isfinite(t))[[5000, 6000, 7000]])
         # Every trace of one class has 200 toggles: in both sets, in one, and on either side.
         for place, side in zip(seen[1], (0, None, 1) if job.set else (0, 0, 0), strict=True):
             if side is not None:
-                recording.sums[place, side] = 100 * 200, 100 * 200**2
-        return recording
+                moments.sums[place, side] = 100 * 200, 100 * 200**2
+        return result
 
     found = findings(Settings(SMALLEST, "derive", "secret", 200), Here(add_peaks))
     assert [peak.points for peak in found.leaks] == [1]

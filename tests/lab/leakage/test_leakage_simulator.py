@@ -99,24 +99,28 @@ def test_a_failed_command_is_reported(rng):
         keygen(same_d(Noise(rng.random())), room(64))
 
 
-def by_group(recording):
-    return np.divmod(recording.points, len(signals().groups) + 1)
+def by_group(moments):
+    return np.divmod(moments.points, len(signals().groups) + 1)
 
 
-def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng):
+@pytest.mark.parametrize("order", [1, 2])
+def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng, order):
     noise, traces = Noise(rng.random()), 99
     seeds = noise.rows(128)
-    with model(KEYGEN).start() as lanes:
-        recording = lanes.run("store", 0, [seeds], noise.rows(64), order=2, traces=traces)
-    _, groups = by_group(recording)
+    seeds[0, :4] = 0xFF  # all of a group toggles
+    with model(KEYGEN).start() as lanes, model(KEYGEN).tally(order) as tally:
+        lanes.run("store", 0, [seeds], noise.rows(64), tally, traces)
+        moments = tally.moments()
+    _, groups = by_group(moments)
 
     def sums_of(ending):
         [group] = (at for at, name in enumerate(signals().groups) if name.endswith(ending))
-        return recording.sums[groups == group].tolist()
+        return moments.sums[groups == group].tolist()
 
     def expected(toggled):
         counts = np.bitwise_count(toggled).astype(np.uint64).reshape(2, HALF, -1)[:, :traces]
-        return np.stack([(counts**k).sum(axis=1).T for k in (1, 2, 3, 4)], axis=2).tolist()
+        sums = [(counts**power).sum(axis=1).T for power in range(1, 2 * order + 1)]
+        return np.stack(sums, axis=2).tolist()
 
     for bits, halves in (
         ("[15:0]", seeds.view("<u2")[:, ::2]),
@@ -132,16 +136,18 @@ def test_the_sums_are_those_of_the_toggles_on_the_bus_and_in_a_memory(rng):
 @full_only
 def test_the_total_is_the_sum_of_the_groups_but_for_what_is_pinned(rng):
     noise = Noise(rng.random())
-    *_, recording = keygen(noise.rows(128), noise.rows(64), KEYGEN.declassified, order=2, traces=1)
-    cycles, groups = by_group(recording)
+    with model(KEYGEN).tally(2) as tally:
+        keygen(noise.rows(128), noise.rows(64), KEYGEN.declassified, tally=tally, traces=1)
+        moments = tally.moments()
+    cycles, groups = by_group(moments)
     is_total = groups == len(signals().groups)
     pinned = [at for name in KEYGEN.declassified for at in signals().of_register(name)]
     counted = ~is_total & ~np.isin(groups, pinned)
     for side in (0, 1):
-        toggles = np.bincount(cycles[counted], recording.sums[counted, side, 0]).astype(np.uint64)
+        toggles = np.bincount(cycles[counted], moments.sums[counted, side, 0]).astype(np.uint64)
         powers = toggles[cycles[is_total], None] ** np.arange(1, 5, dtype=np.uint64)
         assert toggles.max() > 1000
-        assert (recording.sums[is_total, side] == powers).all()
+        assert (moments.sums[is_total, side] == powers).all()
 
 
 def test_every_register_of_the_masking_units_is_in_a_group():

@@ -1,29 +1,34 @@
-"""One run of the sliced model: the job that a worker takes."""
+"""A batch is one run of the sliced model. A worker takes some at a time, and returns their sums."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from types import ModuleType
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kyanite._lab.leakage import lines
-from kyanite._lab.leakage.core import WATCHED, model, start
-from kyanite._lab.leakage.experiments import Experiment, Fixed
+from kyanite._lab.leakage import dsa_experiments, experiments, lines
+from kyanite._lab.leakage.core import model, start
+from kyanite._lab.leakage.moments import Moments
 from kyanite._lab.leakage.settings import Settings
 from kyanite._lab.leakage.shares import Noise
 from kyanite._lab.leakage.sliced import LANES, Recording
+from kyanite._spec.rows import Family
 from kyanite.errors import DeviceError, KyaniteError
+
+Fixed = experiments.Fixed | dsa_experiments.Fixed
 
 
 @dataclass(frozen=True)
-class Batch:
+class Batches:
     """Set 0 finds the peaks, and set 1 confirms them."""
 
     settings: Settings
     fingerprint: str
     fixed: Fixed
     set: int
-    index: int
+    indices: tuple[int, ...]
 
 
 def batch_count(settings: Settings) -> int:
@@ -34,26 +39,33 @@ def traces_in(settings: Settings, index: int) -> int:
     return min(LANES, settings.traces - index * LANES)
 
 
-def run(batch: Batch) -> Recording:
-    """Simulate the batch, and check that its classes are what they are meant to be."""
-    settings = batch.settings
-    if model(settings).fingerprint != batch.fingerprint:
+def run(batches: Batches) -> tuple[Recording, Moments]:
+    """Simulate them, and check that their classes are what they are meant to be."""
+    settings = batches.settings
+    if model(settings).fingerprint != batches.fingerprint:
         raise KyaniteError("a worker has other RTL, or another version of Kyanite")
-    noise = Noise(settings.alg, settings.seed, settings.classes, batch.set, batch.index)
-    with start(settings, noise) as core:
-        public = Experiment(
-            core, settings, batch.fixed, noise, traces_in(settings, batch.index)
-        ).run()
-    _check_declassified(settings, core.recording, public)
-    return replace(core.recording, watched=core.recording.watched[:, : len(lines.WATCHED)])
+    recordings = []
+    with model(settings).tally(settings.order) as tally:
+        for index in batches.indices:
+            noise = Noise(settings.alg, settings.seed, settings.classes, batches.set, index)
+            with start(settings, noise, tally) as core:
+                traces = traces_in(settings, index)
+                _designs(settings).Experiment(core, settings, batches.fixed, noise, traces).run()
+            watched = core.recording.watched[:, : len(lines.WATCHED)]
+            recordings.append(replace(core.recording, watched=watched))
+            require_aligned(recordings[0].watched, watched)
+        return recordings[0], tally.moments()
 
 
-def _check_declassified(settings: Settings, recording: Recording, public: bytes) -> None:
-    """Pinning would hide a secret, so those registers may hold only zero and the public output."""
-    for name, (part, size) in settings.declassified.items():
-        data = public[part]
-        words = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-        strays = np.flatnonzero(~np.isin(recording.watched[:, WATCHED.index(name)], [0, *words]))
-        if len(strays):
-            where = f"{name} holds a value that is not public (cycle {strays[0]:,} of the command)"
-            raise DeviceError(f"{settings.op}: {where}")
+def require_aligned(watched: NDArray[np.uint64], other: NDArray[np.uint64]) -> None:
+    if not np.array_equal(watched, other):
+        raise DeviceError("the traces are not aligned: two batches ran in different cycles")
+
+
+def make_fixed(settings: Settings) -> Fixed:
+    fixed: Fixed = _designs(settings).make_fixed(settings)
+    return fixed
+
+
+def _designs(settings: Settings) -> ModuleType:
+    return dsa_experiments if settings.family is Family.DSA else experiments

@@ -11,12 +11,13 @@ from kyanite._build import cache
 from kyanite._lab.jobs import Pool
 from kyanite._lab.leakage import batch, campaign_file
 from kyanite._lab.leakage.core import model
-from kyanite._lab.leakage.experiments import make_fixed
 from kyanite._lab.leakage.moments import Moments
 from kyanite._lab.leakage.results import Campaign
 from kyanite._lab.leakage.settings import Settings
 
 _SAVE_SECONDS = 60
+# Handing over the sums takes about as long as a batch does, so a long set has large jobs.
+_JOBS_PER_WORKER, _MOST_BATCHES = 3, 36
 
 #: Told the set that is running, and how many of its traces are done.
 Progress = Callable[[int, int], None]
@@ -55,10 +56,11 @@ def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campa
                 continue
             campaign_file.check_writable(path)  # only here: a finished campaign may be read-only
             progress(which, campaign.traces(which))
-            fixed = fixed or make_fixed(settings)
-            jobs = (batch.Batch(settings, sliced.fingerprint, fixed, which, at) for at in left)
+            fixed = fixed or batch.make_fixed(settings)
+            shares = _shared_out(left, pool.width)
+            jobs = (batch.Batches(settings, sliced.fingerprint, fixed, which, at) for at in shares)
             for done in pool.run(batch.run, jobs):
-                campaign = campaign.adding(done.job, done.result())
+                campaign = campaign.adding(done.job, *done.result())
                 progress(which, campaign.traces(which))
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     campaign_file.save(campaign, path)
@@ -67,3 +69,10 @@ def run(settings: Settings, path: Path, pool: Pool, progress: Progress) -> Campa
         if campaign.done != saved.done:
             campaign_file.save(campaign, path)
     return campaign
+
+
+def _shared_out(batches: list[int], workers: int) -> list[tuple[int, ...]]:
+    """Into jobs of nearly one size, and equally many for each worker."""
+    rounds = max(_JOBS_PER_WORKER, -(-len(batches) // (workers * _MOST_BATCHES)))
+    jobs = min(len(batches), rounds * workers)
+    return [tuple(batches[first::jobs]) for first in range(jobs)]

@@ -37,7 +37,7 @@ def lower_bit(logic: Logic, kind: str, a: int, b: int, select: int) -> int:
     """One bit of a bitwise cell."""
     match kind:
         case "$mux" | "$bwmux":
-            return logic.mux(select, a, b)
+            return logic.choose(select, [a], [b])[0]
         case "$and":
             return logic.and_(a, b)
         case "$or":

@@ -7,17 +7,38 @@ from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kyanite._lab.leakage import lines
 from kyanite._lab.leakage.flaws import planted_rtl
-from kyanite._lab.leakage.settings import CIPHERTEXT_REGISTERS, PUBLIC_KEY_REGISTERS, Settings
-from kyanite._lab.leakage.shares import POLY_BYTES, SECRET_BYTES, Noise, join, join_key
-from kyanite._lab.leakage.sliced import LANES, Lanes, Model, Recording, Rows
+from kyanite._lab.leakage.settings import (
+    CIPHERTEXT,
+    DSA_POLYNOMIAL,
+    HIGH_BITS,
+    PUBLIC_KEY_REGISTERS,
+    SKIPPED,
+    VERDICT,
+    Settings,
+)
+from kyanite._lab.leakage.shares import (
+    POLY_BYTES,
+    SECRET_BYTES,
+    Noise,
+    join,
+    join_dsa_key,
+    join_key,
+)
+from kyanite._lab.leakage.sliced import LANES, Lanes, Model, Recording, Rows, Tally
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
 from kyanite._spec.generated.registers import EvaluationBit
 from kyanite._spec.profiles import Profile
+from kyanite._spec.rows import Family
 
-#: The columns of `Recording.watched`.
-WATCHED = (*lines.WATCHED, *PUBLIC_KEY_REGISTERS, *CIPHERTEXT_REGISTERS)
+_COUNTER = "u_sequencer.counter_o"  # κ
+#: How many coefficients ExpandS has kept so far.
+KEPT_COUNT = "u_coefficients.kept_q"
+_KEM_WIRES = *PUBLIC_KEY_REGISTERS, CIPHERTEXT
+_DSA_WIRES = DSA_POLYNOMIAL, *HIGH_BITS, VERDICT, SKIPPED, KEPT_COUNT, _COUNTER
 #: In the place of a secret's shares: the key slot.
 SLOT = np.zeros((LANES, 0), np.uint8)
 ENTROPY_BYTES = 64
@@ -33,45 +54,57 @@ def model(settings: Settings) -> Model:
 
 @cache
 def _model(build: Profile, flaws: tuple[str, ...]) -> Model:
-    return Model(build.name, planted_rtl(build, flaws), WATCHED)
+    return Model(build.name, planted_rtl(build, flaws), _watched(build))
+
+
+def _watched(build: Profile) -> tuple[str, ...]:
+    """The columns of `Recording.watched`."""
+    return lines.WATCHED + _KEM_WIRES + _DSA_WIRES * (Family.DSA in build.families)
 
 
 @contextmanager
-def start(settings: Settings, noise: Noise) -> Iterator[Core]:
+def start(settings: Settings, noise: Noise, tally: Tally | None = None) -> Iterator[Core]:
     """A core after its reset, which takes its entropy from `noise`."""
-    switches = EvaluationBit.MASKS_OFF * (not settings.masks)
-    switches |= EvaluationBit.SHUFFLING_OFF * (not settings.shuffling)
-    with model(settings).start(switches) as lanes:
-        yield Core(lanes, settings, noise)
+    order = EvaluationBit.SHUFFLING_OFF * (not settings.shuffling)
+    # The even lanes are those that reuse their shares, if any do.
+    masks = settings.masks, settings.masks_fresh_shares
+    even, odd = (order | EvaluationBit.MASKS_OFF * (not on) for on in masks)
+    with model(settings).start(even, odd) as lanes:
+        yield Core(lanes, settings, noise, tally)
 
 
 class Core:
     """Runs each command in every lane."""
 
-    #: Of the last command.
+    #: Of the measured command.
     recording: Recording
 
-    def __init__(self, lanes: Lanes, settings: Settings, noise: Noise) -> None:
-        self._lanes, self._settings, self._noise = lanes, settings, noise
-        self._set = settings.parameters
-        self._counting = 0, 0
+    def __init__(self, lanes: Lanes, settings: Settings, noise: Noise, tally: Tally | None) -> None:
+        self._lanes, self._settings, self._noise, self._tally = lanes, settings, noise, tally
+        self._level = settings.parameters.level
+        self._kem, self._dsa = KEM_SETS[self._level], DSA_SETS[self._level]
+        self._traces = 0
 
     def measure(self, traces: int) -> None:
-        """From now on, count the toggles of that many traces, and pin the declassified values."""
-        self._counting = self._settings.order, traces // 2
+        """Count the next command's toggles in that many traces, and pin the declassified values."""
+        self._traces = traces
         for register in self._settings.declassified:
             self._lanes.pin(register)
 
+    def held_by(self, register: str) -> NDArray[np.uint64]:
+        """What a register of unmasked values held in each cycle, in the first lane."""
+        return self.recording.watched[:, _watched(self._settings.build).index(register)]
+
     def keygen(self, seed: Rows) -> tuple[Rows, Rows]:
         """(ek, dk) from d and z."""
-        ek = _room(self._set.ek_bytes)
-        dk = _room(self._set.dk_bytes + POLY_BYTES * self._set.k + SECRET_BYTES)
+        ek = _room(self._kem.ek_bytes)
+        dk = _room(self._kem.dk_bytes + POLY_BYTES * self._kem.k + SECRET_BYTES)
         self._run("keygen", seed, ek, dk)
         return ek, join_key(dk)
 
     def encaps(self, ek: Rows, m: Rows) -> tuple[Rows, Rows]:
         """(ciphertext, shared secret)."""
-        c, key = _room(self._set.c_bytes), _room(2 * SECRET_BYTES)
+        c, key = _room(self._kem.c_bytes), _room(2 * SECRET_BYTES)
         self._run("encaps", ek, m, c, key)
         return c, join(key)
 
@@ -125,17 +158,38 @@ class Core:
     def unwrap(self, wrapped: Rows) -> None:
         self._run("unwrap", wrapped)
 
-    @contextmanager
-    def afterwards(self) -> Iterator[None]:
-        """For commands that only check the result of the measured one."""
-        measured, self._counting = self.recording, (0, 0)
-        yield
-        self.recording = measured
+    def dsa_keygen(self, seed: Rows) -> tuple[Rows, Rows]:
+        """(pk, sk) from ξ."""
+        s = self._dsa
+        pk, sk = _room(s.pk_bytes), _room(s.sk_bytes + SECRET_BYTES + sum(s.sk_parts[1:3]))
+        self._run("dsa_keygen", seed, pk, sk)
+        return pk, join_dsa_key(s, sk)
+
+    def dsa_check(self, sk: Rows) -> Rows:
+        """The public key."""
+        self._run("dsa_check_sk", sk, pk := _room(self._dsa.pk_bytes))
+        return pk
+
+    def dsa_store(self, seed: Rows) -> None:
+        self._run("dsa_store", seed)
+
+    def sign(self, sk: Rows, rnd: Rows, message: Rows) -> Rows:
+        self._run("dsa_sign", sk, rnd, message, signature := _room(self._dsa.sig_bytes))
+        return signature
+
+    def end_in_second_attempt(self) -> None:
+        """End the next command once its y has replaced the first attempt's, and w₁ begins."""
+        watched = _watched(self._settings.build)
+        self._lanes.end_after([watched.index(_COUNTER), watched.index(self._settings.high_bits)])
 
     def _run(self, command: str, *buffers: Rows, entropy: Rows | None = None) -> None:
         entropy = self._noise.rows(ENTROPY_BYTES) if entropy is None else entropy
         rows = list(map(np.ascontiguousarray, buffers))
-        self.recording = self._lanes.run(command, self._set.level, rows, entropy, *self._counting)
+        traces, self._traces = self._traces, 0
+        tally = self._tally if traces else None
+        recording = self._lanes.run(command, self._level, rows, entropy, tally, traces // 2)
+        if traces:
+            self.recording = recording
 
 
 def _room(length: int) -> Rows:

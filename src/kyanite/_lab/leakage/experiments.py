@@ -1,42 +1,31 @@
-"""Makes the two classes of traces. The first half of the lanes is one, and the rest the other.
-
-A plain test of fixed against random inputs cannot find a reused share that meets an input: the
-input is public, and shows wherever it goes. Nor can reused against fresh shares, which differ as
-they are loaded. So the reuse experiments cross the two:
-
-                     fixed input    random input
-    reused shares    first class    second class
-    fresh shares     second class   first class
-
-Each class has half of either row and half of either column. Whatever the shares do alone, and the
-input alone, is equal in both, and only what they do together can set the means apart.
-"""
+"""The classes of ML-KEM, and of the commands that have no parameter set."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kyanite._lab.leakage.core import ENTROPY_BYTES, SLOT, Core, start
-from kyanite._lab.leakage.settings import REUSE, Settings
+from kyanite._lab.leakage.classes import FIRST_CLASS, FIXED_INPUT, Classes, repeat
+from kyanite._lab.leakage.core import ENTROPY_BYTES, SLOT, start
+from kyanite._lab.leakage.settings import (
+    DIGEST,
+    KEM_POLYNOMIAL,
+    PUBLIC_KEY_REGISTERS,
+    REUSE,
+    Settings,
+)
 from kyanite._lab.leakage.shares import POLY_BYTES, SECRET_BYTES, Noise, split, split_key
 from kyanite._lab.leakage.sliced import LANES, Rows
-from kyanite.errors import DeviceError
-
-_LANE = np.arange(LANES)[:, None]
-_FIRST_CLASS = _LANE < LANES // 2
-_REUSES = _LANE % 2 == 0
-_FIXED_INPUT = _REUSES == _FIRST_CLASS
 
 # Longer than a block of the sponge, so that it also takes the place of the secret there.
 _LABEL_BYTES = 160
 _SHORT_KEY_BYTES = 16
 _NEED_A_KEY = ("encaps", "decaps", "pairwise", "reshare")
+# The part of a public key that each register takes, and the bytes of a word. Any other public
+# output passes whole, in words of four bytes.
+_PUBLIC_KEY_WORDS = {KEM_POLYNOMIAL: (slice(-32), 3), DIGEST: (slice(-32, None), 4)}
 
 
 @dataclass(frozen=True)
@@ -60,24 +49,25 @@ def make_fixed(settings: Settings) -> Fixed:
     made: list[Rows] = []
     if settings.op in _NEED_A_KEY:
         with start(settings, noise) as core:
-            made += core.keygen(split(_repeat(seed), noise))
+            made += core.keygen(split(repeat(seed), noise))
             if settings.op == "decaps":
-                made += core.encaps(made[0], split(_repeat(m), noise))
+                made += core.encaps(made[0], split(repeat(m), noise))
     return Fixed(seed, m, label, *(rows[0].tobytes() for rows in made))
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """One batch. Each design checks the results, and gives the public value that it pinned."""
+class Experiment(Classes[Fixed]):
+    """Each design checks the results, and gives the public value that it pinned."""
 
-    core: Core
-    settings: Settings
-    fixed: Fixed
-    noise: Noise
-    traces: int
-
-    def run(self) -> bytes:
-        return _DESIGNS[self.settings.op, self.settings.classes](self)
+    def run(self) -> None:
+        public = _DESIGNS[self.settings.op, self.settings.classes](self)
+        makes_key = self.settings.declassified == PUBLIC_KEY_REGISTERS
+        for register in self.settings.declassified:
+            part, size = _PUBLIC_KEY_WORDS[register] if makes_key else (slice(None), 4)
+            data = public[part]
+            words = [
+                int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)
+            ]
+            self._audit_values(register, words)
 
     def keygen_seeds(self) -> bytes:
         self.core.measure(self.traces)
@@ -93,14 +83,14 @@ class Experiment:
     def messages(self) -> bytes:
         self.core.measure(self.traces)
         m = self._shares(self._or_random(self.fixed.m))
-        c, keys = self.core.encaps(_repeat(self.fixed.ek), m)
+        c, keys = self.core.encaps(repeat(self.fixed.ek), m)
         self._require_only_first_class(keys, keys[0].tobytes())
         return self._common(c)
 
     def keys(self) -> bytes:
         dk = self._fixed_or_random_key()
         keys = self.core.decaps(
-            self._key(self._or_random(self.fixed.seed), dk), _repeat(self.fixed.c)
+            self._key(self._or_random(self.fixed.seed), dk), repeat(self.fixed.c)
         )
         self._require_only_first_class(keys, self.fixed.key)
         return self.fixed.ek
@@ -108,70 +98,73 @@ class Experiment:
     def reshared_keys(self) -> bytes:
         dk = self._fixed_or_random_key()
         self.core.measure(self.traces)
-        self._require(self.core.reshare(split_key(dk, self.noise, self.settings.masks)), dk)
+        self._require(
+            self.core.reshare(split_key(dk, self.noise, self.settings.masks_fresh_shares)), dk
+        )
         return b""
 
     def validity(self) -> bytes:
         # Fresh in every batch: the public transforms of a reused pool would set the classes apart.
         m = self._shares(self.noise.rows(SECRET_BYTES))
-        valid, sent = self.core.encaps(_repeat(self.fixed.ek), m)
-        c = np.where(_FIRST_CLASS, valid, _flip_a_bit(valid, self.noise))
+        valid, sent = self.core.encaps(repeat(self.fixed.ek), m)
+        c = np.where(FIRST_CLASS, valid, _flip_a_bit(valid, self.noise))
         received = self.core.decaps(self._fixed_key(), c)
-        self._require(received, np.where(_FIRST_CLASS, sent, self._rejections(c)))
+        self._require(received, np.where(FIRST_CLASS, sent, self._rejections(c)))
         return b""
 
     def reused_key(self) -> bytes:
-        c = self._or_random(self.fixed.c, _FIXED_INPUT)
+        c = self._or_random(self.fixed.c, FIXED_INPUT)
         keys = self.core.decaps(self._fixed_key(), c)
-        self._require(keys, np.where(_FIXED_INPUT, _repeat(self.fixed.key), self._rejections(c)))
+        self._require(keys, np.where(FIXED_INPUT, repeat(self.fixed.key), self._rejections(c)))
         return b""
 
     def reused_key_pair(self) -> bytes:
         """The command itself fails unless the message comes back."""
-        m = split(self._or_random(self.fixed.m, _FIXED_INPUT), self.noise, self.settings.masks)
+        m = split(
+            self._or_random(self.fixed.m, FIXED_INPUT), self.noise, self.settings.masks_fresh_shares
+        )
         self.core.pairwise(self._fixed_key(), m)
         return b""
 
     def secrets(self) -> bytes:
-        return self._derive(self._or_random(self.fixed.m), _repeat(self.fixed.label))
+        return self._derive(self._or_random(self.fixed.m), repeat(self.fixed.label))
 
     def reused_secret(self) -> bytes:
-        return self._derive(_repeat(self.fixed.m), self._or_random(self.fixed.label, _FIXED_INPUT))
+        return self._derive(repeat(self.fixed.m), self._or_random(self.fixed.label, FIXED_INPUT))
 
     def kmac_keys(self) -> bytes:
         self.core.measure(self.traces)
         key = self._shares(self._or_random(self.fixed.m))
-        return self._common(self.core.kmac(key, _repeat(self.fixed.label)))
+        return self._common(self.core.kmac(key, repeat(self.fixed.label)))
 
     def short_kmac_keys(self) -> bytes:
         """Each share is as long as the load unit's queue, which is where the two would meet."""
         self.core.measure(self.traces)
         shares = np.hsplit(self._shares(self._or_random(self.fixed.m)), 2)
         first, second = (share[:, :_SHORT_KEY_BYTES] for share in shares)
-        return self._common(self.core.kmac_of_halves(first, second, _repeat(self.fixed.label)))
+        return self._common(self.core.kmac_of_halves(first, second, repeat(self.fixed.label)))
 
     def kdf_secrets(self) -> bytes:
-        self._store_for_wrap(_repeat(self.fixed.seed))
+        self._store_for_wrap(repeat(self.fixed.seed))
         self.core.measure(self.traces)
-        self.core.kdf(_repeat(self.fixed.label))
-        with self.core.afterwards():
-            wrapped = self.core.wrap()
+        self.core.kdf(repeat(self.fixed.label))
+        wrapped = self.core.wrap()
         self._require_only_first_class(wrapped, wrapped[0].tobytes())
         return b""
 
     def wrapped_keys(self) -> bytes:
         self._store_for_wrap(self._or_random(self.fixed.seed))
-        self.core.kdf(_repeat(self.fixed.label))
+        self.core.kdf(repeat(self.fixed.label))
         self.core.measure(self.traces)
         return self._common(self.core.wrap())
 
     def unwrapped_keys(self) -> bytes:
         """The random class decrypts to noise, which passes since the expected IV is pinned."""
-        self._store_for_wrap(_repeat(self.fixed.seed))
-        self.core.kdf(_repeat(self.fixed.label))
+        self._store_for_wrap(repeat(self.fixed.seed))
+        self.core.kdf(repeat(self.fixed.label))
         wrapped = bytes(self.core.wrap()[0])
         self.core.measure(self.traces)
-        self.core.unwrap(_repeat(wrapped))
+        self.core.unwrap(repeat(wrapped))
         return wrapped
 
     def _store_for_wrap(self, seed: Rows) -> None:
@@ -187,13 +180,13 @@ class Experiment:
         return b""
 
     def _fixed_or_random_key(self) -> Rows:
-        other, k = _repeat(self.fixed.dk), self.settings.parameters.k
+        other, k = repeat(self.fixed.dk), self.settings.parameters.k
         other[:, : POLY_BYTES * k] = self.noise.polynomials(k)
         other[:, -SECRET_BYTES:] = self.noise.rows(SECRET_BYTES)
-        return np.where(_FIRST_CLASS, _repeat(self.fixed.dk), other)
+        return np.where(FIRST_CLASS, repeat(self.fixed.dk), other)
 
     def _fixed_key(self) -> Rows:
-        return self._key(_repeat(self.fixed.seed), _repeat(self.fixed.dk))
+        return self._key(repeat(self.fixed.seed), repeat(self.fixed.dk))
 
     def _key(self, seed: Rows, dk: Rows) -> Rows:
         """The key for the command under test, which is the next: in the slot, or as shares."""
@@ -202,37 +195,10 @@ class Experiment:
         self.core.measure(self.traces)
         if self.settings.from_slot:
             return SLOT
-        return self._drawn(lambda noise: split_key(dk, noise, self.settings.masks))
-
-    def _shares(self, secrets: Rows) -> Rows:
-        return self._drawn(lambda noise: split(secrets, noise, self.settings.masks))
-
-    def _drawn(self, draw: Callable[[Noise], Rows]) -> Rows:
-        """Anew for each trace. Those that reuse their shares have one draw for the campaign."""
-        fresh = draw(self.noise)
-        if self.settings.classes != REUSE:
-            return fresh
-        return np.where(
-            _REUSES, draw(Noise(self.settings.alg, self.settings.seed, REUSE))[0], fresh
-        )
-
-    def _or_random(self, value: bytes, lanes: NDArray[np.bool_] = _FIRST_CLASS) -> Rows:
-        return np.where(lanes, _repeat(value), self.noise.rows(len(value)))
+        return self._drawn(lambda noise: split_key(dk, noise, self.settings.masks_fresh_shares))
 
     def _rejections(self, c: Rows) -> Rows:
-        return _shake(_repeat(self.fixed.seed[SECRET_BYTES:]), c)
-
-    def _common(self, public: Rows) -> bytes:
-        if (public != public[0]).any():
-            raise DeviceError("a public output differs between the classes")
-        return bytes(public[0])
-
-    def _require_only_first_class(self, results: Rows, expected: bytes) -> None:
-        self._require((results == _repeat(expected)).all(axis=1, keepdims=True), _FIRST_CLASS)
-
-    def _require(self, results: NDArray[Any], expected: NDArray[Any]) -> None:
-        if not np.array_equal(results, expected):
-            raise DeviceError(f"{self.settings.op} gave a wrong result in some trace")
+        return _shake(repeat(self.fixed.seed[SECRET_BYTES:]), c)
 
 
 _DESIGNS = {
@@ -252,10 +218,6 @@ _DESIGNS = {
     ("wrap", "key"): Experiment.wrapped_keys,
     ("unwrap", "key"): Experiment.unwrapped_keys,
 }
-
-
-def _repeat(value: bytes) -> Rows:
-    return np.tile(np.frombuffer(value, np.uint8), (LANES, 1))
 
 
 def _shake(*parts: Rows) -> Rows:

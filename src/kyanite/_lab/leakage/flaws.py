@@ -8,6 +8,8 @@ from kyanite._spec.profiles import Profile
 
 _PACKER = "rtl/units/masking/kyanite_masked_packer.sv"
 _SPONGE = "rtl/units/masking/kyanite_masked_sponge.sv"
+_COEFFICIENTS = "rtl/units/masking/dsa/kyanite_masked_coefficients.sv"
+_DSA_PACKER = "rtl/units/masking/dsa/kyanite_masked_dsa_packer.sv"
 
 # Each adds to a file a register that nothing reads, so every result stays right.
 _REGISTERS = {
@@ -46,10 +48,30 @@ _REGISTERS = {
   end
 """,
     ),
+    # The lowest bit alone, of each coefficient of y.
+    "unmasked-y": (
+        _COEFFICIENTS,
+        """
+  logic y_bit_q;
+
+  always_ff @(posedge clk_i) y_bit_q <= in_field_q[17] && field_q[0][0] != field_q[1][0];
+""",
+    ),
+    # Whether each coefficient passes its check.
+    "unmasked-norm": (
+        _DSA_PACKER,
+        """
+  logic outcome_q;
+
+  always_ff @(posedge clk_i) outcome_q <= tested && in_interval[0] != in_interval[1];
+""",
+    ),
 }
 
 _STALE_SHARES = "stale-shares"
 FLAWS = (*_REGISTERS, _STALE_SHARES)
+#: Those that only a profile with ML-DSA has a place for.
+DSA_FLAWS = tuple(flaw for flaw, (path, _) in _REGISTERS.items() if "/dsa/" in path)
 
 
 def keeps_microcode(flaws: Collection[str]) -> bool:

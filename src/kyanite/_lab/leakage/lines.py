@@ -31,7 +31,7 @@ _UNITS = (
     (r"u_keys\.", "keys", ("load", "store")),
     (r"\.u_(poly|order)\.", "lanes", ("lanes",)),
     (r"\.u_memory\.", "polynomial memory", ("lanes", "store", "sampler0", "sampler1")),
-    (r"\.u_packer\.", "packer", ("store",)),
+    (r"\.u_pack(er|ing)\.", "packer", ("store",)),
     (r"\.u_select\.", "key selection", ("load",)),
     (r"\.u_load\.|^u_dma_read\.|^m_axi_a?r", "load", ("load",)),
     (r"\.u_store\.|^u_dma_write\.|^m_axi_", "store", ("store",)),

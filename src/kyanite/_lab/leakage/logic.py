@@ -22,6 +22,8 @@ class Logic:
 
     def __init__(self) -> None:
         self.gates: list[Gate | None] = [None, None]
+        #: The nodes that steer the design's multiplexers.
+        self.selects: set[int] = set()
         self._known: dict[Gate, int] = {}
 
     def source(self) -> int:
@@ -33,9 +35,6 @@ class Logic:
         if literal <= TRUE:
             return ONE if literal else ZERO
         return self._gate(literal >> 1, ONE, ONE, ZERO) >> 1 if literal & 1 else literal >> 1
-
-    def copy(self, node: int) -> int:
-        return self._gate(node, ZERO, ONE, ZERO) >> 1
 
     def _gate(self, a: int, b: int, c: int, d: int) -> int:
         gate = a, b, c, d
@@ -93,6 +92,7 @@ class Logic:
         return self.reduce(self.or_, bits, FALSE)
 
     def choose(self, select: int, low: Word, high: Word) -> Word:
+        self.selects.add(select >> 1)
         return [self.mux(select, x, y) for x, y in zip(low, high, strict=True)]
 
     def select(self, words: list[Word], index: Word) -> Word:

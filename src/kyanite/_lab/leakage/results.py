@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kyanite._lab.leakage.batch import Batch, batch_count, traces_in
+from kyanite._lab.leakage.batch import Batches, batch_count, require_aligned, traces_in
 from kyanite._lab.leakage.moments import Floats, Moments, threshold
 from kyanite._lab.leakage.settings import Settings
 from kyanite._lab.leakage.sliced import Recording, Signals
-from kyanite.errors import DeviceError
 
 
 @dataclass(frozen=True)
@@ -57,12 +56,11 @@ class Campaign:
         t = np.where(self.apart(), np.nan, self.t(0))
         return self.moments[0].points[np.abs(t) > threshold(int(np.isfinite(t).sum()))]
 
-    def adding(self, batch: Batch, recording: Recording) -> Campaign:
-        if self.cycles and not np.array_equal(self.watched, recording.watched):
-            raise DeviceError("the traces are not aligned: two batches ran in different cycles")
+    def adding(self, batches: Batches, recording: Recording, new: Moments) -> Campaign:
+        if self.cycles:
+            require_aligned(self.watched, recording.watched)
         moments, done = list(self.moments), list(self.done)
-        new = Moments(recording.points, recording.sums)
-        moments[batch.set] += new.at(moments[1].points) if batch.set else new
-        done[batch.set] |= {batch.index}
+        moments[batches.set] += new.at(moments[1].points) if batches.set else new
+        done[batches.set] |= set(batches.indices)
         timing: dict[str, Any] = {"cycles": recording.cycles, "watched": recording.watched}
         return replace(self, moments=tuple(moments), done=tuple(done), **timing)

@@ -7,14 +7,19 @@ the steps can run in the order of falling sets, and an idle unit's steps are ski
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from kyanite._lab.leakage.logic import ONE, ZERO, Gate
-from kyanite._lab.leakage.netlist import GROUP_BITS, Netlist, Port, group_labels
+from kyanite._lab.leakage.netlist import GROUP_BITS, Clocked, Netlist, Port, group_labels
 
 _NO_MEMORY = 0xFFFFFFFF
 _WORD_BITS = 64
+_INNER = 1 << 31
+# A select is folded in if it steers so many gates of a block, and follows from so few inputs.
+_LEAST_STEERED, _WIDEST_SELECT = 4, 8
+_MOST_SELECTS = 32
 
 
 @dataclass
@@ -41,11 +46,7 @@ def group_names(netlist: Netlist) -> list[str]:
 
 def program(netlist: Netlist) -> list[int]:
     """The words that `Circuit` reads."""
-    state = {node for each in netlist.clocked for node in each.state}
-    following = [
-        [netlist.logic.copy(node) if node in state else node for node in each.next]
-        for each in netlist.clocked
-    ]
+    following = [each.next for each in netlist.clocked]
     memories = list(netlist.memories.values())
     writes = [(index, port) for index, memory in enumerate(memories) for port in memory.writes]
     sinks = [*following, *netlist.outputs.values(), *netlist.watched.values()]
@@ -55,6 +56,13 @@ def program(netlist: Netlist) -> list[int]:
     kept = {node for nodes in sinks for node in nodes}
     kept |= {node for step in steps if step.port for node in step.port.address}
     _fuse(gates, steps, kept)
+    # The gates that feed one word alone are part of that word.
+    own = {step.feeds: step.nodes for step in steps if not step.port}
+    clocked = [(each, own.get(1 << index, [])) for index, each in enumerate(netlist.clocked)]
+    alone = {1 << index for index in range(len(clocked))}
+    steps = [step for step in steps if step.feeds not in alone]
+    reads = [(_inputs(gates, nodes) | set(each.next)) - set(nodes) for each, nodes in clocked]
+    order, late = _clock_order(netlist.clocked, reads)
 
     readers: dict[int, set[int]] = defaultdict(set)
     for index, step in enumerate(steps):
@@ -62,42 +70,45 @@ def program(netlist: Netlist) -> list[int]:
         for node in read:
             readers[node].add(index)
     first_clocked = -(-len(steps) // _WORD_BITS) * _WORD_BITS
-    for index, nodes in enumerate(following, first_clocked):
-        for node in nodes:
+    for index, word in enumerate(order, first_clocked):
+        for node in reads[word]:
             readers[node].add(index)
     kept |= readers.keys()
 
     def readers_of(nodes: Iterable[int]) -> list[int]:
         return _list(sorted(set().union(*(readers.get(node, ()) for node in nodes))))
 
-    places = _Places()
-    for each in netlist.clocked:
-        places.keep(each.state)
+    places = _Places(gates, netlist.logic.selects)
+    for word in order:
+        places.keep(netlist.clocked[word].state)
     for nodes in netlist.inputs.values():
         places.keep(nodes)
     step_words = []
     for step in steps:
-        if step.port:
-            places.keep(step.port.data)
-            step_words += [0, places[step.port.data[0]], 0, step.memory]
-            step_words += places.of(step.port.address) + readers_of(step.port.data)
-        else:
-            step_words += [*places.emit(gates, step.nodes, kept), _NO_MEMORY, 0]
-            step_words += readers_of(step.nodes)
+        results = [node for node in step.nodes if node in kept]
+        step_words += [*places.block(step.nodes, results), len(places), step.memory]
+        step_words += places.of(step.port.address if step.port else ())
+        results = step.port.data if step.port else results
+        step_words += readers_of(results)
+        places.keep(results)
 
-    words = [places.count, places.gate_count, *places.code, len(steps), *step_words, len(memories)]
+    largest = max(map(len, own.values()))
+    words = [len(places), largest, len(steps), *step_words, len(memories)]
     for index, memory in enumerate(memories):
-        reads = [at for at, step in enumerate(steps) if step.memory == index]
-        words += [memory.width, memory.depth, *_list(reads), *_list(memory.contents)]
+        ports = [at for at, step in enumerate(steps) if step.memory == index]
+        words += [memory.width, memory.depth, *_list(ports), *_list(memory.contents)]
     words.append(len(writes))
     cell_groups = 0
     for index, port in writes:
         words += [index, cell_groups, *places.of(port.address), *places.of(port.enable)]
         words += places.of(port.data)
         cell_groups += -(-len(port.data) // GROUP_BITS)
-    words += [cell_groups, len(netlist.clocked)]
-    for each, nodes in zip(netlist.clocked, following, strict=True):
-        words += [places[each.state[0]], *places.of(nodes), *readers_of(each.state)]
+    groups = list(accumulate((len(each.groups) for each in netlist.clocked), initial=cell_groups))
+    words.append(len(order))
+    for word in order:
+        each, nodes = clocked[word]
+        words += [*places.block(nodes, each.next), places[each.state[0]], groups[word]]
+        words += [word in late, *readers_of(each.state)]
     words.append(len(netlist.inputs) + len(netlist.outputs))
     for name, nodes in (netlist.inputs | netlist.outputs).items():
         words += _list(name.encode()) + places.of(nodes)
@@ -160,53 +171,57 @@ def _fuse(gates: list[Gate | None], steps: list[_Step], kept: set[int]) -> None:
         step.nodes = [node for node in step.nodes if node not in merged]
 
 
-class _Places(dict[int, int]):
-    """Each node's place. All steps share those of their inner nodes, which so stay in the cache."""
+def _clock_order(words: list[Clocked], reads: list[set[int]]) -> tuple[list[int], set[int]]:
+    """An order in which most words follow those that read them, and the words that do not."""
+    owners = {node: index for index, each in enumerate(words) for node in each.state}
+    readers: list[set[int]] = [set() for _ in words]
+    for index, nodes in enumerate(reads):
+        for owner in {owners[node] for node in nodes if node in owners} - {index}:
+            readers[owner].add(index)
+    ranks: dict[int, int] = {}
+    pending, entered = list(range(len(words))), set()
+    while pending:
+        if (word := pending[-1]) in entered:
+            ranks.setdefault(pending.pop(), len(ranks))
+        else:
+            entered.add(word)
+            pending += sorted(readers[word] - entered)
+    late = {word for word in ranks if any(ranks[each] > ranks[word] for each in readers[word])}
+    return list(ranks), late
 
-    def __init__(self) -> None:
+
+class _Places(dict[int, int]):
+    """The place of each node that outlasts its block."""
+
+    def __init__(self, gates: list[Gate | None], selects: Container[int]) -> None:
         super().__init__({ZERO: ZERO, ONE: ONE})
-        self.count = len(self)
-        self.code: list[int] = []
-        self.gate_count = 0
-        self._free: list[int] = []
+        self._gates, self._selects = gates, selects
 
     def keep(self, nodes: Iterable[int]) -> None:
         for node in nodes:
-            self[node] = self._fresh()
+            self[node] = len(self)
 
     def of(self, nodes: Sequence[int]) -> list[int]:
         return _list([self[node] for node in nodes])
 
-    def emit(self, gates: list[Gate | None], nodes: list[int], kept: set[int]) -> list[int]:
-        """Append a step's gates, and return where they start, where its results do, and the end."""
-        uses = Counter(source for node in nodes for source in gates[node] or ())
-        depth: dict[int, int] = {}
+    def block(self, nodes: list[int], results: list[int]) -> list[int]:
+        """What sim/sliced/block.h is made of."""
+        inner = {node: _INNER + index for index, node in enumerate(nodes)}
+        sources = [source for node in nodes for source in self._gates[node] or ()]
+        words = []
+        for operands in sources, results:
+            words += _list([inner.get(node) or self[node] for node in operands])
+        return words + self.of(self._steering(nodes, Counter(sources)))
+
+    def _steering(self, nodes: list[int], uses: Counter[int]) -> list[int]:
+        """The inputs from which the block's busiest selects follow."""
+        behind: dict[int, set[int]] = {}
         for node in nodes:
-            depth[node] = 1 + max(depth.get(source, 0) for source in gates[node] or ())
-        first = self.gate_count
-        # Gates of one depth do not wait for each other, so the processor overlaps them.
-        for node in sorted(filter(uses.__contains__, nodes), key=depth.__getitem__):
-            operands = [self[source] for source in gates[node] or ()]
-            for source in gates[node] or ():
-                uses[source] -= 1
-                if source in depth and not uses[source] and source not in kept:
-                    self._free.append(self[source])
-            self[node] = self._free.pop() if self._free else self._fresh()
-            self._append(self[node], operands)
-        results = self.gate_count
-        held = {self[node] for node in nodes if uses[node] or (node in uses and node in kept)}
-        moved = {node: self._fresh() for node in nodes if node in kept}
-        for node, place in moved.items():
-            gate = (node, ZERO, ONE, ZERO) if node in uses else gates[node] or ()
-            self._append(place, [self[source] for source in gate])
-        self.update(moved)
-        self._free += sorted(held)
-        return [first, results, self.gate_count]
-
-    def _fresh(self) -> int:
-        self.count += 1
-        return self.count - 1
-
-    def _append(self, place: int, operands: list[int]) -> None:
-        self.code += [place, *operands]
-        self.gate_count += 1
+            inputs = set().union(*(behind.get(each, {each}) for each in self._gates[node] or ()))
+            behind[node] = set(sorted(inputs - {ZERO, ONE})[: _WIDEST_SELECT + 1])
+        found: list[int] = []
+        for node, count in uses.most_common():
+            inputs = behind.get(node, {node}) - {ZERO, ONE}
+            if node in self._selects and count >= _LEAST_STEERED and len(inputs) <= _WIDEST_SELECT:
+                found += sorted(inputs.difference(found))
+        return found[:_MOST_SELECTS]

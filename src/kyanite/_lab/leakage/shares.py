@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kyanite._lab.leakage.sliced import LANES, Rows
+from kyanite._spec.algorithms import DsaSet
 
 Q = 3329
 SECRET_BYTES = 32
@@ -42,8 +43,8 @@ def split(secrets: Rows, noise: Noise, masks: bool = True) -> Rows:
 
 
 def join(shares: Rows) -> Rows:
-    """One 32-byte secret."""
-    return shares[:, :SECRET_BYTES] ^ shares[:, SECRET_BYTES:]
+    pairs = shares.reshape(LANES, -1, 2, SECRET_BYTES)
+    return (pairs[:, :, 0] ^ pairs[:, :, 1]).reshape(LANES, -1)
 
 
 def split_key(dk: Rows, noise: Noise, masks: bool = True) -> Rows:
@@ -60,6 +61,22 @@ def join_key(shares: Rows) -> Rows:
     s_hat, public, z = np.hsplit(shares, [2 * POLY_BYTES * k, -2 * SECRET_BYTES])
     pairs = _decode(s_hat).reshape(LANES, k, 2, _COEFFICIENTS)
     return np.hstack([_encode(pairs.sum(axis=2) % Q), public, join(z)])
+
+
+def dsa_key_parts(s: DsaSet, sk: Rows, shares: int = 1) -> list[Rows]:
+    """ρ, K, tr, s₁ ‖ s₂ and t₀."""
+    lengths = 32, shares * SECRET_BYTES, s.tr_bytes, shares * sum(s.sk_parts[1:3])
+    return np.hsplit(sk, np.cumsum(lengths))
+
+
+def split_dsa_key(s: DsaSet, sk: Rows, noise: Noise, masks: bool = True) -> Rows:
+    rho, key, tr, small, t0 = dsa_key_parts(s, sk)
+    return np.hstack([rho, split(key, noise, masks), tr, split(small, noise, masks), t0])
+
+
+def join_dsa_key(s: DsaSet, shares: Rows) -> Rows:
+    rho, key, tr, small, t0 = dsa_key_parts(s, shares, 2)
+    return np.hstack([rho, join(key), tr, join(small), t0])
 
 
 def _encode(coefficients: NDArray[np.int64]) -> Rows:

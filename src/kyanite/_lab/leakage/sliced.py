@@ -22,6 +22,7 @@ from kyanite._build import models, toolchain
 from kyanite._build.cache import ensure, entry
 from kyanite._build.paths import SOURCE_ROOT
 from kyanite._lab.leakage import schedule
+from kyanite._lab.leakage.moments import Moments
 from kyanite._lab.leakage.netlist import Netlist
 from kyanite._lab.synth.runner import READ_DESIGN
 from kyanite.errors import DeviceError, ToolchainError
@@ -45,18 +46,20 @@ class _Record(ctypes.Structure):
     _fields_ = (
         ("fault", c_char_p),
         ("command_cycles", c_uint64),
-        ("point_count", c_size_t),
-        ("points", POINTER(c_uint32)),
-        ("sums", POINTER(c_uint64)),
         ("log_bytes", c_size_t),
         ("log", POINTER(c_uint8)),
     )
 
 
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
-    "create": (c_void_p, c_void_p, c_uint32),
+    "create": (c_void_p, c_void_p, c_uint32, c_uint32),
     "destroy": (None, c_void_p),
     "pin": (None, c_void_p, c_uint32),
+    "end_after": (None, c_void_p, c_uint32, c_uint32),
+    "create_power": (c_void_p, c_uint32, c_uint),
+    "destroy_power": (None, c_void_p),
+    "point_count": (c_size_t, c_void_p),
+    "copy_sums": (None, c_void_p, c_void_p, c_void_p),
     "run": (
         None,
         c_void_p,
@@ -64,7 +67,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
         c_uint32,
         c_void_p,
         c_size_t,
-        c_uint,
+        c_void_p,
         c_uint,
         POINTER(_Record),
     ),
@@ -73,11 +76,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 @dataclass(frozen=True)
 class Recording:
-    """One command, and the wipe after it. sim/sliced/power.h explains `points` and `sums`."""
+    """One command, and the wipe after it."""
 
-    cycles: int  # up to the interrupt
-    points: NDArray[np.uint32]
-    sums: NDArray[np.uint64]
+    cycles: int  # up to the interrupt, or to an earlier end
     watched: NDArray[np.uint64]  # in lane 0, by cycle and wire
 
 
@@ -116,13 +117,37 @@ class Model:
         return Signals(tuple(self._facts["groups"]), self._facts["bits"])
 
     @contextmanager
-    def start(self, evaluation: int = 0) -> Iterator[Lanes]:
-        """Copies of the core after a reset, with that value in their EVALUATION register."""
-        host = _engine().kyanite_sliced_create(self._facts["program"].ctypes.data, evaluation)
+    def start(self, even: int = 0, odd: int = 0) -> Iterator[Lanes]:
+        """Copies of the core after a reset. The arguments are their EVALUATION registers."""
+        host = _engine().kyanite_sliced_create(self._facts["program"].ctypes.data, even, odd)
         try:
             yield Lanes(host, self.signals, self._facts["watched_widths"])
         finally:
             _engine().kyanite_sliced_destroy(host)
+
+    @contextmanager
+    def tally(self, order: int) -> Iterator[Tally]:
+        """Empty sums, for a test of that order."""
+        power = _engine().kyanite_sliced_create_power(len(self.signals.groups), 2 * order)
+        try:
+            yield Tally(power, order)
+        finally:
+            _engine().kyanite_sliced_destroy_power(power)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The sums of the toggles of any number of commands, each counted from its first cycle."""
+
+    power: int
+    order: int
+
+    def moments(self) -> Moments:
+        """sim/sliced/power.h explains the points and the sums."""
+        count = _engine().kyanite_sliced_point_count(self.power)
+        points, sums = np.empty(count, np.uint32), np.empty((count, 2, 2 * self.order), np.uint64)
+        _engine().kyanite_sliced_copy_sums(self.power, points.ctypes.data, sums.ctypes.data)
+        return Moments(points, sums)
 
 
 @dataclass(frozen=True)
@@ -138,37 +163,38 @@ class Lanes:
         for group in self._signals.of_register(register):
             _engine().kyanite_sliced_pin(self._host, group)
 
+    def end_after(self, wires: Sequence[int]) -> None:
+        """Stop for good once those watched wires, by their numbers, have changed in that order."""
+        for wire in wires:
+            first, width = sum(self._watched_widths[:wire]), self._watched_widths[wire]
+            _engine().kyanite_sliced_end_after(self._host, first, width)
+
     def run(
         self,
         command: str,
         level: int,
         buffers: Sequence[Rows],
         entropy: Rows,
-        order: int = 0,
+        tally: Tally | None = None,
         traces: int = LANES // 2,
     ) -> Recording:
         """One of the calls in sim/sliced/commands.h.
 
-        Toggles are counted for a test of that `order`, in the first `traces` lanes of each half.
+        The toggles of the first `traces` lanes of each half are added to `tally`.
         """
         lent = [*buffers, entropy]
         assert all(rows.flags.c_contiguous and len(rows) == LANES for rows in lent)
         spans = np.array([(rows.ctypes.data, rows.shape[1]) for rows in lent], np.uintp)
-        record, powers = _Record(), 2 * order
+        record = _Record()
         call = command.encode(), level, spans.ctypes.data, len(spans)
-        _engine().kyanite_sliced_run(self._host, *call, powers, traces, record)
+        _engine().kyanite_sliced_run(self._host, *call, tally and tally.power, traces, record)
         if record.fault:
             raise DeviceError(f"{command}: {record.fault.decode()}")
-        return self._copy(record, powers)
-
-    def _copy(self, record: _Record, powers: int) -> Recording:
         widths = self._watched_widths
-        log = _array(record.log, record.log_bytes).reshape(-1, sum(widths)).astype(np.uint64)
+        log = np.ctypeslib.as_array(record.log, (record.log_bytes,)).reshape(-1, sum(widths))
         places = np.concatenate([np.arange(width, dtype=np.uint64) for width in widths])
         watched = np.add.reduceat(log << places, np.cumsum([0, *widths[:-1]]), axis=1)
-        count = record.point_count
-        sums = _array(record.sums, count * 2 * powers).reshape(count, 2, powers)
-        return Recording(record.command_cycles, _array(record.points, count), sums, watched)
+        return Recording(record.command_cycles, watched)
 
 
 def _lab_fingerprint() -> str:
@@ -183,10 +209,6 @@ def _engine_sources() -> list[Path]:
 
 def _digest(texts: Sequence[str]) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
-
-
-def _array(pointer: Any, count: int) -> NDArray[Any]:
-    return np.ctypeslib.as_array(pointer, (count,)).copy() if count else np.empty(0, pointer._type_)
 
 
 def _texts(paths: Sequence[Path]) -> list[str]:
