@@ -18,11 +18,11 @@ from kyanite._lab.explore import sweep
 from kyanite._lab.faults import evidence as fault_campaigns
 from kyanite._lab.figures import area, cycles, memory, software
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS
-from kyanite._lab.probing.gadgets import GADGETS
+from kyanite._lab.probing.gadgets import DSA_GADGETS, GADGETS
 from kyanite._lab.synth.ecp5 import router_version
 from kyanite._lab.synth.liberty import read_library
 from kyanite._spec.budgets import budget_of, fits
-from kyanite._spec.profiles import EVALUATION, PROFILES, SCHEME_PROFILES, TINY_PROFILES
+from kyanite._spec.profiles import PROFILES, SCHEME_PROFILES, TINY_PROFILES, evaluation_build
 
 SIZES = ("light", "mid", "fast")
 CAMPAIGNS = {row.name: row for row in (*CONTROLS, *ASSESSMENTS)}
@@ -129,6 +129,7 @@ _TIMED = (*SIZES, "masked", "hardened", "saber", "saber-karatsuba")
 _K163 = ("k163", "k163-small")
 _FUZZ = "tests/rtl/core/test_fuzz*.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
+_GADGETS = "tests/rtl/units/masked_dsa"
 _SYSTEM = ("bridge", "core", "frames", "holders", "projects", "system")
 _SOC_PROFILES = {"secure-boot": "tiny-verify", "root-of-trust": "light", "offload": "poly"}
 
@@ -236,11 +237,20 @@ KINDS = {
     ),
     "ulx3s": _ulx3s("85F", "light", "mid"),
     "ulx3s-25f": _ulx3s("25F", "tiny"),
+    "gadgets": Kind(
+        "The function of ML-DSA's masking gadgets, on every value",
+        ["hardened"],
+        {"RTL": inputs.rtl, "method": _files(f"{_GADGETS}/*gadgets.*")},
+        lambda _profile, _setup: runs.tests(f"{_GADGETS}/*gadgets.py", "not planted", full=True),
+    ),
     "probing": Kind(
         "The probing check of each masking gadget",
         GADGETS,
         _synthesis()
-        | {"RTL": lambda _: inputs.rtl("masked"), "method": _files("kyanite/_lab/probing/*.py")},
+        | {
+            "RTL": lambda gadget: inputs.rtl("hardened" if gadget in DSA_GADGETS else "masked"),
+            "method": _files("kyanite/_lab/probing/*.py"),
+        },
         _plain(runs.probe),
         faults=lambda _gadget, data: ["it leaks"] if data["leaks"] else [],
     ),
@@ -248,7 +258,7 @@ KINDS = {
         "The t-tests on the masked core's modelled power",
         CAMPAIGNS,
         {
-            "RTL": lambda _: inputs.rtl(EVALUATION),
+            "RTL": lambda name: inputs.rtl(evaluation_build(PROFILES[CAMPAIGNS[name].profile])),
             # The list of campaigns is left out, so that a new one leaves the others current.
             "method": lambda _: inputs.files(
                 "kyanite/_lab/leakage/*.py", "sim/sliced/*", but=("evidence.py",)

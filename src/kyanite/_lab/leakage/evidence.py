@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from kyanite._spec.algorithms import KEM_SETS
+from kyanite._lab.leakage.settings import DEFAULT_PROFILE
+from kyanite._spec.algorithms import DSA_SETS, KEM_SETS
 
 
 class Row(NamedTuple):
@@ -18,14 +19,44 @@ class Row(NamedTuple):
         """What follows `leakage/` in the name of its result."""
         return "-".join(word.lstrip("-") for word in self.arguments.lower().split())
 
+    @property
+    def profile(self) -> str:
+        words = self.arguments.split()
+        return words[words.index("--profile") + 1] if "--profile" in words else DEFAULT_PROFILE
+
 
 _VALIDITY = "decaps --classes validity"
 _REUSE = "decaps --reuse-shares"
 _KEYED = ("kmac", "kmac --classes short-key", "kdf", "wrap", "unwrap")
 _LEVELS = [level.name for level in KEM_SETS]
+_ACCEPTED, _REJECTED = "sign --classes accepted", "sign --classes rejected"
+_DSA_OPERATIONS = ("keygen", _ACCEPTED, _REJECTED, "sign --reuse-shares")
+_DSA_TRACES = dict(zip((level.name for level in DSA_SETS), (50_000, 10_000, 10_000), strict=True))
 
-#: These must show no leakage.
-ASSESSMENTS = (
+
+def _hardened(arguments: str, traces: int, plot: str = "") -> Row:
+    return Row(f"{arguments} --profile hardened --traces {traces}", plot)
+
+
+DSA_ASSESSMENTS = (
+    *(
+        _hardened(f"{level} {op}", traces)
+        for level, traces in _DSA_TRACES.items()
+        for op in _DSA_OPERATIONS
+    ),
+    _hardened("ML-DSA-44 check", 5000),
+)
+DSA_CONTROLS = (
+    _hardened(f"ML-DSA-44 {_REJECTED} --plant unmasked-y", 500),
+    _hardened(f"ML-DSA-44 {_REJECTED} --plant unmasked-norm", 500),
+    *(
+        _hardened(f"{level} {op} --no-masks", 500)
+        for level in _DSA_TRACES
+        for op in _DSA_OPERATIONS
+    ),
+    _hardened("ML-DSA-44 check --no-masks", 500),
+)
+KEM_ASSESSMENTS = (
     Row(f"ML-KEM-1024 {_REUSE} --traces 50000", "decaps-reuse"),
     Row(f"ML-KEM-768 {_REUSE} --traces 50000"),
     Row(f"ML-KEM-512 {_REUSE} --traces 50000"),
@@ -49,8 +80,7 @@ ASSESSMENTS = (
     ),
     Row("ML-KEM-512 decaps --shuffle"),
 )
-#: These must leak.
-CONTROLS = (
+KEM_CONTROLS = (
     Row(f"ML-KEM-1024 {_REUSE} --plant stale-shares --traces 500", "stale-shares"),
     *(Row(f"{level} {_REUSE} --plant stale-shares --traces 500") for level in _LEVELS[:2]),
     Row("ML-KEM-512 derive --reuse-shares --traces 50000"),
@@ -66,3 +96,8 @@ CONTROLS = (
     Row("ML-KEM-512 derive --plant one-bit"),
     Row("ML-KEM-512 decaps --order 2 --traces 500", "second-order"),
 )
+
+#: These must show no leakage.
+ASSESSMENTS = KEM_ASSESSMENTS + DSA_ASSESSMENTS
+#: These must leak.
+CONTROLS = KEM_CONTROLS + DSA_CONTROLS

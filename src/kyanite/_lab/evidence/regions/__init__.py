@@ -17,6 +17,7 @@ REGIONS: dict[str, Callable[..., str]] = {
     "faults": faults.campaigns,
     "figure": summary.figure,
     "fuzz": checks.fuzz,
+    "gadgets": checks.gadgets,
     "hardening-cost": cycles.hardening_cost,
     "hashing": cycles.hashing,
     "headline": summary.headline,

@@ -8,12 +8,24 @@ from kyanite._lab.evidence.results import KINDS
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS
 
 _MUTATION = "mutation/mid"
+_GADGETS = "gadgets/hardened"
+_GADGET_RULES = {
+    "bit_unpack": ("BitUnpack of y, s₁ and s₂", "Each field width"),
+    "bounded": ("RejBoundedPoly's step", "Each η"),
+    "scale": ("One share times m / q", "Each m"),
+    "high_bits": ("HighBits", "Each γ₂"),
+    "norm": ("The norm of a coefficient", "Each bound"),
+    "low_norm": ("The norm of its LowBits", "Each level"),
+    "bit_pack": ("BitPack of s₁ and s₂", "Each η"),
+    "verdict": ("The verdict", "Of 0, 2 and 8 outcomes"),
+    "joiner": ("Joining two shares", "Asked to, and not"),
+}
 
 
-def leakage(sheet: Sheet, group: str) -> str:
-    """The campaigns that are `assessments`, or those that are `controls`."""
-    rows = []
-    for row in {"assessments": ASSESSMENTS, "controls": CONTROLS}[group]:
+def leakage(sheet: Sheet, group: str, profile: str) -> str:
+    """A profile's campaigns that are `assessments`, or those that are `controls`."""
+    rows, campaigns = [], {"assessments": ASSESSMENTS, "controls": CONTROLS}[group]
+    for row in (each for each in campaigns if each.profile == profile):
         data = sheet[name := f"leakage/{row.name}"]
         cells: list[Cell] = [NOT_MEASURED]
         if data:
@@ -32,6 +44,16 @@ def _leaks(data: Data) -> str:
     if data["leaks"]:
         return f"{data['leaks']:,} signals"
     return f"None; {data['unconfirmed']:,} unconfirmed" if data["unconfirmed"] else "None"
+
+
+def gadgets(sheet: Sheet) -> str:
+    """The run of ML-DSA's gadgets on every value. Only a run with no failure is recorded."""
+    data = sheet[_GADGETS]
+    rows: list[list[Cell]] = [
+        [*words, data.get(f"{rule} cases"), data.get(f"{rule} values", NOT_MEASURED)]
+        for rule, words in _GADGET_RULES.items()
+    ]
+    return table([sheet.marked("Function", _GADGETS), "For", "Cases", "Values in all"], rows)
 
 
 def probing(sheet: Sheet) -> str:
