@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import get_args, get_type_hints
 
 import pytest
+from dilithium_py.ml_dsa import ML_DSA_65
 from kyber_py.ml_kem import ML_KEM_768
 from support import flip
 
@@ -22,28 +23,27 @@ CHOICES = [
 ]
 
 
-def image(operation, plan):
-    row = BY_NAME[operation]
-    source = _programs.source(row, row.sets[1], plan=plan)
-    return loadable.assemble(PROFILES["fast"], source, operation)[0]
-
-
-@pytest.mark.sampled(4)
+@pytest.mark.sampled(3)
+@pytest.mark.parametrize("profile", ["mid", "fast"])
 @pytest.mark.parametrize(("name", "value"), CHOICES)
-def test_every_choice_gives_the_standards_results(rng, name, value):
-    device, plan = Device("fast"), Plan(**{name: value})
+def test_every_choice_gives_the_standards_results(rng, profile, name, value):
+    def run(operation, **inputs):
+        row = BY_NAME[operation]
+        source = _programs.source(row, row.sets[1], plan=Plan(**{name: value}))
+        image, _ = loadable.assemble(PROFILES[profile], source, operation)
+        return loader.run(device, image, inputs).value
+
+    device = Device(profile)
     seed, m = rng.randbytes(64), rng.randbytes(32)
     ek, dk = ML_KEM_768._keygen_internal(seed[:32], seed[32:])
     key, c = ML_KEM_768._encaps_internal(ek, m)
 
-    keys = loader.run(device, image("kem_keygen", plan), {"seed": seed}).value
-    assert keys == {"public_key": ek, "private_key": dk}
-    outputs = loader.run(device, image("kem_encaps", plan), {"public_key": ek, "seed": m}).value
-    assert set(outputs.values()) == {c, key}
+    assert run("kem_keygen", seed=seed) == {"public_key": ek, "private_key": dk}
+    assert set(run("kem_encaps", public_key=ek, seed=m).values()) == {c, key}
     for received in (c, flip(c, rng.randrange(len(c)))):
-        inputs = {"private_key": dk, "data": received}
-        outputs = loader.run(device, image("kem_decaps", plan), inputs).value
+        outputs = run("kem_decaps", private_key=dk, data=received)
         assert list(outputs.values()) == [ML_KEM_768.decaps(dk, received)]
+    assert tuple(run("dsa_keygen", seed=m).values()) == ML_DSA_65._keygen_internal(m)
 
 
 def test_the_search_goes_round_again_when_one_choice_opens_up_another():

@@ -41,6 +41,7 @@ def branch(target, condition):
 
 SEEDING = load(absorb=Absorb.SEED)
 SAMPLE = word(isa.SAMPLE, dst=0, format=DecodeFormat.CBD2, add_counter=1)
+BALL, BEGINS = word(isa.SAMPLE, format=DecodeFormat.BALL39), isa.SAMPLE.payload(begun=1)
 SEEDED = [SEEDING, after(Unit.LOAD, SAMPLE)]
 HASH, DIGEST = load(8, absorb=Absorb.LAST), store(16, source=Source.SPONGE)
 FEED, SEND = load(4, to_sampler=1), load(4, to_store=1)
@@ -124,6 +125,12 @@ WRONG = {
     "a copy in the other bank": ("mid", [word(isa.TRANSFORM, copy=1, has_copy=1)], "cannot write"),
     "a tile beyond the memory": ("light", [word(isa.MAC, v=16, w=1)], "W16, which light does not"),
     "a transform of a transform": ("mid", [NTT, word(isa.TRANSFORM)], "tile W0 while TRANSFORM"),
+    "noise that is begun": (
+        "mid", [SEEDING, after(Unit.LOAD, SAMPLE | BEGINS)], "begins a transform where mid cannot"),
+    "a challenge that is begun on plain lanes": (
+        "tiny", [SEEDING, after(Unit.LOAD, BALL | BEGINS)], "begins a transform where tiny cannot"),
+    "a transform that is begun on plain lanes": (
+        "tiny", [word(isa.TRANSFORM, v=S, dsa=1, begun=1)], "tiny"),
     "a group of four": (
         "mid", [word(isa.TRANSFORM, dst=n, v=S, paired=1) for n in range(4)], "group of over 3"),
     "a prompt reader": ("fast", [NTT, word(isa.SCALE, dst=1, prompt=1)], "tile W0 while TRANSFORM"),

@@ -77,7 +77,7 @@ def place_addends(listing: Listing) -> None:
             _move_up(tasks, sample)
         else:
             _move_down(tasks, [sample, *steps], adder)
-        if when == "by rows" and steps and not steps[0].ops[0].stores:
+        if when == "by rows" and len(steps) == 1 and not steps[0].ops[0].stores:
             tasks.remove(steps[0])
             at = max(tasks.index(_first_product(tasks, adder)), tasks.index(sample) + 1)
             tasks.insert(at, steps[0])

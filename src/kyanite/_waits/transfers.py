@@ -187,6 +187,8 @@ def sampler(profile: Profile, word: Word, _: bool) -> Job:
         if not (masked and operands["zero"]):
             job.takes = (to_sampler(number, _BYTES_PER_BIT * form.width * (1 + masked)),)
         return job
+    if operands["begun"] and not (profile.completes_inverse and form.kind is DecodeKind.DSA_BALL):
+        raise Malformed(f"begins a transform where {profile.name} cannot")
     job.writes |= places.SPONGE_OUTPUT[number]
     if saber:
         job.takes, job.leaves_open = (digest(number),), bool(operands["more"])

@@ -42,6 +42,11 @@ BUGS = {
         ("take && strobe_i[b]", "valid_i && strobe_i[b]"),
         (" && unanswered_q != '1", ""),
     ),
+    "dma_write_64_ahead": (
+        "kyanite_dma_write",
+        ("free && (in_burst_q || announced_q);", "free && in_burst_q;"),
+        (" && continues_q && may_address", " && may_address"),
+    ),
     "fifo": (
         "kyanite_fifo",
         ("(1 << IndexBits) - 1", "(1 << IndexBits)"),
