@@ -39,22 +39,36 @@ module kyanite_dma_write #(
 );
 
   logic [3:0] left_q, burst_length;  // beats of the open burst that are still to be presented
-  logic [OpenBits-1:0] unanswered_q;
+  logic [OpenBits-1:0] unanswered_d, unanswered_q;
   logic [BeatBits-1:4] next_block_q;
-  logic in_burst_q, continues_q, announced_q, free, may_address, ends_here, take, opens, announces, pads;
+  logic in_burst_d, in_burst_q, announced_d, announced_q, awvalid_d, continues_q;
+  logic has_burst_q;  // one is open or announced, or can be opened
+  logic free, may_address, ends_here, take, opens, announces, pads, resumes;
 
   assign ends_here    = beat_i[BeatBits-1:4] == last_beat_i[BeatBits-1:4];
   assign burst_length = (ends_here ? last_beat_i[3:0] : 4'hF) - beat_i[3:0];
   assign may_address  = !awvalid_o && unanswered_q != '1;
   assign free         = !wvalid_o || wready_i;
-  assign ready_o      = free && (in_burst_q || announced_q || may_address);
+  assign ready_o      = free && has_burst_q;
   assign take         = valid_i && ready_o && !abort_i;
   assign opens        = take && !in_burst_q && !announced_q;
   assign announces    = Ahead && take && in_burst_q && left_q == 4'd2 && continues_q && may_address;
   assign pads         = abort_i && free && (in_burst_q || announced_q);
+  assign resumes      = announced_q && !in_burst_q && (take || pads);
   assign wlast_o      = !in_burst_q;
   assign bready_o     = 1'b1;
   assign idle_o       = unanswered_q == '0;
+
+  assign awvalid_d    = opens || announces || (awvalid_o && !awready_i);
+  assign announced_d  = Ahead && (announces || (announced_q && !resumes));
+  assign unanswered_d = unanswered_q + OpenBits'(opens || announces) - OpenBits'(bvalid_i);
+
+  always_comb begin
+    in_burst_d = in_burst_q;
+    if (opens) in_burst_d = beat_i != last_beat_i && beat_i[3:0] != '1;
+    else if (resumes) in_burst_d = awlen_o[3:0] != '0;
+    else if (take || pads) in_burst_d = left_q != 4'd1;
+  end
 
   always_ff @(posedge clk_i) begin
     for (int b = 0; b < BusBytes; b++) begin
@@ -62,30 +76,21 @@ module kyanite_dma_write #(
       else if (free) {wstrb_o[b], wdata_o[b]} <= {1'b1, data_i[b]};
     end
     if (free) wvalid_o <= take || pads;
-    if (awready_i) awvalid_o <= 1'b0;
-    if (opens) begin
-      awvalid_o  <= 1'b1;
-      awaddr_o   <= {beat_i, {(32 - BeatBits) {1'b0}}};
-      awlen_o    <= 8'(burst_length);
-      left_q     <= burst_length;
-      in_burst_q <= beat_i != last_beat_i && beat_i[3:0] != '1;
-    end else if (Ahead && !in_burst_q && (take || pads)) begin
-      left_q      <= awlen_o[3:0];
-      in_burst_q  <= awlen_o[3:0] != '0;
-      announced_q <= 1'b0;
-    end else if (take || pads) begin
-      left_q     <= left_q - 1'b1;
-      in_burst_q <= left_q != 4'd1;
-    end
+    {awvalid_o, in_burst_q, announced_q, unanswered_q} <= {awvalid_d, in_burst_d, announced_d, unanswered_d};
+    // ready_o has a long way to go, to the sponges, so it is worked out a cycle early.
+    has_burst_q <= in_burst_d || announced_d || (!awvalid_d && (unanswered_q != '1 || bvalid_i));
+    if (take || pads) left_q <= opens ? burst_length : resumes ? awlen_o[3:0] : left_q - 1'b1;
     if (!in_burst_q) {continues_q, next_block_q} <= {!ends_here, beat_i[BeatBits-1:4] + 1'b1};
+    if (opens) {awaddr_o, awlen_o} <= {beat_i, {(32 - BeatBits) {1'b0}}, 8'(burst_length)};
     if (announces) begin
-      {awvalid_o, announced_q} <= '1;
       awaddr_o <= {next_block_q, {(36 - BeatBits) {1'b0}}};
       awlen_o  <= next_block_q == last_beat_i[BeatBits-1:4] ? 8'(last_beat_i[3:0]) : 8'hF;
     end
-    unanswered_q <= unanswered_q + OpenBits'(opens || announces) - OpenBits'(bvalid_i);
-    error_o      <= bvalid_i && bfault_i;
-    if (!rst_ni) {wvalid_o, awvalid_o, in_burst_q, announced_q, unanswered_q, error_o, awaddr_o, awlen_o} <= '0;
+    error_o <= bvalid_i && bfault_i;
+    if (!rst_ni) begin
+      {wvalid_o, awvalid_o, in_burst_q, announced_q, unanswered_q, error_o, awaddr_o, awlen_o} <= '0;
+      has_burst_q <= 1'b1;
+    end
   end
 
 endmodule

@@ -52,6 +52,9 @@ module kyanite_profile_check
   if (Masked && Cfg.curve != CURVE_NONE) begin : gen_curve
     $error("illegal profile: the X25519 unit is not masked");
   end
+  if (Masked && Cfg.chained_packs) begin : gen_chained
+    $error("illegal profile: a masked store unit forgets between jobs, so it cannot chain them");
+  end
   if (!MaskingFits) begin : gen_masking
     $error("illegal profile: two shares need every masked unit, ML-KEM, a 32-bit bus, and at most two lanes, or four with ML-DSA");
   end

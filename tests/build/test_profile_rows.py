@@ -36,6 +36,7 @@ def test_a_profile_has_the_sources_of_its_units_alone(name):
         ("light", "keccak_fold: 1", "keccak_fold: 4", "only the folded sponge has a fold"),
         ("poly", "bus_bytes: 4", "bus_bytes: 8", "the word sampler and packer need"),
         ("masked", "ARITHMETIC_SHUFFLED_LANES", "ARITHMETIC_LANES", "need every masked unit"),
+        ("masked", "chained_packs: 0", "chained_packs: 1", "cannot chain them"),
     ],
 )
 def test_the_rtl_refuses_an_illegal_row(name, right, wrong, cause):

@@ -191,7 +191,7 @@ module kyanite_store
 
   logic [8*Bytes-1:0] word, earlier_q;
   logic [LaneBits-1:0] lane_q;  // the next byte for the hint decoder
-  logic word_valid, sink_ready, step, take, last_hint;
+  logic word_valid, sink_ready, step, may_take, take, last_hint;
 
   always_comb begin
     word       = from_load_q ? loaded_q : pack_data_i;
@@ -205,11 +205,14 @@ module kyanite_store
   // An unaligned write may end with a beat that only holds the rest of the word before.
   assign last_hint       = last_q && lane_q == last[LaneBits-1:0];
   assign sink_ready      = to_bus_q ? dma_ready_i : !to_hints_q || lane_q == '1 || last_hint;
-  assign take            = moving_q && !spill_q && sink_ready && (!(compares_q || mixes_q) || loaded_valid_q);
+  assign may_take        = moving_q && !spill_q && (!(compares_q || mixes_q) || loaded_valid_q);
+  assign take            = may_take && sink_ready;
   assign step            = spill_q ? dma_ready_i : take && word_valid;
   assign pack_ready_o    = take && from_packer_q;
-  assign squeeze_ready_o = take ? from_sponge_q : '0;
   assign loaded_ready    = moving_q && !spill_q && (compares_q || mixes_q ? word_valid : from_load_q) && sink_ready;
+
+  // A sponge lies far away, and no digest is a hint, so this leaves the hints' terms out.
+  assign squeeze_ready_o = may_take && (!to_bus_q || dma_ready_i) ? from_sponge_q : '0;
   assign release_o       = retire_o ? from_sponge_q : '0;
 
   assign dma_valid_o  = to_bus_q && (spill_q || (moving_q && word_valid));

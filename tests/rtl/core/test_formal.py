@@ -40,7 +40,7 @@ BUGS = {
         ("abort_i && free && (in_burst", "abort_i && (in_burst"),
         ("take || pads;", "take;"),
         ("take && strobe_i[b]", "valid_i && strobe_i[b]"),
-        (" && unanswered_q != '1", ""),
+        ("(unanswered_q != '1 || bvalid_i)", "1'b1"),
     ),
     "dma_write_64_ahead": (
         "kyanite_dma_write",
