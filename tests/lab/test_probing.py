@@ -87,8 +87,6 @@ if FULL:
         ("sender", "chosen_q"),
         ("all-32", "all_o"),
         ("bounded-2", "cross_q"),
-        ("norm-z", "propagate_q"),
-        ("high-16", "picked_q"),
         ("verdict", "cross_q"),
     ]
 

@@ -34,8 +34,8 @@ _DSA_OPERATIONS = ("keygen", _ACCEPTED, _REJECTED, "sign --reuse-shares")
 _DSA_TRACES = dict(zip((level.name for level in DSA_SETS), (50_000, 10_000, 10_000), strict=True))
 
 
-def _hardened(arguments: str, traces: int, plot: str = "") -> Row:
-    return Row(f"{arguments} --profile hardened --traces {traces}", plot)
+def _hardened(arguments: str, traces: int) -> Row:
+    return Row(f"{arguments} --profile hardened --traces {traces}")
 
 
 DSA_ASSESSMENTS = (
