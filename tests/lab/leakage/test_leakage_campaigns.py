@@ -119,6 +119,15 @@ def test_a_resumed_campaign_equals_one_on_a_cluster_that_loses_a_worker(cli, clu
     assert cli(*SHORT_ARGUMENTS, "--campaign", "remote") == (0, resumed.out, "")
 
 
+def test_the_file_of_traces_that_end_before_the_wipe_is_read(tmp_path):
+    signals, cycles = Signals(("only_q",), 1), 5
+    last_total = Moments(np.array([2 * cycles - 1], np.uint32), np.ones((1, 2, 2), np.uint64))
+    done, watched = (frozenset([0]), frozenset()), np.zeros((cycles, 8), np.uint64)
+    cut = Campaign(SHORT, "0" * 16, signals, (last_total, Moments.empty(1)), done, cycles, watched)
+    campaign_file.save(cut, tmp_path / "file")
+    assert campaign_file.load(SHORT, tmp_path / "file").done == done
+
+
 def rewritten(header=None, save=np.savez, **changes):
     """A change that leaves the archive's checksums right. An array set to None is left out."""
 

@@ -84,9 +84,10 @@ def load(settings: Settings, path: Path) -> Campaign:
     else:
         signals = _version_2_signals(settings)
     campaign = Campaign(settings, header["fingerprint"], signals, moments, done, *timing)
-    # The last point is the total, in one of the last cycles.
+    # The last point is the total, in one of the last cycles. A trace that is cut short has no wipe.
+    wipe = range(min(campaign.cycles, len(campaign.watched) - 1), len(campaign.watched))
     for cycle, group in zip(*campaign.locate(moments[0].points[-1:]), strict=True):
-        if group != len(signals.groups) or not campaign.cycles <= cycle < len(campaign.watched):
+        if group != len(signals.groups) or int(cycle) not in wipe:
             cause = "that campaign ran on RTL that was never released, and names no signals"
             raise InputError(f"{path}: {cause}", "campaign")
     return campaign
