@@ -16,10 +16,10 @@ from support.open_core import OpenCore
 OPEN, LOCKED = 7, 8
 # Rejection sampling and the signing rejections show in the time, as the standards allow.
 CYCLE_COUNTER = re.compile(r"\.(cycles|completion)(_[io])?$")
-# So does where a command was when it was cut short: its last burst's address and length, and
+# So does where a command was when it was cut short: its last burst's address, length and end, and
 # how much of the wipe was left once that burst had ended.
 LAST_BURST = re.compile(
-    r"\.(m_axi_a[rw](addr|len)|(read|write)_low|u_dma_(read|write)\.\w+|wipe_cycles(_o)?)$"
+    r"\.(m_axi_(a[rw](addr|len)|wlast)|(read|write)_low|u_dma_(read|write)\.\w+|wipe_cycles(_o)?)$"
 )
 # The queues keep their last instructions. `state` checks that those are words of the ROM.
 QUEUES = "u_queue.jobs"

@@ -13,6 +13,7 @@ from kyanite._spec.generated.registers import ControlBit, Operation, Register
 from kyanite._spec.instructions import Buffer
 
 STAGING = "u_staging.u_ram.mem"
+UNTIL_THE_KEY = 140  # cycles into a wipe; the ciphertext is fetched first
 WIPE_MARGIN = 8 + 1024
 
 
@@ -37,7 +38,7 @@ def until_the_second_is_staged(device, rings):
     """The first has completed, and the core still wipes itself."""
     while rings.progress()[0] == 0:
         device.simulator.wait(8)
-    device.simulator.wait(60)
+    device.simulator.wait(UNTIL_THE_KEY)
     assert rings.progress()[1] == 1
 
 
@@ -53,7 +54,7 @@ def test_the_next_commands_secret_is_staged_only_once_the_program_before_has_end
         held.append(holds_the_key())
         device.simulator.wait(40)
     assert len(held) > 20 and not any(held[:-1])
-    device.simulator.wait(60)
+    device.simulator.wait(UNTIL_THE_KEY)
     assert holds_the_key()
     rings.wait()
     wait_until_idle(device.simulator)
