@@ -92,5 +92,6 @@ def _with_lanes(base: Profile, settings: Mapping[str, Any]) -> dict[str, object]
     fields["families"] = model.families - {Family.KEM, Family.DSA} | set(chosen)
     # The queue's entries are made of 64-bit beats.
     fields["staging_rows"] = model.staging_rows if settings["bus_bytes"] == 8 else 0
+    fields["chained_packs"] = model.chained_packs
     fields["block_rom_twiddles"] = model.block_rom_twiddles
     return fields | {"tiles": tiles, "block_rom_words": model.block_rom_words}
