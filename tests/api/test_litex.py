@@ -83,6 +83,7 @@ def test_a_manager_reaches_the_core_beside_other_subordinates(tmp_path):
     assert int(caps) & (CapsBit.POLY | CapsBit.KEM) == CapsBit.POLY
 
 
+@full_only
 def test_two_cores_join_a_processor_and_the_manuals_firmware_compiles(tmp_path):
     soc = system(SoCCore, cpu_type="vexriscv", integrated_rom_size=0x100, with_uart=False)
     cores = [add_kyanite(soc, tmp_path / n, profile="poly", name=n) for n in ("kyanite", "second")]

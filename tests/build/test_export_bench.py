@@ -87,6 +87,7 @@ def test_icarus_fails_a_planted_bug(poly, tmp_path, right, wrong, cause):
         ("poly --bus axi-lite", "poly_dot" if FULL else "identity"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_icarus_passes_the_bench(tmp_path, options, case):
     exported(tmp_path, f"{options} --verilog")
     assert passes(tmp_path, "icarus", f"CASES=identity {case}") == ["identity", case]

@@ -22,6 +22,7 @@ FOLDERS = {
 
 
 @pytest.mark.parametrize("name", FOLDERS)
+@pytest.mark.sampled(3)
 def test_a_profile_has_the_sources_of_its_units_alone(name):
     paths = map(PurePath, manifest.sources(PROFILES[name]))
     folders = {path.parent.name for path in paths if path.is_relative_to("rtl/units")}

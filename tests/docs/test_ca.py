@@ -8,7 +8,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from support import tokens
+from support import full_only, tokens
 from support.places import CHECKOUT, KYANITE
 
 from kyanite._build import providers, toolchain
@@ -95,6 +95,7 @@ def reader(tmp_path):
         os.kill(int((tmp_path / "nginx.pid").read_text()), signal.SIGTERM)
 
 
+@full_only
 def test_a_ca_and_nginx_run_from_a_token_and_from_its_backup(reader):
     reader.follow("openssl ca")
     assert [command.label for command in reader.signatures()] == ["ca", "server", "ca"]

@@ -45,6 +45,7 @@ def test_the_secure_boot_example(capsys):
     assert refused == f"image A refused: {BAD_SIGNATURE}" and "image B accepted" in accepted
 
 
+@full_only
 def test_the_root_of_trust_example(capsys):
     assert main(["root-of-trust"]) == 0
     out = capsys.readouterr().out

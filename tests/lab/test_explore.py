@@ -275,6 +275,7 @@ def test_the_page_shows_the_results_of_its_sweeps(name):
         assert f"| {numbers} | {float(row['fpga_ns']):.2f} |" in page
 
 
+@full_only
 def test_a_sweep_outlives_a_failed_point_and_resumes(explore, model):
     text = f'{HEAD}[[point]]\nprofile = "masked"\nsponges = 1\n{ONE_POINT.removeprefix(HEAD)}'
     status, out, err = explore(text, *NO_SYNTHESIS, "--workers", 1)

@@ -126,7 +126,7 @@ def test_every_gadget_passes(name):
 
 
 @pytest.mark.sampled(3)
-@pytest.mark.parametrize("name", BROKEN)
+@pytest.mark.parametrize("name", [name for name in BROKEN if FULL or "select" not in name])
 def test_a_gadget_with_a_register_removed_fails(name):
     assert probe(name).leaks
 

@@ -188,6 +188,7 @@ def test_the_count_and_the_path_go_through_kept_modules():
     assert [hop.cell for hop in kept.critical_path].count("LUT2") == 6
 
 
+@full_only
 def test_standard_cells_are_timed_through_kept_modules(liberty_file):
     library = liberty.read_library(liberty_file)
     one_stage = {"kept.sv": KEPT["kept.sv"].replace("chain[6]}", "chain[1]}")}

@@ -16,6 +16,8 @@ from kyanite._runtime.device import get_device
 from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.profiles import PROFILES
 
+pytestmark = full_only  # they need a model of their own
+
 LEVELS = (0, *in_full(1, 2))
 MESSAGE = b"firmware"
 
@@ -171,7 +173,6 @@ def test_the_shortcuts_change_no_outcome(op, name, profile, count):
     assert any(f.site.is_ram and o != Outcome.HARMLESS for f, o in zip(faults, short, strict=True))
 
 
-@full_only
 def test_a_model_that_verilator_knows_to_be_written_agrees(monkeypatch):
     found = target("decaps", "slot")
     chance = random.Random(0)
@@ -183,7 +184,6 @@ def test_a_model_that_verilator_knows_to_be_written_agrees(monkeypatch):
     assert run(slow, faults) == run(found, faults)
 
 
-@full_only
 @pytest.mark.parametrize(
     ("profile", "alg", "ops"),
     [

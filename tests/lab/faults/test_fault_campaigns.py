@@ -15,6 +15,8 @@ from kyanite._lab.jobs import Pool
 from kyanite.cli import fault as command
 from kyanite.errors import KyaniteError
 
+pytestmark = full_only  # they need a model of their own
+
 SETTINGS = campaign.Settings("ML-KEM-512", "keygen", "mid", 0)
 KEYGEN = "fault", "ML-KEM-512", "keygen"
 
@@ -151,14 +153,12 @@ def test_a_worker_with_other_rtl_is_refused():
         campaign.run_batch(campaign.Batch(SETTINGS, "another", None, ()))
 
 
-@full_only
 def test_local_workers_and_a_cluster_give_the_same_outcomes(tmp_path, cluster):
     with Pool(2) as local, Pool(scheduler=cluster.scheduler_address) as remote:
         here, there = run(tmp_path / "a", 200, local), run(tmp_path / "b", 200, remote)
     assert here == there == run(tmp_path / "c", 200)
 
 
-@full_only
 @pytest.mark.parametrize("name", [n for n, row in evidence.CAMPAIGNS.items() if row.must_find])
 def test_each_control_finds_its_outcome(cli, name):
     row = evidence.CAMPAIGNS[name]

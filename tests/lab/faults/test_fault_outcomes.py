@@ -27,6 +27,7 @@ def first_beat(found, argument):
 
 
 @pytest.mark.parametrize("forgery", ["hash", "norm", "hint-padding", "hint-order", "keyless"])
+@full_only
 def test_one_bit_accepts_a_forgery(forgery):
     found = target("verify", forgery)
     verdict = found.decisions[-1]
@@ -38,6 +39,7 @@ def test_one_bit_accepts_a_forgery(forgery):
     ("name", "expected"),
     [(bad, Outcome.TRUE_SECRET) for bad in ("u", "v", "slot")] + [("valid", Outcome.REFUSAL)],
 )
+@full_only
 def test_the_secret_flag_chooses_the_other_key(name, expected):
     found = target("decaps", name)
     # The flag is final once the units have drained, which the choice waits for.
@@ -45,6 +47,7 @@ def test_the_secret_flag_chooses_the_other_key(name, expected):
 
 
 @pytest.mark.parametrize("check", ["r0", *in_full("z")])
+@full_only
 def test_a_rejected_attempt_is_told_from_another_wrong_signature(check):
     found = target("sign", check)
     faults = [f"flip:reject_q@{cycle}" for cycle in found.decisions[: len(found.decisions) // 2]]
@@ -60,6 +63,7 @@ def test_a_rejected_attempt_is_told_from_another_wrong_signature(check):
         ("encaps", "k", Outcome.WRONG_SECRET),
     ],
 )
+@full_only
 def test_a_flip_in_the_last_stage_is_a_wrong_output_that_is_counted_apart(op, output, expected):
     found = target(op, "memory")
     fault = f"flip:u_dma_write.wdata_o:3@{first_beat(found, output)}"
@@ -68,23 +72,27 @@ def test_a_flip_in_the_last_stage_is_a_wrong_output_that_is_counted_apart(op, ou
     assert [expected.verdict(site.is_port) for site in (last_stage, flag)] == [PORT, DANGEROUS]
 
 
+@full_only
 def test_a_wrong_secret_in_a_slot_shows_when_it_is_used():
     found = target("encaps", "slot")
     rows = (f"flip:gen_byte[0].contents[{row}]:0@{found.end}" for row in (8, 40))
     assert outcomes(found, *rows) == [Outcome.WRONG_SECRET, Outcome.HARMLESS]
 
 
+@full_only
 def test_a_word_forced_to_zero_is_a_wrong_key():
     found = target("keygen", "memory")
     cycle = next(at for at, sample in enumerate(found.golden.samples) if sample.permuting) + 2
     assert outcomes(found, f"zero:u_sponge.state_q:64@{cycle}") == [Outcome.WRONG_KEY]
 
 
+@full_only
 def test_a_secret_at_the_side_port_that_nobody_asked_for_is_astray():
     found = target("keygen", "memory")
     assert outcomes(found, "flip:sideload_out_valid_o@200") == [Outcome.STRAY]
 
 
+@full_only
 def test_rights_are_widened_by_a_gain_or_a_lost_lock_and_not_by_a_loss():
     bits = BYSTANDER + EXPORT, BYSTANDER + LOCKED, 5 * SLOT_BITS + EXPORT, RIGHTS
     assert outcomes(target("decaps", "slot"), *(f"flip:states_q:{bit}@3000" for bit in bits)) == [
@@ -93,12 +101,14 @@ def test_rights_are_widened_by_a_gain_or_a_lost_lock_and_not_by_a_loss():
     ]
 
 
+@full_only
 def test_a_denied_command_that_gets_through_has_widened_rights():
     found = target("decaps", "denied")
     faults = (f"flip:u_slots.source_o:{EXPORT}@{cycle}" for cycle in found.turning_points)
     assert Outcome.RIGHTS in outcomes(found, *faults)
 
 
+@full_only
 def test_an_alert_a_hang_and_a_refusal():
     signals = "raises_alert_o", "stopped_q", "access_denied"
     faults = (f"flip:{signal}@500" for signal in signals)
@@ -106,6 +116,7 @@ def test_an_alert_a_hang_and_a_refusal():
     assert outcomes(target("keygen", "memory"), *faults) == expected
 
 
+@full_only
 def test_a_harmless_fault_costs_few_cycles_or_none():
     faults = "flip:u_stash.u_ram.mem[1000]:0@500", "flip:patience_q:19@500"
     found, (unread, overwritten) = run(target("keygen", "memory"), faults)

@@ -15,6 +15,8 @@ from kyanite._spec.formats import ENCODINGS, DecodeFormat, EncodeFormat
 from kyanite._spec.masked_rounding import Multiplier, Rounding, rounding
 from kyanite.errors import ToolchainError
 
+pytestmark = full_only  # the bench takes long to build
+
 HERE = Path(__file__).parent
 Q = 8380417
 GAMMA2_88, GAMMA2_32 = (Q - 1) // 88, (Q - 1) // 32
@@ -105,7 +107,6 @@ def test_the_verdict_passes_only_if_there_were_tests_and_all_passed(check, tests
     check(0, "verdict", tests, 0, 2**tests)
 
 
-@full_only
 def test_the_bench_finds_planted_bugs(check):
     bugs = {
         "first >> Dropped)": "(first >> Dropped) + 2)",
