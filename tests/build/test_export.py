@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import FULL, full_only, in_full
+from support import FULL, full_only
 
 from kyanite._build import models, toolchain
 from kyanite._spec.generated.registers import ErrorBit, Register
@@ -86,7 +86,8 @@ def test_the_integration_guide_names_every_port(cli, tmp_path):
         assert f"`{name}`" in guide
 
 
-@pytest.mark.parametrize("profile", ["poly", *in_full("mid", "light")])
+@full_only
+@pytest.mark.parametrize("profile", ["poly", "mid", "light"])
 def test_fusesoc_lints_the_export(cli, tmp_path, monkeypatch, profile):
     assert cli("export", "--profile", profile, "ip").status == 0
     verilator = toolchain.find(toolchain.VERILATOR).resolve()

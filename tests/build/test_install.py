@@ -6,7 +6,7 @@ import sys
 import sysconfig
 
 import pytest
-from support import in_full
+from support import full_only
 from support.places import CHECKOUT
 
 
@@ -41,8 +41,9 @@ def from_git_url(source):
     return f"git+{source.as_uri()}"
 
 
+@full_only
 @pytest.mark.parametrize(
-    ("package", "alone"), [(from_wheel, True), *in_full((from_sdist, False), (from_git_url, False))]
+    ("package", "alone"), [(from_wheel, True), (from_sdist, False), (from_git_url, False)]
 )
 def test_the_installed_command_works(package, alone, tmp_path):
     """A package that is installed `alone` borrows its dependencies from this environment."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from support import FULL
+from support import FULL, full_only
 
 from kyanite import _programs
 from kyanite._asm.rom import assemble
@@ -17,6 +17,8 @@ from kyanite._programs import ml_kem
 from kyanite._runtime.device import get_device
 from kyanite._spec.generated.registers import Operation
 from kyanite._spec.profiles import PROFILES
+
+pytestmark = full_only  # a trace needs a model of its own
 
 ROUNDS = 24
 BUS_BYTES = PROFILES["mid"].bus_bytes

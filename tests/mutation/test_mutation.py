@@ -72,7 +72,7 @@ def mutate(tmp_path):
 
 
 def test_real_mutants_are_caught_or_survive(mutate):
-    assert mutate("--part", "1/2")[0] == [(1, 0), (1, 0), (0, 1)]
+    assert mutate()[0] == [(2, 0), (2, 0), (0, 2)]
 
 
 @full_only

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from support.places import KYANITE
+from support.sampling import FULL
 
 #: Each byte on the line takes the board 40 cycles, so `make test` draws a few of these tests.
 some_on_the_board = pytest.mark.sampled(5, among="board")
@@ -15,6 +16,8 @@ some_on_the_board = pytest.mark.sampled(5, among="board")
 @contextmanager
 def board_process(profile):
     """The running command, and the device's name that it has printed."""
+    if not FULL:
+        pytest.skip("a board is a model of its own; set KYANITE_FULL=1")
     command = [KYANITE, "board", "ulx3s", "--profile", profile, "--simulate"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
