@@ -40,12 +40,19 @@ def register(subparsers: Subparsers) -> None:
     add_profile_option(parser, cores.PROFILE_NAMES)
     parser.add_argument(
         "--depth",
-        type=_depth,
+        type=_whole_number,
         default=2,
         metavar="N",
         help="list units down to this level; 0 skips their run (default: %(default)s)",
     )
     parser.add_argument("--ecp5", action="store_true", help="also place and route on an ECP5")
+    parser.add_argument(
+        "--seed",
+        type=_whole_number,
+        default=ecp5.SEED,
+        metavar="N",
+        help="the seed of --ecp5's placement (default: %(default)s)",
+    )
     parser.add_argument(
         "--liberty",
         type=Path,
@@ -57,7 +64,7 @@ def register(subparsers: Subparsers) -> None:
     parser.set_defaults(func=_run)
 
 
-def _depth(text: str) -> int:
+def _whole_number(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
@@ -85,7 +92,7 @@ def _run(args: argparse.Namespace) -> int:
         if library:
             report["liberty"] = asdict(liberty.map_cells(design, library))
         if args.ecp5:
-            report["ecp5"] = asdict(ecp5.route(design))
+            report["ecp5"] = asdict(ecp5.route(design, args.seed))
 
     if args.json:
         print_json(report)
