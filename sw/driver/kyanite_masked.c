@@ -168,9 +168,11 @@ static kyanite_status check_plain(kyanite_job *job) {
       return kyanite_blame(&job->report, given->name, KYANITE_ERR_MAP);
     }
   }
-  const size_t needed = shares_at(&job->command, KYANITE_BUFFERS);
-  if (needed <= job->device->work_bytes) return KYANITE_OK;
-  return kyanite_wrong_length(&job->report, "work", job->device->work_bytes, needed);
+  const size_t used = job->device->work_bytes, needed = shares_at(&job->command, KYANITE_BUFFERS);
+  if (needed <= used) return KYANITE_OK;
+  /* kyanite_lend_work makes no use of a length between its two. */
+  return kyanite_wrong_length(&job->report, "work", used,
+                              needed < KYANITE_DSA_WORK_BYTES ? KYANITE_DSA_WORK_BYTES : needed);
 }
 
 static kyanite_status start_masks(kyanite_job *job, uint32_t set) {

@@ -16,6 +16,8 @@ from support import (
     set_bits,
 )
 from support import sign_counting_attempts as sign_counting
+from support.c_programs import assert_passes
+from support.places import TESTS
 from support.shares import join_signing_key, split, split_signing_key
 
 from kyanite import masked
@@ -185,6 +187,11 @@ def test_the_public_functions_on_shares(rng):
         masked.sign("ML-KEM-512", shares, b"")
     with pytest.raises(UnsupportedAlgorithm, match="choose from ML-KEM-512"):
         masked.encapsulate(DSA_NAMES[0], pk)
+
+
+@full_only
+def test_the_c_driver_under_sanitizers(tmp_path):
+    assert_passes(tmp_path, "hardened", TESTS / "sw" / "driver" / "hardened_test.c")
 
 
 @full_only
