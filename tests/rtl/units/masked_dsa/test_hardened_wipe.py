@@ -9,13 +9,14 @@ import re
 import pytest
 from support import DSA_ORACLES, FULL, flip, set_bits, sign_counting_attempts
 from support.shares import split, split_signing_key
-from support.wipe import OPEN, kem_keys, leaks, secrets, wait_until_idle
+from support.wipe import OPEN, leaks, secrets, wait_until_idle
 
 from kyanite._runtime.masked import MaskedDevice
 from kyanite._runtime.slots import Shares, Slot
 from kyanite._spec.generated.registers import ControlBit, Register
 from kyanite.errors import DeviceError, InputError
 
+KEY = Slot(7)
 DRAINING = re.compile(r"\.wipe_cycles$|\.u_regs\.axil_resp_")
 
 
@@ -56,18 +57,15 @@ def check(device, level, secret, sk=None):
     device.run("dsa_check_sk", level, sk=sk or key(level, secret))
 
 
-def from_a_slot(device, level, secret):
-    device.dsa_store(level, shared(secret[:32]), Slot(7, OPEN))
-    sign(device, level, secret, Slot(7))
+def fill(device, level, secret):
+    device.dsa_store(level, shared(secret[:32]), KEY._replace(rights=OPEN))
+
+
+def forget_the_slots(device):
     # The registers that follow the source slot's contents then see an empty one.
     device.slot_query(1)
     for contents in device.arrays(".contents", ctypes.c_uint8):
         contents[:] = bytes(len(contents))
-
-
-def decaps(device, level, secret):
-    dk = shared(kem_keys(level, secret)[1])
-    device.kem_decaps_to(level, dk, bytes((768, 1088, 1568)[level]), Shares())
 
 
 # Each is one command.
@@ -76,19 +74,20 @@ COMMANDS = {
     "keygen": lambda d, level, s: d.run("dsa_keygen", level, seed=shared(s[:32]), sk=Shares()),
     "check": check,
     "reshare": lambda d, level, s: d.reshare(key(level, s).data),
-    "decaps": decaps,
+    "sign from a slot": lambda d, level, s: sign(d, level, s, KEY),
 }
 OTHERS = {
     "sign refused": refused(sign, lambda sk: set_bits(sk, 1024, 4, 15)),
     "check refused": refused(check, lambda sk: flip(sk, -1)),
-    "sign from a slot": from_a_slot,
 }
 
 
 @pytest.mark.parametrize("name", [*COMMANDS, *OTHERS] if FULL else ["sign"])
 def test_a_command_leaves_no_secret_outside_the_slots(name):
     def run(level, device, secret):
+        fill(device, level, secret)
         (COMMANDS | OTHERS)[name](device, level, secret)
+        forget_the_slots(device)
 
     for level in range(3 if FULL else 1):
         assert leaks("hardened", functools.partial(run, level)) == [], level
@@ -101,30 +100,35 @@ ENDINGS = ("zeroize", "pin", "reset", "abort")
     ("name", "ending"), list(itertools.product(COMMANDS, ENDINGS)) if FULL else [("sign", "abort")]
 )
 def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
-    def run(upset, device, secret):
+    def run(level, upset, device, secret):
+        fill(device, level, secret)
         with (
             device.simulator.bus(**upset),
             pytest.raises(DeviceError, match=r"cut short|reset on request"),
         ):
-            COMMANDS[name](device, 0, secret)
+            COMMANDS[name](device, level, secret)
         wait_until_idle(device.simulator)
+        if ending == "abort":
+            forget_the_slots(device)
 
-    for cycle in rng.sample(range(1, shortest(name) - 8), 3 if FULL else 1):
+    for level in range(3 if FULL else 1):
+        cycle = rng.randrange(1, shortest(name, level) - 8)
         upset = {
             "zeroize": {"intrusion": (cycle, Register.CONTROL, ControlBit.ZEROIZE)},
             "abort": {"intrusion": (cycle, Register.CONTROL, ControlBit.ABORT)},
             "pin": {"zeroize_at": cycle},
             "reset": {"reset_at": cycle},
         }[ending]
-        left = leaks("hardened", functools.partial(run, upset), cut_short=True)
-        assert [signal for signal in left if not DRAINING.search(signal)] == [], cycle
+        left = leaks("hardened", functools.partial(run, level, upset), cut_short=True)
+        assert [signal for signal in left if not DRAINING.search(signal)] == [], (level, cycle)
 
 
 @functools.cache
-def shortest(name):
+def shortest(name, level):
     def length(secret):
         device = MaskedDevice("hardened")
-        COMMANDS[name](device, 0, secret)
+        fill(device, level, secret)
+        COMMANDS[name](device, level, secret)
         return device.simulator.command_cycles
 
     return min(map(length, secrets()))

@@ -3,9 +3,11 @@
 module order_bench
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
+  import kyanite_profile_pkg::Profile;
 #(
   parameter logic [159:0] Seed = '0,
-  parameter bit MasksOff = 1'b0
+  parameter bit MasksOff = 1'b0,
+  parameter bit Dsa = 1'b0  // the ring of the two instructions
 ) (
   input logic clk_i
 );
@@ -14,10 +16,12 @@ module order_bench
   kyanite_masking_pkg::random_t random;
   bank_req_t [3:0] read;
   job_t job;
+  transform_t ring;
   logic clear, ready;
 
   assign clear = cycle < 4;
-  assign job = cycle == 40 ? '{OP_TRANSFORM, '0} : '{OP_SCALE, '0};
+  assign ring  = '{dsa: Dsa, default: '0};
+  assign job   = '{cycle == 40 ? OP_TRANSFORM : OP_SCALE, ring};
 
   kyanite_mask_generator u_masks (
     .clk_i,
@@ -32,7 +36,7 @@ module order_bench
   kyanite_units_pkg::pass_t pass;
   kyanite_units_pkg::order_t order;
 
-  kyanite_shuffled_order #(.Lanes(kyanite_profile_pkg::Profile.lanes)) u_order (
+  kyanite_shuffled_order #(.Lanes(Profile.lanes), .Dsa(Profile.dsa)) u_order (
     .clk_i,
     .clear_i (clear),
     .random_i(random.shuffle),

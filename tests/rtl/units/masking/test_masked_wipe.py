@@ -1,4 +1,4 @@
-"""The masked core after a wipe. The two runs differ in their secrets and in every random bit."""
+"""A masked core after a wipe. The two runs differ in their secrets and in every random bit."""
 
 import contextlib
 import ctypes
@@ -8,7 +8,7 @@ import random
 import re
 
 import pytest
-from support import FULL, KEM_ORACLES, flip, sample
+from support import FULL, KEM_ORACLES, flip, in_full, sample
 from support.shares import split
 from support.wipe import LOCKED, OPEN, differences, kem_keys, leaks, secrets, wait_until_idle
 
@@ -18,6 +18,7 @@ from kyanite._spec.generated.registers import ControlBit, Operation, Register
 from kyanite._spec.instructions import Buffer
 from kyanite.errors import DeviceError, InputError
 
+on_each_core = pytest.mark.parametrize("profile", ["masked", *in_full("hardened")])
 KEY, SECRET, FREE = Slot(7), Slot(2), Slot(0, OPEN)
 
 # Another public key has other bursts in flight, so the core is polled for another time.
@@ -67,8 +68,8 @@ def fill(device, level, secret, lock=0):
     device.derive(Shares(shared(secret[:32])), b"", SECRET._replace(rights=OPEN | lock))
 
 
-def left_by_a_cut(run):
-    return [name for name in leaks("masked", run, cut_short=True) if not DRAINING.search(name)]
+def left_by_a_cut(profile, run):
+    return [name for name in leaks(profile, run, cut_short=True) if not DRAINING.search(name)]
 
 
 def forget_the_slots(device):
@@ -79,28 +80,30 @@ def forget_the_slots(device):
         contents[:] = bytes(len(contents))
 
 
+@on_each_core
 @pytest.mark.parametrize("name", [*COMMANDS, "refused pair"])
-def test_a_command_leaves_no_secret_outside_the_slots(rng, name):
+def test_a_command_leaves_no_secret_outside_the_slots(rng, name, profile):
     def run(level, device, secret):
         fill(device, level, secret)
         COMMANDS.get(name, refused_pair)(device, level, secret)
         forget_the_slots(device)
 
     for level in sample(rng, range(3), 1):
-        assert leaks("masked", functools.partial(run, level)) == [], level
+        assert leaks(profile, functools.partial(run, level)) == [], level
 
 
 ENDINGS = ("zeroize", "pin", "reset", "abort")
 
 
 @pytest.mark.sampled(3)
+@on_each_core
 @pytest.mark.parametrize(
     ("name", "ending"),
     list(itertools.product(COMMANDS, ENDINGS) if FULL else zip(COMMANDS, itertools.cycle(ENDINGS))),
 )
-def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
+def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending, profile):
     def length(secret):
-        device = MaskedDevice("masked")
+        device = MaskedDevice(profile)
         fill(device, 0, secret)
         COMMANDS[name](device, 0, secret)
         return device.simulator.command_cycles
@@ -117,18 +120,20 @@ def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
             forget_the_slots(device)
 
     # Both runs must still be going when a register write has had the time to arrive.
-    for cycle in rng.sample(range(1, min(map(length, secrets())) - 8), 12 if FULL else 1):
+    cuts = {"masked": 12, "hardened": 3}[profile] if FULL else 1
+    for cycle in rng.sample(range(1, min(map(length, secrets())) - 8), cuts):
         upset = {
             "zeroize": {"intrusion": (cycle, Register.CONTROL, ControlBit.ZEROIZE)},
             "abort": {"intrusion": (cycle, Register.CONTROL, ControlBit.ABORT)},
             "pin": {"zeroize_at": cycle},
             "reset": {"reset_at": cycle},
         }[ending]
-        assert left_by_a_cut(functools.partial(run, upset)) == [], cycle
+        assert left_by_a_cut(profile, functools.partial(run, upset)) == [], cycle
 
 
-def test_a_zeroize_while_the_packer_sends_a_share_leaves_none_of_it(rng):
-    device = MaskedDevice("masked")
+@on_each_core
+def test_a_zeroize_while_the_packer_sends_a_share_leaves_none_of_it(rng, profile):
+    device = MaskedDevice(profile)
     with device.simulator.bus() as writes:
         device.kem_keygen_shares(0, bytes(128))
     packing = [
@@ -141,7 +146,7 @@ def test_a_zeroize_while_the_packer_sends_a_share_leaves_none_of_it(rng):
         wait_until_idle(device.simulator)
 
     for cycle in rng.sample(packing, 30 if FULL else 3):
-        assert left_by_a_cut(functools.partial(run, cycle)) == [], cycle
+        assert left_by_a_cut(profile, functools.partial(run, cycle)) == [], cycle
 
 
 @contextlib.contextmanager

@@ -15,6 +15,12 @@ from kyanite._spec.profiles import PROFILES
 BENCH = Path(__file__).with_name("order_bench.sv")
 SEEDS = [random.Random(n).getrandbits(160) for n in range(2)]
 RANDOM_BITS = 622
+# The profile, whether the ring is ML-DSA's, and the steps of each pass.
+RINGS = [
+    ("masked", False, [32] * 7 + [64]),
+    ("hardened", False, [16] * 7 + [32]),
+    ("hardened", True, [32] * 8 + [64]),
+]
 
 
 class Cycle(NamedTuple):
@@ -43,15 +49,14 @@ def take(stream, count):
 
 @pytest.fixture(scope="module")
 def simulate(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("order")
-    models.write_sources(models.profile_rtl(PROFILES["masked"]), folder)
-
     @functools.cache
-    def run(seed, masks_off=False):
-        settings = f"-G Seed=160'h{seed:x} -G MasksOff={masks_off:d}"
+    def run(seed, masks_off=False, profile="masked", dsa=False):
+        folder = tmp_path_factory.mktemp("order")
+        models.write_sources(models.profile_rtl(PROFILES[profile]), folder)
+        settings = f"-G Seed=160'h{seed:x} -G MasksOff={masks_off:d} -G Dsa={dsa:d}"
         script = f"read_slang -f files.f {BENCH} --top order_bench {settings}; opt_clean"
         yosys = toolchain.find(toolchain.YOSYS)
-        log = toolchain.run(yosys, "-p", f"{script}; sim -clock clk_i -zinit -n 430", cwd=folder)
+        log = toolchain.run(yosys, "-p", f"{script}; sim -clock clk_i -zinit -n 480", cwd=folder)
         rows = (line.split()[1:] for line in log.splitlines() if line.startswith("cycle "))
         return [
             Cycle(ready == "1", int(bits, 16), tuple(row(*reads[:2], 0) + row(*reads[2:], 1)))
@@ -84,9 +89,11 @@ def test_the_masks_are_five_trivium_streams_with_no_bit_skipped_or_repeated(simu
 
 
 @full_only
-def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate):
+@pytest.mark.parametrize(("profile", "dsa", "lengths"), RINGS)
+def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate, profile, dsa, lengths):
+    simulate = functools.partial(simulate, profile=profile, dsa=dsa)
     plain = passes(simulate(SEEDS[0], masks_off=True))
-    assert [len(steps) for steps in plain] == [32] * 7 + [64]
+    assert [len(steps) for steps in plain] == lengths
     orders = []
     for seed in SEEDS:
         for steps, in_order in zip(passes(simulate(seed)), plain, strict=True):
@@ -97,7 +104,9 @@ def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate):
 
 
 @full_only
-def test_the_order_does_not_show_in_when_a_bank_is_busy(simulate):
+@pytest.mark.parametrize(("profile", "dsa"), [ring[:2] for ring in RINGS])
+def test_the_order_does_not_show_in_when_a_bank_is_busy(simulate, profile, dsa):
+    simulate = functools.partial(simulate, profile=profile, dsa=dsa)
     runs = simulate(SEEDS[0]), simulate(SEEDS[1]), simulate(SEEDS[0], masks_off=True)
     banks = [[[bank for bank, _ in cycle.reads] for cycle in run] for run in runs]
     assert banks[0] == banks[1] == banks[2]
