@@ -200,6 +200,7 @@ def test_an_unwritable_file_is_refused_before_the_work(cli, monkeypatch, option)
         ("ML-DSA-44 verify --profile hardened", "invalid choice"),
         ("ML-DSA-44 keygen --profile hardened --reuse-shares", "--reuse-shares is for sign"),
         ("ML-KEM-512 decaps --plant unmasked-y", "a flaw in ML-DSA"),
+        ("ML-KEM-512 decaps --plant stale-shares --profile hardened", "choose --profile masked"),
         ("ML-KEM-512 keygen --classes validity", "the classes of keygen are seed"),
         ("ML-KEM-512 keygen --reuse-shares", "--reuse-shares is for decaps"),
         ("ML-KEM-512 decaps --reuse-shares --classes key", "not allowed with"),
