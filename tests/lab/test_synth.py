@@ -201,4 +201,5 @@ def test_the_tiny_design_routes(synth):
     routed = json.loads(synth("--json", "--ecp5").out)["ecp5"]
     assert (routed["ff"], routed["block_rams"]) == (3, 1)
     assert 50 < routed["mhz"] < 500
+    assert json.loads(synth("--json", "--ecp5", "--seed", "2").out)["ecp5"]["log"] != routed["log"]
     assert ecp5.route(Design("kept", KEPT)).lut4 >= 6

@@ -51,14 +51,8 @@ def page(tmp_path):
     return tmp_path / "README.md"
 
 
-# The figures page shows these. No other may join them, and one that is met must leave the list.
-UNMET_CLOCK_BUDGETS = ("mid", "fast")
-
-
-def test_no_recorded_result_has_the_wrong_verdict_or_misses_another_budget():
-    assert {result.name: result.faults for result in Ledger().results if result.faults} == {
-        f"ecp5/{profile}": ["its clock is below its budget"] for profile in UNMET_CLOCK_BUDGETS
-    }
+def test_no_recorded_result_has_the_wrong_verdict_or_misses_a_budget():
+    assert {result.name: result.faults for result in Ledger().results if result.faults} == {}
 
 
 def test_no_record_or_plot_is_left_over():
