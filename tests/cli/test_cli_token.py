@@ -336,8 +336,7 @@ def test_the_hardened_core_signs_with_a_wrapped_key(ok, decapsulates, monkeypatc
     monkeypatch.setenv("KYANITE_DEVICE", "sim:hardened")
     decapsulates()
     ok("sign", "dsa.ref", "c", "--out", "sig")
-    monkeypatch.setenv("KYANITE_DEVICE", "sim:mid")
-    ok("verify", "dsa.pub", "c", "sig")
+    assert ML_DSA_44.verify(PK, CIPHERTEXT, Path("sig").read_bytes())
 
 
 @full_only

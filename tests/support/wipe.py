@@ -21,6 +21,9 @@ CYCLE_COUNTER = re.compile(r"\.(cycles|completion)(_[io])?$")
 LAST_BURST = re.compile(
     r"\.(m_axi_(a[rw](addr|len)|wlast)|(read|write)_low|u_dma_(read|write)\.\w+|wipe_cycles(_o)?)$"
 )
+# Another public key has other bursts in flight, so the core is polled for another time. The
+# register port keeps its last answers, and shows one of them.
+DRAINING = re.compile(r"\.wipe_cycles$|\.u_regs\.axil_resp_|\.s_axil_rdata$")
 # The queues keep their last instructions. `state` checks that those are words of the ROM.
 QUEUES = "u_queue.jobs"
 # The memory model leaves its last beat on the bus, which is not the core's to wipe.

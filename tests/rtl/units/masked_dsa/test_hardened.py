@@ -198,6 +198,7 @@ def test_the_c_driver_under_sanitizers(tmp_path):
 def test_the_key_classes_the_key_store_and_the_self_tests(device):
     key = MLDSA44PrivateKey.generate(profile="hardened")
     assert DSA_ORACLES[0].verify(key.public_key().public_bytes_raw(), b"a", key.sign(b"a"))
-    stored = KeyStore(profile="hardened").generate("ML-DSA-65", Rights.USE)
-    assert DSA_ORACLES[1].verify(stored.public_key().public_bytes_raw(), b"b", stored.sign(b"b"))
+    store = KeyStore(profile="hardened")
+    store.generate(0, "ML-DSA-65", Rights.USE)
+    assert DSA_ORACLES[1].verify(store.public_key(0).public_bytes_raw(), b"b", store.sign(0, b"b"))
     device.self_test()

@@ -4,12 +4,11 @@ import ctypes
 import functools
 import itertools
 import random
-import re
 
 import pytest
 from support import DSA_ORACLES, FULL, flip, set_bits, sign_counting_attempts
 from support.shares import split, split_signing_key
-from support.wipe import OPEN, leaks, secrets, wait_until_idle
+from support.wipe import DRAINING, OPEN, leaks, secrets, wait_until_idle
 
 from kyanite._runtime.masked import MaskedDevice
 from kyanite._runtime.slots import Shares, Slot
@@ -17,7 +16,6 @@ from kyanite._spec.generated.registers import ControlBit, Register
 from kyanite.errors import DeviceError, InputError
 
 KEY = Slot(7)
-DRAINING = re.compile(r"\.wipe_cycles$|\.u_regs\.axil_resp_")
 
 
 def shared(plain):

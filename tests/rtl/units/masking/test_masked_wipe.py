@@ -5,12 +5,20 @@ import ctypes
 import functools
 import itertools
 import random
-import re
 
 import pytest
 from support import FULL, KEM_ORACLES, flip, in_full, sample
 from support.shares import split
-from support.wipe import LOCKED, OPEN, differences, kem_keys, leaks, secrets, wait_until_idle
+from support.wipe import (
+    DRAINING,
+    LOCKED,
+    OPEN,
+    differences,
+    kem_keys,
+    leaks,
+    secrets,
+    wait_until_idle,
+)
 
 from kyanite._runtime.masked import MaskedDevice
 from kyanite._runtime.slots import Port, Shares, Slot
@@ -20,9 +28,6 @@ from kyanite.errors import DeviceError, InputError
 
 on_each_core = pytest.mark.parametrize("profile", ["masked", *in_full("hardened")])
 KEY, SECRET, FREE = Slot(7), Slot(2), Slot(0, OPEN)
-
-# Another public key has other bursts in flight, so the core is polled for another time.
-DRAINING = re.compile(r"\.wipe_cycles$|\.u_regs\.axil_resp_")
 
 
 def shared(plain):
