@@ -50,6 +50,20 @@ def paths(words, entry):
     return found
 
 
+def _flushes(program, steps):
+    """For a masked core's next input after a LOAD that only flushes, where that prologue ends."""
+    flushed, end = False, None
+    for number, step in enumerate(steps if program.profile.shares > 1 else ()):
+        if flushed and step.name == "CONTROL":
+            end = end or number
+        if step.name != "LOAD":
+            continue
+        if flushed and step.o["buffer"] in isa.HOST_BUFFERS:
+            yield number, end or number
+            flushed, end = False, None
+        flushed |= not (step.o["absorb"] or step.gives)
+
+
 class Timing(NamedTuple):
     """How many instructions have issued, and which of those have not begun and not ended."""
 
@@ -73,6 +87,7 @@ class Machine:
             self.feeders.append(feeders if step.length or step.name != "STORE" else [])
             for path in step.takes * (not step.o["more"]):
                 unread[path].popleft()
+        self.prologue_ends = dict(_flushes(program, self.steps))
 
     def moves(self, timing):
         """All that can happen next: the instruction that begins, if any, and the new state."""
@@ -109,6 +124,11 @@ class Machine:
     def _overtakes(self, number, timing):
         step = self.steps[number]
         others = [self.steps[n] for n in timing.queued | timing.busy if n < number]
+        prologue = range(self.prologue_ends.get(number, 0))
+        if any(
+            self.steps[n].unit != Unit.LOAD for n in timing.queued | timing.busy if n in prologue
+        ):
+            return True  # a stored secret's old shares may still be moving
         stores = [other for other in others if other.unit == Unit.STORE]
         if step.o["trails"] and any(other.o["trails"] for other in others):
             # From its issue, it holds that LOAD until a store retires which may need the LOAD.
