@@ -8,8 +8,11 @@ from support.random_programs import random_program
 from support.timings import Machine, paths
 
 from kyanite import _waits, microcode
-from kyanite._spec.instructions import Unit
+from kyanite._spec.formats import DecodeFormat, EncodeFormat
+from kyanite._spec.instructions import Buffer, Function, Unit
 from kyanite._spec.profiles import PROFILES
+
+SHAKE = Function.SHAKE256
 
 
 def assembled(rng, profile, steps):
@@ -38,6 +41,19 @@ def test_what_the_assembler_writes_passes(rng, profile):
     programs = assembled(rng, profile, 20)
     for _ in range(300 if FULL else 10):
         assert not refuses(next(programs))
+
+
+def test_an_attempts_first_transform_waits_for_the_pass_before_the_loop():
+    def program(p):
+        source, target = p.buffer(Buffer.DATA, 384), p.buffer(Buffer.OUTPUT, 384)
+        poly = p.times_x(p.unpack(DecodeFormat.PLAIN12, source))
+        p.begin_attempts(1)
+        transformed = p.ntt(poly)
+        p.retry_unless(p.compare_hash(p.hash(SHAKE, b"a", into=32), SHAKE, b"a"))
+        p.pack(EncodeFormat.PLAIN12, transformed, target)
+
+    words = microcode.assemble(program, profile="fast").words
+    assert not refuses(linked.Linked("loop", PROFILES["fast"], words))
 
 
 @pytest.mark.parametrize("profile", ["mid", "fast"])

@@ -72,7 +72,7 @@ def _issue_order(schedule: Schedule, ops: list[Op]) -> list[Op]:
 class _Block:
     """Emits a stretch of code that starts with every unit idle."""
 
-    def __init__(self, schedule: Schedule, lines: list[Line]) -> None:
+    def __init__(self, schedule: Schedule, lines: list[Line], in_flight: set[Tile]) -> None:
         self._schedule = schedule
         self._lines = lines
         self._issued: dict[Unit, int] = defaultdict(int)
@@ -80,7 +80,7 @@ class _Block:
         self._number: dict[Word, int] = {}
         self._last_store: Word | None = None
         self._trailed = 0  # the number of the last LOAD that trails
-        self._in_flight: set[Tile] = set()  # what the lanes' last operation writes
+        self.in_flight = in_flight  # what the lanes' last operation writes
 
     def _waits(self, op: Op, word: Word) -> list[Wait]:
         place = self._schedule.placed[op]
@@ -127,9 +127,9 @@ class _Block:
         if first and first.instruction.unit == "lanes" and profile.completes_inverse:
             tiles = self._schedule.tiles
             read = {tiles.of(poly) for poly in first.reads}
-            if pairs_transforms(profile, first.reads[0].dsa) and read.isdisjoint(self._in_flight):
+            if pairs_transforms(profile, first.reads[0].dsa) and read.isdisjoint(self.in_flight):
                 first.operands["prompt"] = 1
-            self._in_flight = {tiles.of(poly) for word in op.words for poly in word.writes}
+            self.in_flight = {tiles.of(poly) for word in op.words for poly in word.writes}
 
     def add(self, op: Op) -> None:
         self._mark_prompt(op)
@@ -158,15 +158,17 @@ def emit(schedule: Schedule) -> list[Line]:
     lines: list[Line] = []
     retries: list[Line] = []
     top = 0
+    in_flight: set[Tile] = set()  # a pass retires with its first row, so it outlasts a drain
     for ops in schedule.blocks:
         if lines:
             lines.append(control(Action.WAIT, wait=drain))
         top = len(lines)
-        block = _Block(schedule, lines)
+        block = _Block(schedule, lines, in_flight)
         for op in _issue_order(schedule, ops):
             block.add(op)
             if op.role is Role.RETRY:
                 retries.append(lines[-1])
+        in_flight = block.in_flight
     lines.append(control(Action.END, -(-_wipe_rows(schedule) // WIPE_GROUP), drain))
     if retries:
         for branch in retries:
