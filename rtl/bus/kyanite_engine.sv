@@ -81,7 +81,8 @@ module kyanite_engine
   output logic [8*BusBytes-1:0] write_data_o,
   output logic [BusBytes-1:0]   write_strobe_o,
   input  logic                  write_answered_i,
-  input  logic                  write_error_i
+  input  logic                  write_error_i,
+  input  logic                  fault_i
 );
 
   localparam bit Loadable = LoadablePrograms && Cfg.program_ram;
@@ -111,7 +112,7 @@ module kyanite_engine
   queue_status_t queue_status;
   queue_write_t queue_write;
   logic [31:0] read_high;
-  logic start, busy, hungry, feed, feed_more, abort, erase, dispatcher_busy, zeroize;
+  logic start, busy, hungry, feed, feed_more, abort, erase, dispatcher_busy, zeroize, confirmed, hosts_differ;
 
   logic [31:LaneBits] core_read_first, core_read_last, core_write_beat, core_write_last_beat;
   logic [8*BusBytes-1:0] core_read_data, core_write_data;
@@ -147,6 +148,7 @@ module kyanite_engine
     .command_o     (command),
     .busy_i        (busy),
     .completion_i  (completion),
+    .confirmed_i   (confirmed),
     .hungry_i      (hungry),
     .feed_o        (feed),
     .feed_more_o   (feed_more),
@@ -158,11 +160,31 @@ module kyanite_engine
     .alert_i       (alert_o)
   );
 
+  if (HasGuard) begin : gen_shadow
+    kyanite_shadow_host #(.RootOnly(RootOnly), .HighAddresses(AddressBits > 32), .HasWindow(HasWindow)) u_shadow_host (
+      .busy_i        (busy),
+      .hungry_i      (hungry),
+      .place_i       (place),
+      .moved_place_i (moved_place),
+      .pulses_i      ({start, feed, feed_more, abort, erase}),
+      .command_i     (command),
+      .settings_i    (settings),
+      .descriptor_i  (descriptor[1:0]),
+      .address_high_i({write_high_o, read_high}),
+      .differs_o     (hosts_differ),
+      .*
+    );
+  end else begin : gen_no_shadow
+    assign hosts_differ = 1'b0;
+  end
+
   kyanite_core #(.Loadable(Loadable)) u_core (
     .start_i          (core_start),
     .command_i        (command),
     .busy_o           (core_busy),
     .completion_o     (completion),
+    .confirmed_o      (confirmed),
+    .fault_i          (fault_i || hosts_differ),
     .hungry_o         (hungry),
     .feed_i           (feed),
     .feed_more_i      (feed_more),

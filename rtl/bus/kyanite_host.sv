@@ -39,6 +39,7 @@ module kyanite_host
   output command_t           command_o,
   input  logic               busy_i,
   input  completion_t        completion_i,
+  input  logic               confirmed_i,
   input  logic               hungry_i,
   output logic               feed_o,
   output logic               feed_more_o,
@@ -205,7 +206,8 @@ module kyanite_host
   };
 
   header_t header;
-  logic presents;
+  logic presents, stands;
+  assign stands = HasGuard && regs_i.status.done.value && !alert_i;
   assign {header, presents} = {queue_i.header, queue_i.presents};
 
   always_comb begin
@@ -225,6 +227,7 @@ module kyanite_host
     regs_o.features.machine.next   = 8'(Machine);
     regs_o.features.address64.next = HighAddresses;
     regs_o.features.queue.next     = HasQueue;
+    regs_o.features.guard.next     = HasGuard;
     for (int i = 0; i < 4; i++) regs_o.operations[i].codes.next = Operations[i];
 
     regs_o.window.input_bytes.next       = HasWindow ? 16'(WindowBytes) : '0;
@@ -265,6 +268,9 @@ module kyanite_host
     regs_o.status.claimed.next  = window_i.claimed;
     regs_o.status.readable.next = window_i.readable;
     regs_o.status.full.next     = window_i.full;
+
+    regs_o.verdict.first.next  = stands && completion_i.valid ? 16'hA5C3 ^ 16'({command_o.set, 1'b0, command_o.op}) : '0;
+    regs_o.verdict.second.next = stands && confirmed_i ? 16'h3C5A ^ 16'({command_o.set, 1'b0, command_o.op}) : '0;
 
     regs_o.slot_state.kind.next         = source_state_i.kind[1:0];
     regs_o.slot_state.kind_high.next    = source_state_i.kind[3:2];

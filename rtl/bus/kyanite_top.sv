@@ -96,6 +96,7 @@ module kyanite_top
   logic [BusBytes-1:0] write_strobe;
   logic cancel, read_start, read_room, read_push, read_ends, read_idle, read_error;
   logic write_valid, write_ready, write_idle, write_error, write_answered_q, unused_idle;
+  logic write_astray, writers_differ;
   kyanite_window_pkg::window_events_t unused_window;
 
   kyanite_engine #(
@@ -129,6 +130,7 @@ module kyanite_top
     .write_strobe_o   (write_strobe),
     .write_answered_i (write_answered_q),
     .write_error_i    (write_error),
+    .fault_i          (writers_differ),
     .*
   );
 
@@ -178,7 +180,7 @@ module kyanite_top
     .abort_i    (cancel),
     .idle_o     (write_idle),
     .error_o    (write_error),
-    .valid_i    (write_valid),
+    .valid_i    (write_valid && !write_astray),
     .ready_o    (write_ready),
     .beat_i     (write_beat),
     .last_beat_i(write_last_beat),
@@ -197,6 +199,30 @@ module kyanite_top
     .bvalid_i   (m_axi_bvalid),
     .bready_o   (m_axi_bready)
   );
+
+  if (kyanite_keys_pkg::HasGuard) begin : gen_shadow
+    logic astray;
+
+    kyanite_shadow_write u_shadow_write (
+      .clk_i,
+      .rst_ni,
+      .abort_i    (cancel),
+      .valid_i    (write_valid),
+      .beat_i     (write_beat),
+      .last_beat_i(write_last_beat),
+      .awready_i  (m_axi_awready),
+      .wready_i   (m_axi_wready),
+      .bvalid_i   (m_axi_bvalid),
+      .flags_i    ({write_idle, m_axi_awvalid, m_axi_wvalid, m_axi_wlast, write_ready}),
+      .address_i  ({write_low, m_axi_awlen}),
+      .astray_o   (astray),
+      .differs_o  (writers_differ)
+    );
+
+    assign write_astray = astray || writers_differ;
+  end else begin : gen_no_shadow
+    assign {write_astray, writers_differ} = '0;
+  end
 
   logic [31:0] write_high_q;
 

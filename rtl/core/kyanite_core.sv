@@ -9,6 +9,7 @@ module kyanite_core
   import kyanite_isa_pkg::*;
   import kyanite_command_pkg::*;
   import kyanite_keys_pkg::*;
+  import kyanite_work_pkg::*;
 #(
   parameter bit Loadable = 1'b1,
   localparam config_t Cfg = kyanite_profile_pkg::Profile,
@@ -22,6 +23,8 @@ module kyanite_core
   input  command_t                 command_i,
   output logic                     busy_o,
   output completion_t              completion_o,
+  output logic                     confirmed_o,    // a guard's second copy of the verdict
+  input  logic                     fault_i,        // the front end has found one
   output logic                     hungry_o,       // it waits for the next fragment of MESSAGE
   input  logic                     feed_i,
   input  logic                     feed_more_i,
@@ -72,153 +75,120 @@ module kyanite_core
 
   localparam int unsigned Units = unit_count(Cfg.sponges, Cfg.curve);
 
-  errors_t errors, faults, program_errors, key_errors;
-  logic [1:0] pin_q;
-  logic busy, running, zeroize, pin_rises, raises_alert, denied, access_denied, length_error;
-
-  always_ff @(posedge clk_i) pin_q <= {pin_q[0], zeroize_i};
-  assign pin_rises = pin_q == 2'b01;
-  assign zeroize   = erase_i || pin_rises || raises_alert;
-  assign busy_o    = busy || pin_q[0];
-
-  always_comb begin
-    faults            = program_errors | key_errors;
-    faults.denied    |= denied || access_denied;
-    faults.length    |= length_error;
-    faults.bus_read  |= read_error_i;
-    faults.bus_write |= write_error_i;
-    errors            = faults;
-    errors.aborted   |= (running || start_i) && (erase_i || abort_i || pin_rises);
-  end
-
-  pc_t wipe_rows, entry;
-  bank_addr_t sweep_addr;
-  logic [31:0] cycles;
-  logic [15:0] wipe_cycles;
-  logic done, valid, ended, expanding, resume, wipes_all, clear, sweep;
-
-  kyanite_lifecycle #(.AllRows(kyanite_profile_pkg::AllRows)) u_lifecycle (
-    .clk_i,
-    .rst_ni,
-    .start_i,
-    .end_i        (ended && !expanding),
-    .wipe_rows_i  (wipe_rows),
-    .wipe_all_i   (wipes_all),
-    .error_i      (faults != '0),
-    .abort_i      (zeroize || abort_i),
-    .bus_idle_i   (memory_idle_i),
-    .busy_o       (busy),
-    .running_o    (running),
-    .done_o       (done),
-    .valid_o      (valid),
-    .clear_o      (clear),
-    .sweep_o      (sweep),
-    .sweep_addr_o (sweep_addr),
-    .cycles_o     (cycles),
-    .wipe_cycles_o(wipe_cycles)
-  );
-
-  assign completion_o = '{done: done, valid: valid, errors: errors, cycles: cycles, wipe_cycles: wipe_cycles};
-  assign cancel_o     = clear;
-
-  routes_t routes;
-  slot_state_t target_state, update;
-  logic granted, loaded, updating;
-
-  kyanite_grant u_grant (
-    .clk_i,
-    .rst_ni,
-    .zeroize_i      (zeroize),
-    .clear_i        (clear),
-    .start_i,
-    .command_i,
-    .source_i       (source_state_o),
-    .target_i       (target_state),
-    .sideload_full_i(sideload_out_valid_o),
-    .root_only_i    (settings_i.root_only),
-    .alert_i        (alert_o),
-    .program_end_i  (ended),
-    .error_i        (errors != '0),
-    .done_i         (done),
-    .granted_o      (granted),
-    .denied_o       (denied),
-    .routes_o       (routes),
-    .loaded_o       (loaded),
-    .entry_o        (entry),
-    .expanding_o    (expanding),
-    .resume_o       (resume),
-    .wipes_all_o    (wipes_all),
-    .updating_o     (updating),
-    .update_o       (update)
-  );
-
-  inner_req_t inner_read, inner_write;
+  events_t events;
+  standing_t standing;
+  orders_t control_orders, orders;
+  report_t control_report, report;
+  access_t control_access, access;
   slot_masks_t slot_masks;
-  logic [8*Bytes-1:0] secret_data, inner_data;
-  logic inner_waits, inner_ready;
+  beat_data_t control_data, secret_data;
+  logic alarm, inner_ready;
 
-  // An access that the routes forbid goes to a space that holds nothing.
-  always_ff @(posedge clk_i) begin
-    access_denied <= !clear && (inner_read.space == SPACE_DENIED || inner_write.space == SPACE_DENIED);
-  end
+  assign events = '{
+    start: start_i,
+    aborts: abort_i,
+    erases: erase_i,
+    zeroize: zeroize_i,
+    memory_idle: memory_idle_i,
+    read_error: read_error_i,
+    write_error: write_error_i,
+    entropy_valid: entropy_valid_i,
+    entropy_data: entropy_data_i,
+    sideload_in_valid: sideload_in_valid_i,
+    sideload_out_ready: sideload_out_ready_i
+  };
 
-  if (Cfg.key_slots > 0) begin : gen_keys
-    kyanite_keys #(.Bytes(Bytes), .SlotRam(Cfg.slot_ram)) u_keys (
-      .zeroize_i     (zeroize),
-      .clear_i       (clear),
-      .sweep_i       (sweep),
-      .sweep_addr_i  (sweep_addr),
-      .timeout_i     (settings_i.port_timeout),
-      .target_state_o(target_state),
-      .granted_i     (granted),
-      .routes_i      (routes),
-      .updating_i    (updating),
-      .update_i      (update),
-      .errors_i      (errors),
-      .done_i        (done),
-      .errors_o      (key_errors),
-      .raises_alert_o(raises_alert),
-      .slot_masks_i  (slot_masks),
-      .read_i        (inner_read),
-      .read_waits_i  (inner_waits),
-      .read_ready_o  (inner_ready),
-      .read_data_o   (secret_data),
-      .write_i       (inner_write),
-      .write_data_i  (inner_data),
+  kyanite_control u_control (
+    .events_i    (events),
+    .alarm_i     (alarm),
+    .standing_o  (standing),
+    .orders_o    (control_orders),
+    .report_i    (control_report),
+    .slot_masks_i(slot_masks),
+    .access_i    (control_access),
+    .read_ready_o(inner_ready),
+    .read_data_o (control_data),
+    .*
+  );
+
+  assign {busy_o, alert_o, completion_o}        = {standing.busy, standing.alert, standing.completion};
+  assign {source_state_o, cancel_o}             = {standing.source_state, control_orders.clear};
+  assign {entropy_ready_o, sideload_in_ready_o} = {standing.entropy_ready, standing.sideload_in_ready};
+
+  write_t stored, write;
+  layout_e layout;
+  descriptor_t store_descriptor;
+  logic store_ready, masks_fail;
+
+  if (Cfg.guard == GUARD_TWICE) begin : gen_guard
+    kyanite_guard u_guard (
+      .events_i        (events),
+      .fault_i         (fault_i || masks_fail),
+      .alarm_o         (alarm),
+      .standing_i      (standing),
+      .sideload_data_i (sideload_out_data_o),
+      .sideload_valid_o(sideload_out_valid_o),
+      .slot_masks_i    (slot_masks),
+      .orders_i        (control_orders),
+      .orders_o        (orders),
+      .report_i        (report),
+      .report_o        (control_report),
+      .access_i        (access),
+      .access_o        (control_access),
+      .read_ready_i    (inner_ready),
+      .read_data_i     (control_data),
+      .read_data_o     (secret_data),
+      .buffer_i        (buffer_o[1]),
+      .descriptor_i    (descriptor_i[1]),
+      .descriptor_o    (store_descriptor),
+      .stored_i        (stored),
+      .layout_i        (layout),
+      .store_ready_o   (store_ready),
+      .write_o         (write),
       .*
     );
-  end else begin : gen_no_keys
+  end else begin : gen_no_guard
     logic unused;
 
-    assign {source_state_o, target_state, key_errors, alert_o, raises_alert, secret_data} = '0;
-    assign {entropy_ready_o, sideload_in_ready_o, sideload_out_valid_o, sideload_out_data_o} = '0;
-    assign inner_ready = 1'b1;
-    assign unused = ^{settings_i, granted, updating, update, inner_read, inner_write, inner_data, inner_waits,
-                      entropy_valid_i, entropy_data_i, sideload_in_valid_i, sideload_in_data_i,
-                      sideload_out_ready_i, slot_masks};
+    assign {orders, secret_data}            = {control_orders, control_data};
+    assign {control_report, control_access} = {report, access};
+    assign {write, store_ready}             = {stored, write_ready_i};
+    assign {store_descriptor, alarm}        = {descriptor_i[1], 1'b0};
+    assign sideload_out_valid_o             = standing.sideload_out_valid;
+    assign {confirmed_o, unused}            = {1'b0, ^{fault_i, masks_fail, layout}};
   end
 
+  assign {write_valid_o, write_buffer_o}   = {write.valid, write.buffer};
+  assign {write_beat_o, write_last_beat_o} = {write.beat, write.last_beat};
+  assign {write_data_o, write_strobe_o}    = {write.data, write.strobe};
+
   job_t job;
+  errors_t program_errors;
   logic [Units-1:0] push, retire;
   logic [15:0] counter;
   logic [6:0] hint_limit;
-  logic reject, secret_reject, secret_flag;
+  logic reject, secret_reject, secret_flag, length_error;
+
+  assign report.errors = program_errors | errors_t'{length: length_error, default: 1'b0};
+  assign report.again  = 1'b0;
 
   kyanite_sequencer #(.Cfg(Cfg), .Loadable(Loadable)) u_sequencer (
     .clk_i,
-    .clear_i        (clear),
-    .start_i        (start_i || resume),
-    .entry_i        (entry),
-    .loaded_i       (loaded),
-    .format_i       (command_i.format),
-    .more_i         (command_i.more),
+    .clear_i        (orders.clear),
+    .start_i        (orders.start),
+    .entry_i        (orders.entry),
+    .loaded_i       (orders.loaded),
+    .format_i       (orders.format),
+    .more_i         (orders.more),
+    .counter_i      (orders.counter),
     .loading_i,
     .feed_i,
     .feed_more_i,
     .hungry_o,
-    .end_o          (ended),
-    .wipe_rows_o    (wipe_rows),
+    .end_o          (report.ended),
+    .wipe_rows_o    (report.wipe_rows),
     .errors_o       (program_errors),
+    .retry_o        (report.retried),
     .push_o         (push),
     .job_o          (job),
     .retire_i       (retire),
@@ -230,30 +200,43 @@ module kyanite_core
   );
 
   kyanite_datapath #(.Cfg(Cfg)) u_datapath (
-    .clear_i        (clear),
-    .sweep_i        (sweep),
-    .sweep_addr_i   (sweep_addr),
-    .masks_off_i    (Cfg.evaluation && settings_i.masks_off),
-    .shuffling_off_i(Cfg.evaluation && settings_i.shuffling_off),
-    .push_i         (push),
-    .job_i          (job),
-    .retire_o       (retire),
-    .reject_o       (reject),
-    .secret_reject_o(secret_reject),
-    .length_error_o (length_error),
-    .secret_flag_i  (secret_flag),
-    .prehash_i      (command_i.format == MESSAGE_FORMAT_PREHASH),
-    .counter_i      (counter),
-    .hint_limit_i   (hint_limit),
-    .routes_i       (routes),
-    .slot_masks_o   (slot_masks),
-    .inner_read_o   (inner_read),
-    .inner_waits_o  (inner_waits),
-    .inner_ready_i  (inner_ready),
-    .secret_data_i  (secret_data),
-    .inner_write_o  (inner_write),
-    .inner_data_o   (inner_data),
+    .clear_i          (orders.clear),
+    .sweep_i          (orders.sweep),
+    .sweep_addr_i     (orders.sweep_addr),
+    .masks_off_i      (Cfg.evaluation && settings_i.masks_off),
+    .shuffling_off_i  (Cfg.evaluation && settings_i.shuffling_off),
+    .masks_fail_o     (masks_fail),
+    .push_i           (push),
+    .job_i            (job),
+    .retire_o         (retire),
+    .reject_o         (reject),
+    .secret_reject_o  (secret_reject),
+    .length_error_o   (length_error),
+    .secret_flag_i    (secret_flag),
+    .prehash_i        (orders.format == MESSAGE_FORMAT_PREHASH),
+    .counter_i        (counter),
+    .hint_limit_i     (hint_limit),
+    .descriptor_i     ({store_descriptor, descriptor_i[0]}),
+    .routes_i         (orders.routes),
+    .slot_masks_o     (slot_masks),
+    .inner_read_o     (access.read),
+    .inner_waits_o    (access.read_waits),
+    .inner_ready_i    (inner_ready),
+    .secret_data_i    (secret_data),
+    .inner_write_o    (access.write),
+    .inner_data_o     (access.data),
+    .write_valid_o    (stored.valid),
+    .write_ready_i    (store_ready),
+    .write_buffer_o   (stored.buffer),
+    .write_layout_o   (layout),
+    .write_beat_o     (stored.beat),
+    .write_last_beat_o(stored.last_beat),
+    .write_data_o     (stored.data),
+    .write_strobe_o   (stored.strobe),
     .*
   );
+
+  logic unused_order;
+  assign unused_order = orders.expanding;
 
 endmodule

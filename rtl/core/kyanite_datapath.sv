@@ -25,6 +25,7 @@ module kyanite_datapath
   input  bank_addr_t         sweep_addr_i,
   input  logic               masks_off_i,
   input  logic               shuffling_off_i,
+  output logic               masks_fail_o,
 
   input  logic [Units-1:0]   push_i,
   input  job_t               job_i,
@@ -60,6 +61,7 @@ module kyanite_datapath
   output logic               write_valid_o,
   input  logic               write_ready_i,
   output buffer_e            write_buffer_o,
+  output layout_e            write_layout_o,
   output logic [31:LaneBits] write_beat_o,
   output logic [31:LaneBits] write_last_beat_o,
   output logic [8*Bytes-1:0] write_data_o,
@@ -256,6 +258,7 @@ module kyanite_datapath
     .dma_valid_o    (write_valid_o),
     .dma_ready_i    (write_ready_i),
     .dma_buffer_o   (write_buffer_o),
+    .layout_o       (write_layout_o),
     .beat_o         (write_beat_o),
     .last_beat_o    (write_last_beat_o),
     .dma_data_o     (write_data_o),
@@ -317,6 +320,7 @@ module kyanite_datapath
       .clear_i,
       .sweep_i         (sweep_addr_i[1:0]),
       .masks_off_i,
+      .masks_fail_o,
       .shuffle_random_o(random),
       .slot_masks_o,
       .push_i          (push_i[4]),
@@ -409,7 +413,7 @@ module kyanite_datapath
     );
 
     assign {chosen_valid, load_taken, chosen_data} = {load_valid, chosen_taken, load_data};
-    assign {shuffle_random, slot_masks_o} = '0;
+    assign {shuffle_random, slot_masks_o, masks_fail_o} = '0;
     assign unused = ^{masks_off_i, shuffling_off_i, load_selects, reveals, reveals_all, sharing, expected};
   end
 

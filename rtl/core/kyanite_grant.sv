@@ -23,6 +23,7 @@ module kyanite_grant
   input  logic        alert_i,
 
   input  logic        program_end_i,
+  input  logic        again_i,      // start the command's programs once more
   input  logic        error_i,
   input  logic        done_i,
 
@@ -68,9 +69,9 @@ module kyanite_grant
     if (error_i || done_i || zeroize_i || !rst_ni) granted_o <= 1'b0;
     routes_o <= granted_o ? routes : '0;
 
-    resume_o <= granted_o && program_end_i && expanding_o;
+    resume_o <= granted_o && ((program_end_i && expanding_o) || again_i);
     if (program_end_i) expanded_q <= 1'b1;
-    if (clear_i) expanded_q <= 1'b0;
+    if (clear_i || again_i) expanded_q <= 1'b0;
 
     updating_o <= (granted_o && program_end_i && !expanding_o && updates) || takes_back;
     update_o   <= takes_back ? '0 : update;

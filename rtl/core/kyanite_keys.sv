@@ -29,6 +29,7 @@ module kyanite_keys
   input  errors_t                  errors_i,      // all that the running command has
   input  logic                     done_i,
   output errors_t                  errors_o,
+  input  logic                     alarm_i,       // a pulse, which raises the alert
   output logic                     alert_o,
   output logic                     raises_alert_o,
 
@@ -63,7 +64,7 @@ module kyanite_keys
 
   always_ff @(posedge clk_i) begin
     refused_q      <= start_i && alert_o;
-    raises_alert_o <= command_i.test && check_fails;
+    raises_alert_o <= alarm_i || (command_i.test && check_fails);
     if (raises_alert_o) alert_o <= 1'b1;
     if (!rst_ni) {alert_o, raises_alert_o, refused_q} <= '0;
   end

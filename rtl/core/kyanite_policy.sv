@@ -87,6 +87,7 @@ module kyanite_policy
     routes_o.writable         = rules.loaded ? command_i.writable : rules.writable;
     routes_o.drops_public_key = expanding_o;
     routes_o.key              = rules.wraps ? SPACE_TARGET : from_slot ? SPACE_KEY : SPACE_HOST;
+    routes_o.message          = SPACE_HOST;
     routes_o.attributes       = attributes_of(rules.wraps ? target_i : born);
     case (command_i.seed_from)
       SEED_SOURCE_ENTROPY:  routes_o.seed = SPACE_ENTROPY;

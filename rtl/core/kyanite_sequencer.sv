@@ -16,6 +16,7 @@ module kyanite_sequencer
   input  logic             loaded_i,     // in the program RAM
   input  message_format_e  format_i,
   input  logic             more_i,
+  input  logic [15:0]      counter_i,
   input  loading_t         loading_i,
   input  logic             feed_i,
   input  logic             feed_more_i,
@@ -23,6 +24,7 @@ module kyanite_sequencer
   output logic             end_o,        // the program has ended without an error
   output pc_t              wipe_rows_o,  // with end_o, in units of 16
   output errors_t          errors_o,
+  output logic             retry_o,      // a new attempt begins
 
   output logic [Units-1:0] push_o,
   output job_t             job_o,
@@ -79,6 +81,7 @@ module kyanite_sequencer
   assign issue      = ready && (target_unit_q & full) == '0 && (!needs_feed || (hungry_o && feed_i));
   assign push_o     = ready ? target_unit_q & ~full : '0;
   assign is_control = ready && instruction.opcode == OP_CONTROL;
+  assign retry_o    = is_control && control.action == ACTION_RETRY;
 
   kyanite_fetch #(.Loadable(Loadable)) u_fetch (
     .clk_i,
@@ -136,7 +139,8 @@ module kyanite_sequencer
 
     if (reject_i) reject_q <= 1'b1;
     if (secret_reject_i) secret_flag_o <= 1'b1;
-    if (is_control && control.action == ACTION_RETRY) begin
+    if (start_i) counter_o <= counter_i;
+    if (retry_o) begin
       reject_q  <= 1'b0;
       counter_o <= counter_o + 16'(control.value);
     end

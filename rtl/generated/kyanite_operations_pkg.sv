@@ -19,6 +19,7 @@ package kyanite_operations_pkg;
   localparam int unsigned CapsSponges = 1;
   localparam int unsigned CapsBusBytes = 8;
   localparam int unsigned Machine = 1;
+  localparam int unsigned AttemptSteps[4] = '{4, 5, 7, 0};  // of κ, by the set
   localparam logic [127:0] OperationsInRom = 128'hFE003FFFE;
   localparam logic [127:0] OperationsLoaded = 128'h40000;
 
@@ -47,6 +48,8 @@ package kyanite_operations_pkg;
     logic        wraps;             // PRIVATE_KEY is the target slot's key
     logic        erases;
     logic        restricts;
+    logic        streams;           // an output may have any length, so no guard can hold it
+    logic        keeps_mu;          // a second run can do without the message
   } rules_t;
 
   function automatic rules_t rules_of(operation_t op);
@@ -56,6 +59,7 @@ package kyanite_operations_pkg;
       7'd12: begin  // hash
         rules.seed_from_entropy = 1'b1;
         rules.exports_nothing = 1'b1;
+        rules.streams = 1'b1;
         rules.readable = 'h20;
         rules.writable = 'h10;
       end
@@ -153,6 +157,7 @@ package kyanite_operations_pkg;
         rules.source_is_key = 1'b1;
         rules.seed_from_entropy = 1'b1;
         rules.exports_nothing = 1'b1;
+        rules.keeps_mu = 1'b1;
         rules.readable = 'h66;
         rules.writable = 'h08;
         rules.source_kinds = 'h04;
@@ -161,6 +166,7 @@ package kyanite_operations_pkg;
       7'd10: begin  // dsa_verify
         rules.seed_from_entropy = 1'b1;
         rules.exports_nothing = 1'b1;
+        rules.keeps_mu = 1'b1;
         rules.readable = 'h69;
         rules.writable = 'h00;
       end

@@ -265,6 +265,7 @@ module kyanite_regs (
         logic sideload;
         logic descriptors;
         logic address_high[16];
+        logic verdict;
     } decoded_reg_strb_t;
     decoded_reg_strb_t decoded_reg_strb;
     logic decoded_err;
@@ -320,6 +321,7 @@ module kyanite_regs (
         for(int i0=0; i0<16; i0++) begin
             decoded_reg_strb.address_high[i0] = cpuif_req_masked & (cpuif_addr == 12'h100 + (12)'(i0) * 12'h4);
         end
+        decoded_reg_strb.verdict = cpuif_req_masked & (cpuif_addr == 12'h140) & !cpuif_req_is_wr;
         decoded_err = '0;
         decoded_req_is_external = is_external;
     end
@@ -2545,6 +2547,7 @@ module kyanite_regs (
             readback_data_var[7:0] = hwif_in.features.machine.next;
             readback_data_var[8] = hwif_in.features.address64.next;
             readback_data_var[9] = hwif_in.features.queue.next;
+            readback_data_var[10] = hwif_in.features.guard.next;
         end
         if(rd_mux_addr == 12'h10) begin
             readback_data_var[4:0] = field_storage.command.op.value;
@@ -2674,6 +2677,10 @@ module kyanite_regs (
             if(rd_mux_addr == 12'h100 + (12)'(i0) * 12'h4) begin
                 readback_data_var[31:0] = field_storage.address_high[i0].value.value;
             end
+        end
+        if(rd_mux_addr == 12'h140) begin
+            readback_data_var[15:0] = hwif_in.verdict.first.next;
+            readback_data_var[31:16] = hwif_in.verdict.second.next;
         end
         readback_data = readback_data_var;
         readback_done = decoded_req & ~decoded_req_is_wr & ~decoded_req_is_external;

@@ -12,7 +12,7 @@ package kyanite_regs_pkg;
 
     localparam KYANITE_REGS_DATA_WIDTH = 32;
     localparam KYANITE_REGS_MIN_ADDR_WIDTH = 12;
-    localparam KYANITE_REGS_SIZE = 'h140;
+    localparam KYANITE_REGS_SIZE = 'h144;
 
     typedef struct {
         logic next;
@@ -90,9 +90,14 @@ package kyanite_regs_pkg;
     } kyanite_regs__features__queue__in_t;
 
     typedef struct {
+        logic next;
+    } kyanite_regs__features__guard__in_t;
+
+    typedef struct {
         kyanite_regs__features__machine__in_t machine;
         kyanite_regs__features__address64__in_t address64;
         kyanite_regs__features__queue__in_t queue;
+        kyanite_regs__features__guard__in_t guard;
     } kyanite_regs__features__in_t;
 
     typedef struct {
@@ -594,6 +599,19 @@ package kyanite_regs_pkg;
     } kyanite_regs__address_high__in_t;
 
     typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__verdict__first__in_t;
+
+    typedef struct {
+        logic [15:0] next;
+    } kyanite_regs__verdict__second__in_t;
+
+    typedef struct {
+        kyanite_regs__verdict__first__in_t first;
+        kyanite_regs__verdict__second__in_t second;
+    } kyanite_regs__verdict__in_t;
+
+    typedef struct {
         kyanite_regs__caps__in_t caps;
         kyanite_regs__features__in_t features;
         kyanite_regs__command__in_t command;
@@ -615,6 +633,7 @@ package kyanite_regs_pkg;
         kyanite_regs__sideload__in_t sideload;
         kyanite_regs__descriptors_buffers_8ef53822__external__in_t descriptors;
         kyanite_regs__address_high__in_t address_high[16];
+        kyanite_regs__verdict__in_t verdict;
     } kyanite_regs__in_t;
 
     typedef struct {

@@ -350,7 +350,8 @@ package kyanite_isa_pkg;
   } literal_t;
 
   typedef struct packed {
-    logic [1:0] padding;
+    logic padding;
+    logic shares;
     logic reveal;
     logic sampler_room;
     logic sampler;

@@ -4,6 +4,7 @@ package kyanite_keys_pkg;
 
   localparam int unsigned Shares = kyanite_profile_pkg::ProfileShares;
   localparam bit HasCurve = kyanite_profile_pkg::Profile.curve != kyanite_pkg::CURVE_NONE;
+  localparam bit HasGuard = kyanite_profile_pkg::Profile.guard != kyanite_pkg::GUARD_NONE;
   localparam int unsigned KeySlots = 8;
   localparam int unsigned SlotBytes = 64 * Shares;
   localparam int unsigned SecretBytes = 32 * Shares;
@@ -65,7 +66,9 @@ package kyanite_keys_pkg;
     SPACE_SIDELOAD,
     SPACE_DENIED,   // asking for it ends the command
     SPACE_TARGET,   // the target slot, where SPACE_SLOT reads the source
-    SPACE_CURVE     // the X25519 unit's operands and result
+    SPACE_CURVE,    // the X25519 unit's operands and result
+    SPACE_KEPT_SEED,  // these two are a guard's, for a command's second run
+    SPACE_KEPT_MU
   } space_e;
 
   // Microcode names only buffers. The routes are set from the command, where it cannot reach them.
@@ -76,6 +79,7 @@ package kyanite_keys_pkg;
     space_e      key;
     space_e      seed;
     space_e      secret;
+    space_e      message;
     logic [15:0] attributes;
   } routes_t;
 
@@ -95,6 +99,7 @@ package kyanite_keys_pkg;
       BUFFER_PUBLIC_KEY:  space = writing && routes.drops_public_key ? SPACE_NOWHERE : SPACE_HOST;
       BUFFER_SEED:        space = writing ? SPACE_HOST : routes.seed;
       BUFFER_OUTPUT:      space = writing ? routes.secret : SPACE_HOST;
+      BUFFER_MESSAGE:     space = !HasGuard ? SPACE_HOST : writing ? SPACE_KEPT_MU : routes.message;
       default:            space = HostBuffers[buffer] ? SPACE_HOST : SPACE_DENIED;
     endcase
     if (space == SPACE_HOST && !(writing ? routes.writable[buffer] : routes.readable[buffer])) begin

@@ -9,6 +9,7 @@ package kyanite_pkg;
   typedef enum logic [1:0] {SAMPLER_MODULAR, SAMPLER_SABER, SAMPLER_WORDS, SAMPLER_MASKED} sampler_e;
   typedef enum logic [1:0] {PACKER_MODULAR, PACKER_SABER, PACKER_WORDS, PACKER_MASKED} packer_e;
   typedef enum logic {CURVE_NONE, CURVE_X25519} curve_e;
+  typedef enum logic {GUARD_NONE, GUARD_TWICE} guard_e;
 
   // A profile. The microcode is scheduled for these values, so both are generated together.
   typedef struct packed {
@@ -21,6 +22,7 @@ package kyanite_pkg;
     sampler_e    sampler_1;
     packer_e     packer;
     curve_e      curve;
+    guard_e      guard;
     bit          hints;             // ML-DSA's hint encoder and decoder
     bit          stash;
     int unsigned key_slots;         // 0 or 8
@@ -88,6 +90,9 @@ package kyanite_pkg;
     logic       bank;
     bank_addr_t addr;
   } row_req_t;
+
+  // Whether bytes are shares, and if so how those make up their secret.
+  typedef enum logic [1:0] {LAYOUT_PUBLIC, LAYOUT_XOR, LAYOUT_MOD_Q} layout_e;
 
   // Where the host keeps one of a command's buffers.
   typedef struct packed {

@@ -11,6 +11,7 @@ package kyanite_profile_pkg;
     sampler_1: kyanite_pkg::SAMPLER_MODULAR,
     packer: kyanite_pkg::PACKER_MODULAR,
     curve: kyanite_pkg::CURVE_NONE,
+    guard: kyanite_pkg::GUARD_NONE,
     hints: 1,
     stash: 1,
     key_slots: 8,

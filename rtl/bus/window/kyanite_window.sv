@@ -75,6 +75,7 @@ module kyanite_window
     .s_axil_rresp     (unused_responses[3:2]),
     .s_axil_rvalid    (register_read_ends),
     .s_axil_rready    (1'b1),
+    .fault_i          (1'b0),
     .window_o         (events),
     .window_i         (status),
     .cancel_o         (cancel),

@@ -16,6 +16,7 @@ module kyanite_masked_units
   input  logic                       clear_i,
   input  logic [1:0]                 sweep_i,
   input  logic                       masks_off_i,
+  output logic                       masks_fail_o,
   output logic [7:0]                 shuffle_random_o,
   output slot_masks_t                slot_masks_o,
   input  logic                       push_i,
@@ -86,6 +87,12 @@ module kyanite_masked_units
     .ready_o     (seeded),
     .random_o    (random)
   );
+
+  if (Cfg.guard != GUARD_NONE) begin : gen_watch
+    kyanite_mask_watch u_watch (.seed_valid_i(seed_valid), .ready_i(seeded), .random_i(random), .fail_o(masks_fail_o), .*);
+  end else begin : gen_no_watch
+    assign masks_fail_o = 1'b0;
+  end
 
   kyanite_masked_sponge u_sponge (
     .clk_i,

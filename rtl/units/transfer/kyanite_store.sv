@@ -61,6 +61,7 @@ module kyanite_store
   output logic                                dma_valid_o,
   input  logic                                dma_ready_i,
   output buffer_e                             dma_buffer_o,
+  output layout_e                             layout_o,
   output logic [31:LaneBits]                  beat_o,
   output logic [31:LaneBits]                  last_beat_o,
   output logic [8*Bytes-1:0]                  inner_data_o,
@@ -88,6 +89,7 @@ module kyanite_store
   logic mixes_q, next_mixes;
   logic [StashBits-1:0] inner_beat_q;
   space_e next_space, space_q;
+  layout_e next_layout;
   logic [Cfg.sponges-1:0] from_sponge_q;
   logic start, next_packs, next_only_checks, next_mirrors, next_writes, next_to_bus;
   logic only_checks_q, measures, span_ready, begins, empty, reaches_last, spills;
@@ -109,6 +111,8 @@ module kyanite_store
   assign next_mixes       = !Forgets && !next_packs && next_store.source == SOURCE_MIXED;
   assign next_writes      = next_mirrors || next_store.sink == SINK_WRITE;
   assign next_space       = next_writes ? space_of(routes_i, next_store.buffer, 1'b1) : SPACE_NOWHERE;
+  assign next_layout      = !(next_packs ? next_pack.sharing == SHARING_KEPT : next_store.shares) ? LAYOUT_PUBLIC
+      : next_packs && next_pack.format == ENCODE_FORMAT_PLAIN12 ? LAYOUT_MOD_Q : LAYOUT_XOR;
   assign next_to_bus      = next_space == SPACE_HOST;
   assign buffer_o         = next_store.buffer;
   assign start            = (!active_q || (retire_o && !Forgets)) && next_q != tail;
@@ -277,6 +281,7 @@ module kyanite_store
       mixes_q      <= next_mixes;
       to_bus_q     <= next_to_bus && !next_only_checks;
       dma_buffer_o <= buffer_o;
+      layout_o     <= next_layout;
       to_inner_q   <= next_mirrors || (next_store.sink == SINK_WRITE && !next_to_bus);
       space_q      <= next_mirrors && next_space != SPACE_DENIED ? SPACE_STASH : next_space;
       if (next_only_checks) space_q <= SPACE_NOWHERE;  // late, to keep the format off the span's path
@@ -298,6 +303,7 @@ module kyanite_store
       mixes_q      <= 1'b0;
       {reveals_o, reveals_all_o} <= '0;
       dma_buffer_o <= BUFFER_PUBLIC_KEY;
+      layout_o     <= LAYOUT_PUBLIC;
       space_q      <= SPACE_HOST;
       sharing_o    <= SHARING_PUBLIC;
     end

@@ -15,6 +15,7 @@ from kyanite._asm.builder import Program
 from kyanite._asm.emit import Line, control, emit
 from kyanite._asm.errors import OutOfTiles
 from kyanite._asm.fusion import fuse
+from kyanite._asm.guarded import GuardedProgram
 from kyanite._asm.ir import Listing
 from kyanite._asm.recompute import Recomputation
 from kyanite._asm.refreshing import RefreshingProgram
@@ -22,17 +23,18 @@ from kyanite._asm.saber import SaberProgram
 from kyanite._asm.schedule import Schedule
 from kyanite._spec import instructions as isa
 from kyanite._spec.profiles import Profile
-from kyanite._spec.units import Packer
+from kyanite._spec.units import Guard, Packer
 
 Command = tuple[int, int]  # COMMAND.op and COMMAND.set
 Source = Callable[[Any], None]  # takes the profile's kind of Program
 
 # The formats that a core has decide what its programs can say.
-_DIALECTS: dict[Packer, type[Program]] = {
-    Packer.MODULAR: Program,
-    Packer.WORDS: Program,
-    Packer.MASKED: RefreshingProgram,
-    Packer.SABER: SaberProgram,
+_DIALECTS: dict[tuple[Packer, Guard], type[Program]] = {
+    (Packer.MODULAR, Guard.NONE): Program,
+    (Packer.WORDS, Guard.NONE): Program,
+    (Packer.MASKED, Guard.NONE): RefreshingProgram,
+    (Packer.MASKED, Guard.TWICE): GuardedProgram,
+    (Packer.SABER, Guard.NONE): SaberProgram,
 }
 
 _SHORTEST_CALL = 2
@@ -52,7 +54,7 @@ class Rom:
 
 def record(profile: Profile, source: Source, dialect: type[Program] | None = None) -> Listing:
     """One program's operations, by default in the dialect of the profile's units."""
-    program = (dialect or _DIALECTS[profile.packer])(profile)
+    program = (dialect or _DIALECTS[profile.packer, profile.guard])(profile)
     source(program)
     return program.listing
 

@@ -17,7 +17,7 @@ from kyanite._build.paths import SOURCE_ROOT
 from kyanite._programs import rom
 from kyanite._spec.front_ends import Attachment
 from kyanite._spec.profiles import Profile
-from kyanite._spec.units import Arithmetic, Curve, Packer, Ring, Sampler, Sponge
+from kyanite._spec.units import Arithmetic, Curve, Guard, Packer, Ring, Sampler, Sponge
 
 MANIFEST = "rtl/files.f"
 
@@ -50,6 +50,8 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
     Packer.MASKED: (_MASKING,),
     Curve.NONE: (),
     Curve.X25519: ("rtl/units/x25519/",),
+    Guard.NONE: (),
+    Guard.TWICE: ("rtl/core/guard/", "rtl/bus/guard/"),
 }
 #: What a unit also needs in a profile with ML-DSA's ring.
 _DSA_SOURCES: dict[Enum, tuple[str, ...]] = {

@@ -277,7 +277,7 @@ _LITERAL = _layout(
 )  # fmt: skip
 _STORE = _layout(
     "store", buffer=Buffer, offset=OFFSET_BITS, sink=Sink,
-    length=8, source=Source, sampler=1, reveal=1,
+    length=8, source=Source, sampler=1, reveal=1, shares=1,
 )  # fmt: skip
 _PACK = _layout(
     "pack", buffer=Buffer, offset=OFFSET_BITS, sink=PackSink,
@@ -391,7 +391,7 @@ LITERAL = Instruction(
 STORE = Instruction(
     "STORE", 11, "store", _STORE,
     "Moves bytes from `source` to `sink`. With `reveal`, a masked sponge's first 32 are unmasked, "
-    "or all if they fill a whole buffer.",
+    "or all if they fill a whole buffer. `shares` tells a guard that the bytes are shares.",
 )  # fmt: skip
 PACK = Instruction(
     "PACK", 12, "store", _PACK,

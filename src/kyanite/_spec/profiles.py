@@ -9,7 +9,7 @@ from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.front_ends import WINDOW_BYTES
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Channel, Curve, Packer, Ring, Sampler, Sponge, Tiles
+from kyanite._spec.units import Arithmetic, Channel, Curve, Guard, Packer, Ring, Sampler, Sponge, Tiles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +23,7 @@ class Profile:
     channels: tuple[Channel, ...]
     packer: Packer
     curve: Curve = Curve.NONE
+    guard: Guard = Guard.NONE
     hints: bool = False  # ML-DSA's hint encoder and decoder, beside the packer
     key_slots: int = 8  # 0 leaves out the key unit
     slot_ram: bool = False  # the slots' contents lie in a RAM, and not in registers
@@ -79,7 +80,7 @@ class Profile:
     def units(self) -> tuple[Enum, ...]:
         """Those that it chooses among several of their kind."""
         in_channels = (unit for each in self.channels for unit in each)
-        return (self.arithmetic, *in_channels, self.packer, self.curve)
+        return (self.arithmetic, *in_channels, self.packer, self.curve, self.guard)
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -233,6 +234,7 @@ _HARDENED = replace(
     _MASKED,
     name="hardened",
     families=_MASKED.families | {Family.DSA, Family.DSA_MASKS},
+    guard=Guard.TWICE,
     hints=True,
     lanes=4,
     tiles=(Tiles(Ring.KEM, 16, 16), Tiles(Ring.DSA, 32, 32)),

@@ -67,6 +67,13 @@ class Curve(Enum):
     X25519 = auto()
 
 
+class Guard(Enum):
+    """What keeps a faulty result from leaving the core."""
+
+    NONE = auto()
+    TWICE = auto()  # a command runs twice, and whatever both runs share has a second copy
+
+
 class Channel(NamedTuple):
     """A sponge and the sampler that it feeds. An instruction picks one by its number."""
 

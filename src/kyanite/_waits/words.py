@@ -26,7 +26,7 @@ _OPERANDS = frozenset({
     "trails", "prompt", "begun",
     # These change what an instruction computes, and not what it touches.
     "count", "digit", "factor", "form", "hash", "high", "index", "low", "nonce_bytes", "prefix",
-    "half", "spare", "public_u", "reveal", "subtract", "unused", "value",
+    "half", "spare", "public_u", "reveal", "shares", "subtract", "unused", "value",
 })
 # fmt: on
 

@@ -6,6 +6,7 @@ from kyanite._asm.rom import Rom
 from kyanite._build.generate.systemverilog import generated_file
 from kyanite._spec import instructions as isa
 from kyanite._spec import operations
+from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.capabilities import capabilities
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.profiles import Profile
@@ -48,6 +49,8 @@ _RULES = f"""\
     logic        wraps;             // PRIVATE_KEY is the target slot's key
     logic        erases;
     logic        restricts;
+    logic        streams;           // an output may have any length, so no guard can hold it
+    logic        keeps_mu;          // a second run can do without the message
   }} rules_t;
 """
 
@@ -83,6 +86,8 @@ def _rules(row: Row, profile: Profile) -> dict[str, str]:
         "wraps": row.wraps,
         "erases": row.change is SlotChange.ERASE,
         "restricts": row.change is SlotChange.RESTRICT,
+        "streams": row.family is Family.HASH and any(each.output for each in row.arguments),
+        "keeps_mu": row.family is Family.DSA and row.in_buffer(Buffer.MESSAGE),
     }
     rules = {name: "1'b1" for name, value in flags.items() if value}
     rules |= {"readable": _in_memory(row, False), "writable": _in_memory(row, True)}
@@ -136,6 +141,7 @@ def _constants(profile: Profile, rows: list[Row]) -> list[str]:
         bits = sum(1 << row.code for row in rows if (row.program is None) == loaded)
         return f"  localparam logic [{(1 << CODE_BITS) - 1}:0] {name} = {1 << CODE_BITS}'h{bits:X};"
 
+    steps = ", ".join(map(str, [*(s.ell for s in DSA_SETS), 0]))
     return [
         "  // What the build tells of itself.",
         *(
@@ -143,6 +149,7 @@ def _constants(profile: Profile, rows: list[Row]) -> list[str]:
             for name, value in capabilities(profile).items()
         ),
         f"  localparam int unsigned Machine = {isa.MACHINE};",
+        f"  localparam int unsigned AttemptSteps[4] = '{{{steps}}};  // of κ, by the set",
         codes("OperationsInRom", False),
         codes("OperationsLoaded", True),
         "",

@@ -28,6 +28,7 @@ def _settings(profile: Profile) -> dict[str, int | str]:
         "sampler_1": _unit(last.sampler),
         "packer": _unit(profile.packer),
         "curve": _unit(profile.curve),
+        "guard": _unit(profile.guard),
         "hints": int(profile.hints),
         "stash": int(profile.stash_bytes > 0),
         "key_slots": profile.key_slots,

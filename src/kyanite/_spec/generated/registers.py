@@ -36,6 +36,7 @@ class Register(IntEnum):
     BUFFERS_ADDRESS = 0x80
     BUFFERS_LENGTH = 0x84
     ADDRESS_HIGH = 0x100
+    VERDICT = 0x140
 
 
 class CapsBit(IntFlag):
@@ -52,6 +53,7 @@ class CapsBit(IntFlag):
 class FeaturesBit(IntFlag):
     ADDRESS64 = 1 << 8
     QUEUE = 1 << 9
+    GUARD = 1 << 10
 
 
 class CommandBit(IntFlag):
