@@ -32,7 +32,7 @@ class HostMemory {
                                 [&](const Buffer &other) { return other.lower() > page; });
       buffers_.insert(after, {begin, begin + length, next_page_,
                               static_cast<uint8_t *>(const_cast<void *>(data)), output,
-                              std::vector<Fetched>(output ? 0 : length / BeatBytes + 2)});
+                              std::vector<uint8_t>(output ? 0 : length / BeatBytes + 2)});
       return begin;
     }
     return std::nullopt;
@@ -63,11 +63,11 @@ class HostMemory {
     const uint64_t end = std::min(address + BeatBytes, buffer->end);
     std::memcpy(beat + (begin - address), buffer->data + buffer->offset(begin), end - begin);
     if (buffer == &attached_) return;
-    Fetched &fetched = buffer->fetched[address / BeatBytes - buffer->begin / BeatBytes];
-    if (!allow_rereads && fetched != kNever && (fetched == kFully || !burst_edge)) {
+    uint8_t &halves = buffer->fetched[address / BeatBytes - buffer->begin / BeatBytes];
+    halves = std::min(halves + (burst_edge ? 1 : 2), 2 * kRuns + 1);
+    if (!allow_rereads && halves > 2 * kRuns) {
       fault("DMA read byte %u of a %u-byte input again", buffer->offset(begin), buffer->length());
     }
-    fetched = fetched == kNever && burst_edge ? kAtEdge : kFully;
   }
 
   // `strobes` is not zero. A beat that the bus fails is checked but not stored.
@@ -88,13 +88,17 @@ class HostMemory {
  private:
   static constexpr uint64_t kBegin = 16 * kPageBytes, kEnd = uint64_t{1} << 32;
 
-  enum Fetched : uint8_t { kNever, kAtEdge, kFully };
+#ifdef KYANITE_GUARD
+  static constexpr int kRuns = 2;  // Each reads the inputs.
+#else
+  static constexpr int kRuns = 1;
+#endif
 
   struct Buffer {
     uint64_t begin, end, next_page;
     uint8_t *data;
     bool output;
-    std::vector<Fetched> fetched;  // For each beat of an input.
+    std::vector<uint8_t> fetched;  // For each beat of an input, in halves.
 
     uint32_t lower() const { return static_cast<uint32_t>(begin); }
     uint32_t offset(uint64_t address) const { return static_cast<uint32_t>(address - begin); }

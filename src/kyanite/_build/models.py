@@ -31,6 +31,7 @@ _TRANSPORTS = (
     _PLATFORM / "kyanite_window.h",
 )
 _LIBRARY, _LOG = "model.so", "verilator.log"
+_GUARD = "rtl/core/guard/kyanite_guard.sv"
 _DEFAULT = Attachment()
 # The flags below are in the cache's keys. Raise this if a model changes in any other way.
 _RECIPE = 1
@@ -124,7 +125,8 @@ def build(
 
         def fill_harness(work: Path) -> None:
             level = compiler.at_level(optimisation)
-            compiler.translate(_SIM / "harness.cpp", work, *level, *includes)
+            guard = ["-DKYANITE_GUARD"] * (_GUARD in rtl)
+            compiler.translate(_SIM / "harness.cpp", work, *level, *guard, *includes)
 
         objects = sorted(cache.ensure(rtl_entry, fill_rtl).glob("obj/*.o"))
         objects += [cache.ensure(harness_entry, fill_harness) / "harness.o", _runtime(compiler)]
