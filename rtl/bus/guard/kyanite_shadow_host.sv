@@ -75,7 +75,9 @@ module kyanite_shadow_host
   logic [15:0][1:0] known_q;
   logic [4:0] word_q;
   logic [3:0] words_differ;
-  logic writes_q;
+  logic writes_q, differs_q;
+
+  assign differs_o = differs_q;
 
   for (genvar u = 0; u < 2; u++) begin : gen_unit
     assign words_differ[2*u+:2] = known_q[place_i[u][3:0]]
@@ -86,9 +88,9 @@ module kyanite_shadow_host
     word_q   <= regs_out.descriptors.addr[6:2];
     writes_q <= regs_out.descriptors.req && regs_out.descriptors.req_is_wr && regs_out.descriptors.wr_biten == '1;
     if (writes_q && !busy_i) known_q[word_q[4:1]][word_q[0]] <= 1'b1;
-    differs_o <= words_differ != '0 || pulses_i != {start_o, feed_o, feed_more_o, abort_o, erase_o}
+    differs_q <= words_differ != '0 || pulses_i != {start_o, feed_o, feed_more_o, abort_o, erase_o}
         || {command_i, settings_i, address_high_i} != {command_o, settings_o, address_high_o};
-    if (!rst_ni) {known_q, writes_q, differs_o} <= '0;
+    if (!rst_ni) {known_q, writes_q, differs_q} <= '0;
   end
 
   logic unused;
