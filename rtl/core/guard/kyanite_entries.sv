@@ -31,33 +31,47 @@ module kyanite_entries
   logic is_inside, free;
   place_e place_q;
   entry_t entry;
+  write_t beat;
+  layout_e layout;
+  logic offered;
+
+  // A masked sponge offers nothing until it could be taken, so a beat waits here for its addresses.
+  kyanite_skid #(.Width($bits(write_t) + $bits(layout_e))) u_skid (
+    .clk_i,
+    .clear_i,
+    .valid_i(stored_i.valid),
+    .ready_o(store_ready_o),
+    .data_i (stored_i.valid ? {stored_i, layout_i} : '0),
+    .valid_o(offered),
+    .ready_i(free && place_q == PLACE_DATA),
+    .data_o ({beat, layout})
+  );
 
   assign is_inside     = stays_inside_i && buffer_i == BUFFER_OUTPUT;
   assign descriptor_o  = is_inside ? '{'0, SlotBytes} : '{descriptor_i.address & ~32'd3, descriptor_i.length};
   assign free          = !valid_o || ready_i;
-  assign store_ready_o = free && place_q == PLACE_DATA;
-  assign last_lane     = stored_i.strobe[3] ? 2'd3 : stored_i.strobe[2] ? 2'd2 : 2'(stored_i.strobe[1]);
+  assign last_lane     = beat.strobe[3] ? 2'd3 : beat.strobe[2] ? 2'd2 : 2'(beat.strobe[1]);
 
   always_comb begin
     case (place_q)
-      PLACE_OPENING: entry = '{layout_i, {stored_i.beat, lanes_q[stored_i.buffer[2:0]]}};
-      PLACE_CLOSING: entry = '{stored_i.buffer[3:2], {stored_i.last_beat, stored_i.buffer[1:0]}};
-      default:       entry = '{last_lane, stored_i.data};
+      PLACE_OPENING: entry = '{layout, {beat.beat, lanes_q[beat.buffer[2:0]]}};
+      PLACE_CLOSING: entry = '{beat.buffer[3:2], {beat.last_beat, beat.buffer[1:0]}};
+      default:       entry = '{last_lane, beat.data};
     endcase
     // Whatever lies beyond a transfer's end may differ between the runs.
-    for (int b = 1; b < 4; b++) if (place_q == PLACE_DATA && !stored_i.strobe[b]) entry.word[8*b+:8] = '0;
+    for (int b = 1; b < 4; b++) if (place_q == PLACE_DATA && !beat.strobe[b]) entry.word[8*b+:8] = '0;
   end
 
   always_ff @(posedge clk_i) begin
     if (!buffer_i[3]) lanes_q[buffer_i[2:0]] <= is_inside ? '0 : descriptor_i.address[1:0];
     if (free) begin
-      valid_o  <= stored_i.valid;
-      entry_o  <= stored_i.valid ? entry : '0;
-      layout_o <= place_q == PLACE_DATA ? layout_i : LAYOUT_PUBLIC;
+      valid_o  <= offered;
+      entry_o  <= offered ? entry : '0;
+      layout_o <= place_q == PLACE_DATA ? layout : LAYOUT_PUBLIC;
     end
-    if (free && stored_i.valid) begin
+    if (free && offered) begin
       if (place_q != PLACE_DATA) place_q <= place_q == PLACE_OPENING ? PLACE_CLOSING : PLACE_DATA;
-      else if (stored_i.beat == stored_i.last_beat) place_q <= PLACE_OPENING;
+      else if (beat.beat == beat.last_beat) place_q <= PLACE_OPENING;
     end
     if (clear_i) begin
       {lanes_q, valid_o, entry_o} <= '0;
@@ -67,6 +81,6 @@ module kyanite_entries
   end
 
   logic unused;
-  assign unused = stored_i.strobe[0];
+  assign unused = ^{beat.valid, beat.strobe[0]};
 
 endmodule
