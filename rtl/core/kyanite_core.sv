@@ -112,7 +112,7 @@ module kyanite_core
   );
 
   assign {busy_o, alert_o, completion_o}        = {standing.busy, standing.alert, standing.completion};
-  assign {source_state_o, cancel_o}             = {standing.source_state, control_orders.clear};
+  assign cancel_o                               = control_orders.clear;
   assign {entropy_ready_o, sideload_in_ready_o} = {standing.entropy_ready, standing.sideload_in_ready};
 
   write_t stored, write;
@@ -155,6 +155,7 @@ module kyanite_core
     assign {write, store_ready}             = {stored, write_ready_i};
     assign {store_descriptor, alarm}        = {descriptor_i[1], 1'b0};
     assign sideload_out_valid_o             = standing.sideload_out_valid;
+    assign source_state_o                   = standing.source_state;
     assign {confirmed_o, unused}            = {1'b0, ^{fault_i, masks_fail, layout}};
   end
 

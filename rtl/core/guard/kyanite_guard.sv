@@ -17,6 +17,7 @@ module kyanite_guard
   input  logic                     fault_i,  // found elsewhere
   output logic                     alarm_o,  // one pulse, after which nothing leaves until a reset
   output logic                     confirmed_o,
+  output slot_state_t              source_state_o,
 
   // The control's ports.
   input  events_t                  events_i,
@@ -140,7 +141,7 @@ module kyanite_guard
   logic [Shares-1:0] sideload_differs;
   logic [7:0] differs_q;
   logic [3:0] awake_q;  // the copies start apart, and agree a few cycles after a reset
-  logic tripped_q, suspect, writes_differ;
+  logic tripped_q, announced_q, suspect, writes_differ;
 
   assign sideload      = sideload_data_i;
   assign writes_differ = write != shadow_write;
@@ -156,13 +157,15 @@ module kyanite_guard
       {phase, request} != {shadow_phase, shadow_request},
       fault_i || runs_differ || astray
     };
-    awake_q   <= {awake_q[2:0], 1'b1};
-    tripped_q <= suspect;
-    alarm_o   <= suspect && !tripped_q;
-    if (!rst_ni) {awake_q, tripped_q, alarm_o} <= '0;
+    awake_q     <= {awake_q[2:0], 1'b1};
+    tripped_q   <= suspect;
+    announced_q <= suspect && awake_q[3];  // apart, so that a fault in tripped_q is announced too
+    alarm_o     <= suspect && !announced_q;
+    if (!rst_ni) {awake_q, tripped_q, announced_q, alarm_o} <= '0;
   end
 
   assign suspect          = tripped_q || (awake_q[3] && differs_q != '0);
+  assign source_state_o   = standing_i.source_state == shadow_standing.source_state && !suspect ? standing_i.source_state : '0;
   assign confirmed_o      = shadow_standing.completion.valid && !suspect;
   assign sideload_valid_o = standing_i.sideload_out_valid && shadow_standing.sideload_out_valid
       && sideload_differs == '0 && !suspect;
