@@ -64,6 +64,8 @@ rtl/units/masking/kyanite_mask_generator.sv
 rtl/units/masking/kyanite_uniform.sv
 rtl/units/masking/kyanite_shuffle.sv
 rtl/units/masking/kyanite_shuffled_order.sv
+rtl/units/masking/kyanite_step_twiddle.sv
+rtl/units/masking/dsa/kyanite_halved_order.sv
 rtl/units/masking/kyanite_dom_and.sv
 rtl/units/masking/kyanite_masked_chi.sv
 rtl/units/masking/kyanite_masked_a2b.sv
@@ -123,6 +125,7 @@ rtl/core/kyanite_stash.sv
 rtl/core/kyanite_trail.sv
 rtl/core/kyanite_profile_check.sv
 rtl/core/kyanite_arithmetic.sv
+rtl/core/kyanite_wide_stream.sv
 rtl/core/kyanite_channel.sv
 rtl/core/kyanite_packing.sv
 rtl/core/kyanite_masked_dsa_packing.sv

@@ -27,8 +27,9 @@ module kyanite_arithmetic
   output word_t    [Shares-1:0][Lanes-1:0]               drain_data_o    // a cycle later
 );
 
-  if (Cfg.arithmetic == ARITHMETIC_LANES || Cfg.arithmetic == ARITHMETIC_SHUFFLED_LANES) begin : gen_lanes
+  if (Cfg.arithmetic != ARITHMETIC_SCHOOLBOOK && Cfg.arithmetic != ARITHMETIC_KARATSUBA) begin : gen_lanes
     localparam bit Ascending = Cfg.arithmetic == ARITHMETIC_LANES;
+    localparam bit Halves = Cfg.arithmetic == ARITHMETIC_HALVED_LANES;
 
     bank_req_t [3:0] read, write;
     word_t [Shares-1:0][3:0][Lanes-1:0] rdata;
@@ -36,7 +37,7 @@ module kyanite_arithmetic
     pass_t pass;
     order_t order;
 
-    kyanite_poly #(.Cfg(Cfg), .Ascending(Ascending)) u_poly (
+    kyanite_poly #(.Cfg(Cfg), .Ascending(Ascending), .Halves(Halves)) u_poly (
       .pass_o (pass),
       .order_i(order),
       .read_o (read),
@@ -51,7 +52,16 @@ module kyanite_arithmetic
       assign order  = '{position: pass.number, twiddle: pass.twiddle};
       assign unused = ^{pass, random_i};
     end else begin : gen_shuffled
-      kyanite_shuffled_order #(.Lanes(Lanes), .Dsa(Cfg.dsa)) u_order (.pass_i(pass), .order_o(order), .*);
+      logic [7:0] position;
+
+      if (Halves) begin : gen_halves
+        kyanite_halved_order #(.Lanes(Lanes)) u_order (.pass_i(pass), .position_o(position), .*);
+      end else begin : gen_whole
+        kyanite_shuffled_order #(.Lanes(Lanes)) u_order (.pass_i(pass), .position_o(position), .*);
+      end
+
+      assign order.position = position;
+      kyanite_step_twiddle u_twiddle (.pass_i(pass), .position_i(position), .twiddle_o(order.twiddle));
     end
 
     kyanite_poly_memory #(.Cfg(Cfg)) u_memory (

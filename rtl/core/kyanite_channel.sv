@@ -40,13 +40,31 @@ module kyanite_channel
   input  logic                     fill_grant_i
 );
 
+  localparam int unsigned StreamBits = 8 * Bytes << (Sponge == SPONGE_WIDE);
+
   to_sponge_t request;
   from_sponge_t reply;
-  logic dry;
+  logic [StreamBits-1:0] squeezed, loaded;
+  logic dry, store_reads, loaded_valid, loaded_ready;
+
+  if (Sponge == SPONGE_WIDE) begin : gen_wide
+    kyanite_wide_stream #(.Bits(8 * Bytes)) u_stream (
+      .pair_valid_o    (loaded_valid),
+      .pair_ready_i    (loaded_ready),
+      .pair_o          (loaded),
+      .squeezed_valid_i(digest_valid_o),
+      .squeezed_ready_o(store_reads),
+      .squeezed_i      (squeezed),
+      .*
+    );
+  end else begin : gen_narrow
+    assign {loaded_valid, load_ready_o, loaded} = {load_valid_i, loaded_ready, load_data_i};
+    assign {store_reads, digest_o}              = {digest_ready_i, squeezed};
+  end
 
   assign reply = '{launch_ready: absorb_ready_o, valid: digest_valid_o, dry: dry};
 
-  if (Sponge == SPONGE_PLAIN) begin : gen_plain
+  if (Sponge == SPONGE_PLAIN || Sponge == SPONGE_WIDE) begin : gen_plain
     logic [8*kyanite_keccak_pkg::MaxRateBytes-1:0] block;
     function_e block_hash;
     logic [4:0] block_last_lane;
@@ -77,7 +95,7 @@ module kyanite_channel
       .*
     );
 
-    kyanite_sponge #(.WordBytes(Bytes), .Rounds(Cfg.keccak_rounds)) u_sponge (
+    kyanite_sponge #(.WordBytes(StreamBits / 8), .Rounds(Cfg.keccak_rounds)) u_sponge (
       .flush_i          (request.flush),
       .block_valid_i    (block_valid),
       .block_taken_o    (block_taken),
@@ -87,8 +105,8 @@ module kyanite_channel
       .block_hash_i     (block_hash),
       .block_outputs_i  (block_outputs),
       .valid_o          (digest_valid_o),
-      .ready_i          (request.ready || digest_ready_i),
-      .data_o           (digest_o),
+      .ready_i          (request.ready || store_reads),
+      .data_o           (squeezed),
       .dry_o            (dry),
       .release_i        (request.releases || release_i),
       .*
@@ -127,8 +145,8 @@ module kyanite_channel
       .block_final_i(block_final),
       .block_hash_i (block_hash),
       .valid_o      (digest_valid_o),
-      .ready_i      (request.ready || digest_ready_i),
-      .data_o       (digest_o),
+      .ready_i      (request.ready || store_reads),
+      .data_o       (squeezed),
       .release_i    (request.releases || release_i),
       .*
     );
@@ -138,16 +156,25 @@ module kyanite_channel
     assign unused = ^{request.blocks, request.flush};
   end else begin : gen_no_sponge
     logic unused;
-    assign {absorb_ready_o, phase_o, digest_valid_o, digest_o, dry} = '0;
-    assign unused = ^{request, load_fill_i, load_absorb_i, load_hash_i, absorb_valid_i, digest_ready_i, release_i};
+    assign {absorb_ready_o, phase_o, digest_valid_o, squeezed, dry} = '0;
+    assign unused = ^{request, load_fill_i, load_absorb_i, load_hash_i, absorb_valid_i, store_reads, release_i};
   end
 
   if (Sampler == SAMPLER_MODULAR) begin : gen_modular
-    kyanite_sampler #(.Cfg(Cfg)) u_sampler (.sponge_o(request), .sponge_i(reply), .squeeze_data_i(digest_o), .*);
+    kyanite_sampler #(.Cfg(Cfg), .StreamBits(StreamBits)) u_sampler (
+      .sponge_o(request), .sponge_i(reply), .squeeze_data_i(squeezed),
+      .load_valid_i(loaded_valid), .load_ready_o(loaded_ready), .load_data_i(loaded), .*
+    );
   end else if (Sampler == SAMPLER_SABER) begin : gen_saber
-    kyanite_saber_sampler #(.Cfg(Cfg)) u_sampler (.sponge_o(request), .sponge_i(reply), .squeeze_data_i(digest_o), .*);
+    kyanite_saber_sampler #(.Cfg(Cfg)) u_sampler (
+      .sponge_o(request), .sponge_i(reply), .squeeze_data_i(squeezed),
+      .load_valid_i(loaded_valid), .load_ready_o(loaded_ready), .load_data_i(loaded), .*
+    );
   end else begin : gen_words
-    kyanite_word_sampler #(.Cfg(Cfg)) u_sampler (.sponge_o(request), .sponge_i(reply), .squeeze_data_i(digest_o), .*);
+    kyanite_word_sampler #(.Cfg(Cfg)) u_sampler (
+      .sponge_o(request), .sponge_i(reply), .squeeze_data_i(squeezed),
+      .load_valid_i(loaded_valid), .load_ready_o(loaded_ready), .load_data_i(loaded), .*
+    );
   end
 
 endmodule

@@ -11,10 +11,13 @@ module kyanite_profile_check
 
   localparam bit Multiplier = Cfg.arithmetic == ARITHMETIC_SCHOOLBOOK || Cfg.arithmetic == ARITHMETIC_KARATSUBA;
   localparam bit Masked = Cfg.shares == 2;
+  localparam bit Shuffled = Cfg.arithmetic == ARITHMETIC_SHUFFLED_LANES;
+  localparam bit Halved = Cfg.arithmetic == ARITHMETIC_HALVED_LANES;
 
   localparam bit StreamsFit = one_of(Cfg.bus_bytes, 4, 8) && one_of(Cfg.sponges, 1, 2)
       && one_of(Cfg.keccak_rounds, 1, 2) && one_of(Cfg.codec_words, 1, Cfg.bus_bytes / 2)
-      && Cfg.codec_words <= Cfg.lanes && (Cfg.staging_rows == 0 || Cfg.bus_bytes == 8);
+      && Cfg.codec_words <= Cfg.lanes && (Cfg.staging_rows == 0 || Cfg.bus_bytes == 8)
+      && (Cfg.sponge_0 != SPONGE_WIDE || Cfg.bus_bytes == 4);
 
   localparam bit FoldFits = Cfg.sponge_0 == SPONGE_FOLDED ? one_of(Cfg.keccak_fold, 2, 32) && Cfg.keccak_rounds == 1
       : Cfg.keccak_fold == 1;
@@ -34,8 +37,9 @@ module kyanite_profile_check
   localparam bit MaskingFits = one_of(Cfg.shares, 1, 2)
       && Cfg.sponge_0 != SPONGE_MASKED && Cfg.sampler_0 != SAMPLER_MASKED
       && Masked == (Cfg.sponge_1 == SPONGE_MASKED) && Masked == (Cfg.sampler_1 == SAMPLER_MASKED)
-      && Masked == (Cfg.packer == PACKER_MASKED) && Masked == (Cfg.arithmetic == ARITHMETIC_SHUFFLED_LANES)
-      && (!Masked || (Cfg.lanes <= (Cfg.dsa ? 4 : 2) && Cfg.sponges == 2 && Cfg.bus_bytes == 4 && Cfg.kem));
+      && Masked == (Cfg.packer == PACKER_MASKED) && Masked == (Shuffled || Halved)
+      && (!Masked || (Cfg.sponges == 2 && Cfg.bus_bytes == 4 && Cfg.kem))
+      && (!Shuffled || (Cfg.lanes <= 2 && !Cfg.dsa)) && (!Halved || (Cfg.lanes == 4 && Cfg.dsa && Cfg.fused_passes));
 
   if (!StreamsFit) begin : gen_streams
     $error("illegal profile: the bus, the sponges or the words a cycle are out of range");

@@ -2,10 +2,10 @@
 package kyanite_pkg;
 
   // The units that a profile can list. `kyanite._spec.units` says what each is.
-  typedef enum logic [1:0] {
-    ARITHMETIC_LANES, ARITHMETIC_SHUFFLED_LANES, ARITHMETIC_SCHOOLBOOK, ARITHMETIC_KARATSUBA
+  typedef enum logic [2:0] {
+    ARITHMETIC_LANES, ARITHMETIC_SHUFFLED_LANES, ARITHMETIC_SCHOOLBOOK, ARITHMETIC_KARATSUBA, ARITHMETIC_HALVED_LANES
   } arithmetic_e;
-  typedef enum logic [1:0] {SPONGE_NONE, SPONGE_PLAIN, SPONGE_MASKED, SPONGE_FOLDED} sponge_e;
+  typedef enum logic [2:0] {SPONGE_NONE, SPONGE_PLAIN, SPONGE_MASKED, SPONGE_FOLDED, SPONGE_WIDE} sponge_e;
   typedef enum logic [1:0] {SAMPLER_MODULAR, SAMPLER_SABER, SAMPLER_WORDS, SAMPLER_MASKED} sampler_e;
   typedef enum logic [1:0] {PACKER_MODULAR, PACKER_SABER, PACKER_WORDS, PACKER_MASKED} packer_e;
   typedef enum logic {CURVE_NONE, CURVE_X25519} curve_e;

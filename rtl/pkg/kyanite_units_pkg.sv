@@ -45,9 +45,12 @@ package kyanite_units_pkg;
   // The lanes' progress through a pass, for the unit that orders its steps.
   typedef struct packed {
     logic        between;        // this cycle ends a pass, or there is none
-    logic        step;           // one is taken in this cycle
+    logic        step;           // one is taken in this cycle, and not again in the next
     logic [7:0]  number;         // of the steps taken before it
-    logic        dsa;            // of this pass or, if there is none, of the next
+    logic        dsa;
+    logic        ascending;      // its rows must go from first to last
+    logic        halved;         // or else, one half of them before the other
+    logic        completing;     // or else, step 0 first
     logic        layered;        // the pass is a layer of a transform
     logic        inverse;
     kyanite_isa_pkg::factor_e factor;  // of a pointwise pass

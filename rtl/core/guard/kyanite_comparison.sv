@@ -10,7 +10,7 @@ module kyanite_comparison
   input  logic       clk_i,
   input  logic       clear_i,
   input  logic       sweep_i,
-  input  logic [7:0] sweep_row_i,
+  input  logic [5:0] sweep_row_i,
   input  logic       valid_i,
   output logic       ready_o,
   input  entry_t     first_i,
@@ -43,7 +43,8 @@ module kyanite_comparison
   logic [1:0][11:0] operands_q;
   logic [1:0][8:0] places_q;
   logic [12:0] signed_gap;
-  logic [11:0] gap_q, earlier_gap;
+  logic [11:0] gap_q;
+  logic [3:0][11:0] earlier_gaps;
   logic [8:0] count_q;
   logic [4:0] offset;
   logic [1:0] stages_q;
@@ -54,7 +55,7 @@ module kyanite_comparison
   assign offset      = 5'(12 * count_q[2:0] + 8);
   assign ready_o     = layout_i != LAYOUT_MOD_Q || offset >= 5'd20;
   assign signed_gap  = 13'(operands_q[0]) - 13'(operands_q[1]);
-  assign gaps_differ = stages_q[1] && places_q[1][8] && gap_q != earlier_gap;
+  assign gaps_differ = stages_q[1] && places_q[1][8] && gap_q != earlier_gaps[places_q[1][7:6]];
 
   always_ff @(posedge clk_i) begin
     // The second shares' difference has the other sign.
@@ -68,14 +69,15 @@ module kyanite_comparison
     if (clear_i) {carried_q, operands_q, places_q, gap_q, count_q, stages_q} <= '0;
   end
 
-  kyanite_ram #(.Width(12), .Depth(256)) u_gaps (
+  // Wide and shallow, so that it takes no block RAM.
+  kyanite_ram #(.Width(4 * 12), .Depth(64), .Parts(4)) u_gaps (
     .clk_i,
-    .we_i   (sweep_i || (stages_q[1] && !places_q[1][8])),
-    .waddr_i(sweep_i ? sweep_row_i : places_q[1][7:0]),
-    .wdata_i(gap_q),
+    .we_i   ({4{sweep_i}} | 4'(stages_q[1] && !places_q[1][8]) << places_q[1][7:6]),
+    .waddr_i(sweep_i ? sweep_row_i : places_q[1][5:0]),
+    .wdata_i({4{gap_q}}),
     .re_i   (sweep_i ? sweep_row_i[0] : stages_q[0] && places_q[0][8]),
-    .raddr_i(places_q[0][7:0]),
-    .rdata_o(earlier_gap)
+    .raddr_i(places_q[0][5:0]),
+    .rdata_o(earlier_gaps)
   );
 
   assign idle_o = !is_public_q && !is_xor_q && stages_q == '0 && !differs_o;

@@ -82,7 +82,7 @@ module kyanite_guard
     .clk_i,
     .clear_i    (orders_i.clear),
     .sweep_i    (orders_i.sweep),
-    .sweep_row_i(orders_i.sweep_addr[7:0]),
+    .sweep_row_i(orders_i.sweep_addr[5:0]),
     .valid_i    (compares),
     .ready_o    (compared),
     .first_i    (held),

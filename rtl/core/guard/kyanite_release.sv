@@ -27,26 +27,29 @@ module kyanite_release
   logic [7:0] strobes;
   logic [3:0] rest_q;  // the strobes of the bytes that the word before leaves for this beat
   logic [1:0] lane_q;
-  logic is_inside_q, has_data, spills, offers, step;
+  logic is_inside_q, has_data, spills, offers, free, step;
+  write_t write;
 
   assign buffer   = buffer_e'({entry_i.tag, entry_i.word[1:0]});
   assign has_data = valid_i && place_q == PLACE_DATA;
   assign spills   = place_q == PLACE_SPILL;
   assign offers   = has_data || (spills && beat_q != '0);
-  assign step     = offers && (is_inside_q || ready_i);
+  assign free     = !write_o.valid || ready_i;
+  assign step     = offers && (is_inside_q || free);
   assign pop_o    = valid_i && (place_q inside {PLACE_OPENING, PLACE_CLOSING} || (has_data && step));
   assign word     = has_data ? entry_i.word : '0;
   assign strobes  = has_data ? {4'b0, 4'hF >> ~entry_i.tag} << lane_q : '0;
-  assign idle_o   = place_q == PLACE_OPENING;
+  assign idle_o   = place_q == PLACE_OPENING && !write_o.valid;
 
   kyanite_funnel #(.Bytes(4)) u_funnel (.earlier_i(earlier_q), .later_i(word), .skip_i(~lane_q), .word_o(shifted));
 
   // What spills past the last beat is a transfer of its own.
-  assign write_o      = '{offers && !is_inside_q, buffer_q, beat_q, last_beat_q, shifted, strobes[3:0] | rest_q};
+  assign write        = '{offers && !is_inside_q, buffer_q, beat_q, last_beat_q, shifted, strobes[3:0] | rest_q};
   assign inner_o      = '{has_data && is_inside_q, secret_i, $bits(inner_o.beat)'(beat_q)};
   assign inner_data_o = is_inside_q ? word : '0;
 
   always_ff @(posedge clk_i) begin
+    if (free) write_o <= write.valid ? write : '0;
     wraps_o <= spills && beat_q == '0;
     if (valid_i && place_q == PLACE_OPENING) begin
       {beat_q, lane_q} <= entry_i.word;
@@ -64,7 +67,7 @@ module kyanite_release
     end
     if (place_q == PLACE_OPENING) earlier_q <= '0;
     if (clear_i) begin
-      {beat_q, last_beat_q, earlier_q, rest_q, lane_q, is_inside_q, wraps_o} <= '0;
+      {beat_q, last_beat_q, earlier_q, rest_q, lane_q, is_inside_q, wraps_o, write_o} <= '0;
       buffer_q <= BUFFER_PUBLIC_KEY;
       place_q  <= PLACE_OPENING;
     end

@@ -11,9 +11,10 @@ module kyanite_shuffle
   input  logic [ShuffleRandomBits-1:0] random_i,
   input  logic                         rekey_i,
   input  logic                         which_i,
-  input  logic                         narrow_i,  // the numbers have one bit less
+  input  logic                         narrow_i,    // the numbers have one bit less
+  input  logic                         anchored_i,  // zero stays in its place
   input  logic [Bits-1:0]              number_i,
-  output logic [Bits-1:0]              number_o   // a cycle later
+  output logic [Bits-1:0]              number_o     // a cycle later
 );
 
   localparam int unsigned High = Bits - 3;
@@ -24,17 +25,20 @@ module kyanite_shuffle
     logic [2:0][2**(High+1)-1:0] third;
   } tables_t;
 
-  tables_t pool_q, key_q;
+  tables_t pool_q, key_q, key;
   logic [High-1:0] high;
   logic [2:0] low;
 
   always_comb begin
+    key = key_q;
+    for (int b = 0; b < 3; b++) if (anchored_i) {key.first[b][0], key.third[b][0]} = '0;
+    for (int b = 0; b < High; b++) if (anchored_i) key.second[b][0] = 1'b0;
     {high, low} = number_i;
     if (narrow_i) high[High-1] = 1'b0;
-    for (int b = 0; b < 3; b++) low[b] ^= key_q.first[b][{which_i, high}];
-    for (int b = 0; b < High; b++) high[b] ^= key_q.second[b][low];
+    for (int b = 0; b < 3; b++) low[b] ^= key.first[b][{which_i, high}];
+    for (int b = 0; b < High; b++) high[b] ^= key.second[b][low];
     if (narrow_i) high[High-1] = 1'b0;
-    for (int b = 0; b < 3; b++) low[b] ^= key_q.third[b][{which_i, high}];
+    for (int b = 0; b < 3; b++) low[b] ^= key.third[b][{which_i, high}];
   end
 
   always_ff @(posedge clk_i) begin

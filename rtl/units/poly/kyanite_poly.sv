@@ -12,6 +12,7 @@ module kyanite_poly
 #(
   parameter config_t Cfg = Profile,
   parameter bit Ascending = 1'b1,  // order_i takes each pass's rows from first to last
+  parameter bit Halves = 1'b0,     // or else, as each pass asks
   localparam int unsigned Lanes = Cfg.lanes,
   localparam int unsigned Shares = Cfg.shares
 ) (
@@ -36,7 +37,7 @@ module kyanite_poly
   mode_t [Latency-3:1] mode_q;
   mode_t [Latency-3:2] mode;
 
-  kyanite_poly_control #(.Cfg(Cfg), .Ascending(Ascending)) u_control (
+  kyanite_poly_control #(.Cfg(Cfg), .Ascending(Ascending), .Halves(Halves)) u_control (
     .clk_i,
     .clear_i,
     .push_i,
@@ -83,7 +84,7 @@ module kyanite_poly
 
   // Every share's memory holds a copy of a public polynomial, which only the first may add.
   for (genvar s = 0; s < Shares; s++) begin : gen_share
-    kyanite_lanes #(.Cfg(Cfg), .Completes(Cfg.fused_passes && Ascending)) u_lanes (
+    kyanite_lanes #(.Cfg(Cfg), .Completes(Cfg.fused_passes && (Ascending || Halves))) u_lanes (
       .clk_i,
       .clear_i,
       .mode_i    (mode),

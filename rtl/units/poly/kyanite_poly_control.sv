@@ -10,7 +10,8 @@
 // The last layer of a complete inverse transform does the same.
 //
 // All of that overlap needs rows in ascending order. The order comes from outside: if it may be any
-// other, every pass drains the pipeline, and retires with its last write.
+// other, a pass retires with its last write, and drains the pipeline. With Halves there are two
+// exceptions: a `prompt` instruction ascends, and one halved pass follows another at once.
 module kyanite_poly_control
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -19,7 +20,8 @@ module kyanite_poly_control
   import kyanite_profile_pkg::*;
 #(
   parameter config_t Cfg = Profile,
-  parameter bit Ascending = 1'b1
+  parameter bit Ascending = 1'b1,
+  parameter bit Halves = 1'b0
 ) (
   input  logic            clk_i,
   input  logic            clear_i,
@@ -37,7 +39,9 @@ module kyanite_poly_control
   localparam int unsigned RowBits = 8 - LaneBits;
   typedef logic [RowBits-1:0] row_t;
   // An inverse transform takes its last layer's first step twice, to give word 0 its factor.
-  localparam bit Completes = Cfg.fused_passes && Ascending;
+  localparam bit Completes = Cfg.fused_passes && (Ascending || Halves);
+  localparam logic [3:0] Drain = 4'(Latency - 1);
+  localparam logic [3:0] Rekey = 4'd1;  // the order takes this long to change
 
   queue_pos_t tail, fetch_q;
   job_t next_job, job_q;
@@ -71,9 +75,13 @@ module kyanite_poly_control
 
   logic step, last_layer, pass_done, leads, next_layer, fetch;
   logic follows, resumes, completing, gathers, gathered_q, retire, next_layered, next_dsa, next_begun;
+  logic ascending, halved, next_halved;
   row_t kem_mask, pass_mask, next_span_mask;
 
   assign dsa          = scheme_is_dsa(Cfg.kem, Cfg.dsa, dsa_q);
+  assign ascending    = Ascending || (Halves && scale.prompt);
+  assign halved       = Halves && dsa && !ascending && !(layered_q && span_mask_q[RowBits-2]);
+  assign next_halved  = next_dsa && !next_scale.prompt && (!next_layered || next_transform.inverse || next_begun);
   assign kem_mask     = '1 >> 1;
   assign pass_mask    = (dsa ? '1 : kem_mask) >> layered_q;
   assign last_layer   = layer_q == (dsa ? 3'd7 : 3'd6);
@@ -89,7 +97,7 @@ module kyanite_poly_control
   assign resumes      = active_q ? leads || (follows && !last_layer) : resume_q;
   assign completing   = Completes && layered_q && last_layer && transform.inverse;
   assign gathers      = completing && !gathered_q;
-  assign retire       = Ascending && (completing || !layered_q) ? step_q == '0 && !gathers
+  assign retire       = ascending && (completing || !layered_q) ? step_q == '0 && !gathers
                                                                 : last_step_q && (last_layer || !layered_q);
   assign fetch = fetch_q != tail
       && (!active_q || (pass_done && (!layered_q || last_layer || leads || follows)));
@@ -124,7 +132,8 @@ module kyanite_poly_control
       end
     end
     if (leads) pause = '0;
-    if (!Ascending) pause = pause_for(1, 0);
+    if (!ascending || (Halves && (!layered_q || last_layer))) pause = Drain;
+    if (halved && layered_q && !last_layer && !next_span_mask[RowBits-2]) pause = Rekey;
   end
 
   // Twiddles are stored in the order of use. A layer moves on after each block of butterflies, and
@@ -152,6 +161,7 @@ module kyanite_poly_control
       gathered_q  <= !last_step_q;
       last_step_q <= step_q == (pass_mask & ~row_t'(1));
       if (next_twiddle) twiddle_q <= twiddle_q + 1'b1;
+      if (Halves && gathers) layer_twiddle_q <= twiddle_q + 1'b1;
     end
     if (pass_done) begin
       step_q   <= '0;
@@ -174,7 +184,8 @@ module kyanite_poly_control
       fetch_q   <= fetch_q + 1'b1;
       // One pointwise pass trails another by a whole pass, which is longer than the pipeline.
       if (Ascending && !next_layered && !layered_q) pause_q <= '0;
-      if (Completes && next_scale.prompt && !resumes) pause_q <= '0;
+      if (Halves && (halved && next_halved || (!active_q && pause_q <= Rekey))) pause_q <= Rekey;
+      if (Completes && ascending && next_scale.prompt && !resumes) pause_q <= '0;
       if (!resumes && next_begun) begin
         layer_q         <= 3'(BegunLayers);
         span_mask_q     <= '1 >> 1 + BegunLayers;
@@ -197,9 +208,12 @@ module kyanite_poly_control
 
   assign pass_o = '{
     between: pass_done || !(active_q || fetch),
-    step: step,
+    step: step && !gathers,
     number: 8'(step_q),
-    dsa: active_q ? dsa : next_dsa,
+    dsa: dsa,
+    ascending: ascending,
+    halved: halved,
+    completing: completing,
     layered: layered_q,
     inverse: transform.inverse,
     factor: scale.factor,

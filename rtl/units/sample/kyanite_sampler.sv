@@ -8,7 +8,7 @@ module kyanite_sampler
   import kyanite_units_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
-  localparam int unsigned StreamBits = 8 * Cfg.bus_bytes
+  parameter int unsigned StreamBits = 8 * Cfg.bus_bytes
 ) (
   input  logic                  clk_i,
   input  logic                  clear_i,
@@ -37,7 +37,7 @@ module kyanite_sampler
   localparam bit Doubles = Cfg.lanes >= Items && Cfg.shares == 1;
   localparam bit Pairs = Cfg.kem && Doubles;  // of binomial coefficients, in one item
   // It can do the first two layers of a challenge's transform.
-  localparam bit Begins = Cfg.dsa && Cfg.fused_passes && Cfg.arithmetic == ARITHMETIC_LANES;
+  localparam bit Begins = Cfg.dsa && Cfg.fused_passes && Cfg.arithmetic != ARITHMETIC_SHUFFLED_LANES;
   // With no odd size, the gearbox needs one step less.
   localparam int unsigned Even = 32'(Words == 1 && !(Cfg.dsa && has_odd(DsaDecodeWidths)));
 

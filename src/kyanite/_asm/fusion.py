@@ -11,6 +11,7 @@ from kyanite._spec import instructions as isa
 from kyanite._spec.formats import DECODINGS, DecodeFormat, DecodeKind
 from kyanite._spec.instructions import Factor
 from kyanite._spec.profiles import Profile
+from kyanite._spec.units import Arithmetic
 
 
 def fuse(profile: Profile, listing: Listing) -> None:
@@ -19,6 +20,8 @@ def fuse(profile: Profile, listing: Listing) -> None:
         _complete_inverses(listing)
         _begin_challenges(listing)
         place_addends(listing)
+    if profile.arithmetic is Arithmetic.HALVED_LANES:
+        _order_public_passes(listing)
     if listing.plan.hashes_copies:
         postpone_hashes_of_copies(listing)
     if profile.trailing_loads:
@@ -27,6 +30,13 @@ def fuse(profile: Profile, listing: Listing) -> None:
     samples = [task for task in reversed(listing.tasks) if task.seed]
     for task in samples[: listing.plan.spared]:
         task.ops[0].first_channel = True
+
+
+def _order_public_passes(listing: Listing) -> None:
+    """Only a secret gains from a shuffle."""
+    for word in (word for op in listing.ops for word in op.words):
+        if word.instruction.unit == "lanes" and not any(poly.secret for poly in word.reads):
+            word.operands["prompt"] = 1
 
 
 def _begin_challenges(listing: Listing) -> None:

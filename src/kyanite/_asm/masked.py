@@ -250,6 +250,13 @@ class MaskedSteps(Program):
     def _mirror(self, packing: Op, mirror: Bytes, secret: bool) -> None:
         super()._mirror(packing, mirror, isinstance(mirror, Shared))
 
+    def intt(self, product: Poly, plus: Poly | None = None) -> Poly:
+        if plus and plus.secret != product.secret and self.profile.completes_inverse:
+            # A transform would give what is public to both shares.
+            result = super().intt(product)
+            return self.add(plus, result) if product.secret else self.add(result, plus)
+        return super().intt(product, plus)
+
     def _lanes(self, instruction: isa.Instruction, **operands: int | Poly) -> Poly:
         step = word(instruction, **operands)
         roles = ["u", "y"], ["v", "w"]

@@ -21,7 +21,7 @@ from kyanite._spec.formats import (
     EncodeFormat,
     EncodeKind,
 )
-from kyanite._spec.instructions import Factor, Function, Sharing
+from kyanite._spec.instructions import Function, Sharing
 from kyanite._spec.profiles import Profile
 
 _SKIPPED = "which half-bytes ExpandS skips, which says nothing of those that it keeps"
@@ -57,12 +57,9 @@ class MaskedDsaProgram(MaskedProgram):
 
     # Arithmetic
 
-    def _scale(self, factor: Factor, poly: Poly, plus: Poly | None) -> Poly:
-        if poly.dsa and plus and plus.secret and not poly.secret:
-            # The lanes give a public addend to one share alone, but any other operand to both.
-            public = poly if factor is Factor.ONE else super()._scale(factor, poly, None)
-            return super()._scale(Factor.ONE, plus, public)
-        return super()._scale(factor, poly, plus)
+    def add(self, a: Poly, b: Poly) -> Poly:
+        # The lanes give a public addend to one share alone, but any other operand to both.
+        return super().add(b, a) if a.dsa and a.secret and not b.secret else super().add(a, b)
 
     def _lanes(self, instruction: isa.Instruction, **operands: int | Poly) -> Poly:
         result = super()._lanes(instruction, **operands)

@@ -86,7 +86,7 @@ def _worth_keeping(profile: Profile, tasks: list[Task]) -> list[Task]:
     """
     samples = (task for task in tasks if _is(task, isa.SAMPLE))
     same = [task for task in samples if not task.ops[0].words[0].number("add_counter")]
-    room = profile.tiles_for(True).shared // (4 if profile.completes_inverse else 8)
+    room = profile.tiles_for(True).shared // (4 if profile.stacks_keys else 8)
     count = min(room, len(same)) if profile.lanes > 1 else 0
     return [same[-1 - at * len(same) // count] for at in reversed(range(count))]
 

@@ -25,7 +25,7 @@ _SHARED = frozenset({SHARED_EVEN, SHARED_ODD})
 _MACS = (isa.MAC, isa.MAC_EVEN, isa.MAC_ODD)
 _PAIRED_MACS = (isa.MAC_PAIR, isa.MAC_CROSS)
 # The other arithmetic units read one operand at a time, from any tile.
-_READS_OPERANDS_TOGETHER = (Arithmetic.LANES, Arithmetic.SHUFFLED_LANES)
+_READS_OPERANDS_TOGETHER = (Arithmetic.LANES, Arithmetic.SHUFFLED_LANES, Arithmetic.HALVED_LANES)
 _TILE_NUMBERS = 1 << isa.TILE_BITS
 
 Access = tuple[Op, Word]

@@ -81,6 +81,18 @@ def _shuffled_lanes(profile: Profile, op: Op) -> Cost:
     return Cost(busy, busy + HANDOVER)
 
 
+def _halved_lanes(profile: Profile, op: Op) -> Cost:
+    """ML-DSA drains the pipeline only around a transform's widest layer."""
+    first = op.words[0]
+    if first.number("prompt"):
+        return _lanes(profile, op)
+    if not first.reads[0].dsa:
+        return _shuffled_lanes(profile, op)
+    steps, drain = layer_steps(profile, dsa=True), LANE_LATENCY - 1
+    busy = 8 * steps + 6 + 2 * drain if first.instruction is isa.TRANSFORM else 2 * steps + 1
+    return Cost(busy, busy + drain + HANDOVER)
+
+
 def _multiplier(steps: int, profile: Profile, op: Op) -> Cost:
     """A product takes `steps` cycles at a width of 256."""
     rows = 256 // profile.lanes
@@ -93,6 +105,7 @@ def _multiplier(steps: int, profile: Profile, op: Op) -> Cost:
 _ARITHMETIC: dict[Arithmetic, Callable[[Profile, Op], Cost]] = {
     Arithmetic.LANES: _lanes,
     Arithmetic.SHUFFLED_LANES: _shuffled_lanes,
+    Arithmetic.HALVED_LANES: _halved_lanes,
     Arithmetic.SCHOOLBOOK: lambda profile, op: _multiplier(256, profile, op),
     Arithmetic.KARATSUBA: lambda profile, op: _multiplier(27, profile, op),
 }

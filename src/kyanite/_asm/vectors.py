@@ -109,7 +109,7 @@ class Vectors(Arithmetic):
         Two share a transform where the lanes can part their products again.
         """
         polys, stacks = iter(polys), []
-        while group := list(islice(polys, 2 if self.profile.completes_inverse else 1)):
+        while group := list(islice(polys, 2 if self.profile.stacks_keys else 1)):
             both = self._scale(Factor.DIGIT, group[1], group[0]) if group[1:] else group[0]
             stacks.append(Stacked(self.ntt(both), len(group)))
         return stacks

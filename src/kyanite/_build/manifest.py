@@ -30,6 +30,7 @@ _MASKING, _SABER, _WORDS = "rtl/units/masking/", "rtl/units/saber/", "rtl/units/
 _SOURCES: dict[Enum, tuple[str, ...]] = {
     Arithmetic.LANES: _LANES,
     Arithmetic.SHUFFLED_LANES: (*_LANES, _MASKING),
+    Arithmetic.HALVED_LANES: (*_LANES, _MASKING),
     Arithmetic.SCHOOLBOOK: (_SABER,),
     Arithmetic.KARATSUBA: (
         _SABER,
@@ -38,6 +39,7 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
     ),
     Sponge.NONE: (),
     Sponge.PLAIN: ("rtl/units/keccak/",),
+    Sponge.WIDE: ("rtl/units/keccak/", "rtl/core/kyanite_wide_stream.sv"),
     Sponge.FOLDED: ("rtl/units/folded/",),
     Sponge.MASKED: (_MASKING,),
     Sampler.MODULAR: ("rtl/units/sample/",),

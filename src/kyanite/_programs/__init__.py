@@ -37,7 +37,7 @@ def source(
 def _tuned(profile: Profile, row: Row, member: Any) -> Plan:
     """A plan suits every unmasked build with those lanes and sponges."""
     key = profile.lanes, profile.sponges, row.name, getattr(member, "level", 0)
-    return PLANS.get(key, Plan()) if profile.completes_inverse else Plan()
+    return PLANS.get(key, Plan()) if profile.stacks_keys else Plan()
 
 
 def _routine_of(row: Row) -> Routine:

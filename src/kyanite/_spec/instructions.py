@@ -326,7 +326,8 @@ TRANSFORM = Instruction(
     "which may be paired with a third. Where lanes complete the inverse, all weights are one, and "
     "it adds `addend`. Elsewhere only the first word's is not. "
     "Those lanes start any instruction that is `prompt` with no wait for their pipeline. "
-    "There, a forward ML-DSA transform that is `begun` leaves out the first two layers.",
+    "Halved lanes do so only after another that is, and take its rows in ascending order. "
+    "On both, a forward ML-DSA transform that is `begun` leaves out the first two layers.",
 )  # fmt: skip
 MAC = Instruction(
     "MAC", 2, "lanes", _MAC,

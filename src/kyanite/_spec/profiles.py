@@ -68,8 +68,13 @@ class Profile:
 
     @property
     def completes_inverse(self) -> bool:
-        """Whether the inverse transform needs no pass after it. A shuffled one does."""
-        return self.fused_passes and self.arithmetic is Arithmetic.LANES
+        """Whether the inverse transform needs no pass after it."""
+        return self.fused_passes and self.arithmetic is not Arithmetic.SHUFFLED_LANES
+
+    @property
+    def stacks_keys(self) -> bool:
+        """Whether two polynomials of a key can share a transform. Shares could not be parted."""
+        return self.completes_inverse and self.shares == 1
 
     @property
     def sponges(self) -> int:
@@ -234,6 +239,8 @@ _HARDENED = replace(
     _MASKED,
     name="hardened",
     families=_MASKED.families | {Family.DSA, Family.DSA_MASKS},
+    arithmetic=Arithmetic.HALVED_LANES,
+    channels=(Channel(Sponge.WIDE, Sampler.MODULAR), _MASKED.channels[1]),
     guard=Guard.TWICE,
     hints=True,
     lanes=4,

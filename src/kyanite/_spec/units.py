@@ -31,6 +31,7 @@ class Arithmetic(Enum):
     SHUFFLED_LANES = auto()  # the same for each share, which take the rows in a random order
     SCHOOLBOOK = auto()  # a multiplier modulo a power of two
     KARATSUBA = auto()  # another
+    HALVED_LANES = auto()  # shuffled within halves, so that passes overlap; public data ascends
 
 
 class Sponge(Enum):
@@ -40,6 +41,7 @@ class Sponge(Enum):
     PLAIN = auto()
     FOLDED = auto()  # a few slices of the state at a time
     MASKED = auto()
+    WIDE = auto()  # a plain one that gives its sampler two beats a cycle
 
 
 class Sampler(Enum):

@@ -67,7 +67,7 @@ def _passes(profile: Profile, word: Word) -> Passes:
             raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
     forward = Order.BEGUN if operands["begun"] else Order.FORWARD
     order = Order.INVERSE if operands["inverse"] else forward
-    leads_pair = profile.lanes > 2 and bool(operands["paired"])
+    leads_pair = profile.lanes > 2 and profile.arithmetic is Arithmetic.LANES and bool(operands["paired"])
     sources = (tile("v"),)
     if operands["has_addend"]:
         sources += (Tile.of(profile, operands["addend"] | isa.SHARED_MEMORY, whole),)
@@ -83,7 +83,7 @@ def _require_offered(profile: Profile, word: Word, dsa: bool) -> None:
         raise Malformed(f"is not one that {profile.name} has")
     offered = {
         "has_addend": profile.completes_inverse and word.operands.get("inverse"),
-        "digit": profile.completes_inverse and dsa,
+        "digit": profile.stacks_keys and dsa,
         "has_y": paired,
         "prompt": profile.completes_inverse,
         "begun": profile.completes_inverse and dsa and not word.operands.get("inverse"),
@@ -116,9 +116,15 @@ def _ascending(profile: Profile, word: Word) -> Job:
     return job
 
 
+def _halved(profile: Profile, word: Word) -> Job:
+    """The lanes themselves keep a shuffled pass clear of any pass before or after it."""
+    return (_ascending if word.operands["prompt"] else _shuffled)(profile, word)
+
+
 _KINDS = {
     Arithmetic.LANES: _ascending,
     Arithmetic.SHUFFLED_LANES: _shuffled,
+    Arithmetic.HALVED_LANES: _halved,
     Arithmetic.SCHOOLBOOK: _multiplier,
     Arithmetic.KARATSUBA: _multiplier,
 }

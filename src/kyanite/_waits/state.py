@@ -111,6 +111,8 @@ class State(NamedTuple):
                 self = self._replace(leaders=group)
             else:
                 self = self._replace(recent=group, leaders=())
+        elif job.unit == Unit.LANES:
+            self = self._replace(recent=())  # a shuffled pass waits for the pipeline to drain
         if job.launches:
             self._require_seed(job)
         if job.unit == Unit.LOAD:
