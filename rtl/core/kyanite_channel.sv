@@ -40,11 +40,18 @@ module kyanite_channel
   input  logic                     fill_grant_i
 );
 
-  localparam int unsigned StreamBits = 8 * Bytes << (Sponge == SPONGE_WIDE);
+  // The profile as the sponge's output and the sampler see it.
+  function automatic config_t inner();
+    inner = Cfg;
+    inner.bus_bytes   <<= Sponge == SPONGE_WIDE;
+    inner.codec_words <<= Sponge == SPONGE_WIDE;
+  endfunction
+
+  localparam config_t Inner = inner();
 
   to_sponge_t request;
   from_sponge_t reply;
-  logic [StreamBits-1:0] squeezed, loaded;
+  logic [8*Inner.bus_bytes-1:0] squeezed, loaded;
   logic dry, store_reads, loaded_valid, loaded_ready;
 
   if (Sponge == SPONGE_WIDE) begin : gen_wide
@@ -95,7 +102,7 @@ module kyanite_channel
       .*
     );
 
-    kyanite_sponge #(.WordBytes(StreamBits / 8), .Rounds(Cfg.keccak_rounds)) u_sponge (
+    kyanite_sponge #(.WordBytes(Inner.bus_bytes), .Rounds(Cfg.keccak_rounds)) u_sponge (
       .flush_i          (request.flush),
       .block_valid_i    (block_valid),
       .block_taken_o    (block_taken),
@@ -161,7 +168,7 @@ module kyanite_channel
   end
 
   if (Sampler == SAMPLER_MODULAR) begin : gen_modular
-    kyanite_sampler #(.Cfg(Cfg), .StreamBits(StreamBits)) u_sampler (
+    kyanite_sampler #(.Cfg(Inner)) u_sampler (
       .sponge_o(request), .sponge_i(reply), .squeeze_data_i(squeezed),
       .load_valid_i(loaded_valid), .load_ready_o(loaded_ready), .load_data_i(loaded), .*
     );

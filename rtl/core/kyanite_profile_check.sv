@@ -17,7 +17,7 @@ module kyanite_profile_check
   localparam bit StreamsFit = one_of(Cfg.bus_bytes, 4, 8) && one_of(Cfg.sponges, 1, 2)
       && one_of(Cfg.keccak_rounds, 1, 2) && one_of(Cfg.codec_words, 1, Cfg.bus_bytes / 2)
       && Cfg.codec_words <= Cfg.lanes && (Cfg.staging_rows == 0 || Cfg.bus_bytes == 8)
-      && (Cfg.sponge_0 != SPONGE_WIDE || Cfg.bus_bytes == 4);
+      && (Cfg.sponge_0 != SPONGE_WIDE || (Cfg.bus_bytes == 4 && 2 * Cfg.codec_words <= Cfg.lanes));
 
   localparam bit FoldFits = Cfg.sponge_0 == SPONGE_FOLDED ? one_of(Cfg.keccak_fold, 2, 32) && Cfg.keccak_rounds == 1
       : Cfg.keccak_fold == 1;

@@ -8,7 +8,7 @@ module kyanite_sampler
   import kyanite_units_pkg::*;
 #(
   parameter config_t Cfg = kyanite_profile_pkg::Profile,
-  parameter int unsigned StreamBits = 8 * Cfg.bus_bytes
+  localparam int unsigned StreamBits = 8 * Cfg.bus_bytes
 ) (
   input  logic                  clk_i,
   input  logic                  clear_i,

@@ -6,7 +6,7 @@ Each unit has a cost model here, and a profile gets those of the units that it l
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kyanite._asm.ir import Op, Word
@@ -147,6 +147,9 @@ def _beats(profile: Profile, whole_words: bool, width: int) -> int:
 
 def _modular_sampler(profile: Profile, word: Word) -> int:
     row = DECODINGS[DecodeFormat(word.number("format"))]
+    if profile.channels[0].sponge is Sponge.WIDE:
+        bus_bytes = profile.bus_bytes * (2 if word.instruction is isa.SAMPLE else 1)
+        profile = replace(profile, bus_bytes=bus_bytes, codec_words=2 * profile.codec_words)
     if row.kind == DecodeKind.DSA_BALL:
         return _beats(profile, True, 0) + row.weight * 7 // 3 + 17
     beats = _beats(profile, row.dsa, row.width)

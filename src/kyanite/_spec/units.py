@@ -41,7 +41,7 @@ class Sponge(Enum):
     PLAIN = auto()
     FOLDED = auto()  # a few slices of the state at a time
     MASKED = auto()
-    WIDE = auto()  # a plain one that gives its sampler two beats a cycle
+    WIDE = auto()  # a plain one whose output, and its sampler, are twice as wide as the profile's
 
 
 class Sampler(Enum):
