@@ -2526,7 +2526,7 @@ module kyanite_regs (
             readback_data_var[31:0] = 32'h4b59414e;
         end
         if(rd_mux_addr == 12'h4) begin
-            readback_data_var[15:0] = 16'h4;
+            readback_data_var[15:0] = 16'h5;
             readback_data_var[31:16] = 16'h1;
         end
         if(rd_mux_addr == 12'h8) begin

@@ -68,7 +68,7 @@ class PortError(DeviceError):
 
 
 class FatalAlert(DeviceError):
-    """A self-test has failed. The slots are erased, and the core refuses commands until a reset."""
+    """A self-test or a fault check has failed. The slots are erased, and the core needs a reset."""
 
 
 class ToolchainError(KyaniteError):

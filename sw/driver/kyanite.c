@@ -224,7 +224,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_DENIED: return "a slot's state, its rights or a lock forbids this";
     case KYANITE_ERR_STARVED: return "the entropy or sideload port gave nothing in time";
     case KYANITE_ERR_ENTROPY: return "the entropy port is stuck";
-    case KYANITE_ERR_ALERT: return "a self-test has failed, and the core needs a reset";
+    case KYANITE_ERR_ALERT: return "a fault check or a self-test has failed, so reset the core";
     case KYANITE_ERR_ARGUMENT: return "an argument is out of range";
     case KYANITE_ERR_LOW_ORDER: return "the point has a low order, so the secret would be zero";
     case KYANITE_ERR_WRAPPED: return "the wrapped key is damaged, or is not of this wrapping key";

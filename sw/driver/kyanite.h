@@ -98,7 +98,13 @@ typedef struct {
   const char *field;    /* The argument that was refused, such as "ek", or null. */
   size_t given_length;  /* After a length error: what it had, */
   size_t needed_length; /* and what it must have, or at most may have. */
+  uint32_t verdict;     /* KYANITE_VERDICT if the command ended well, and otherwise zero. */
 } kyanite_report;
+
+/* Success in 32 bits, which name the command. A core with a guard makes each half in another copy of
+ * its control. On any other, the driver makes the word from STATUS.valid. */
+#define KYANITE_VERDICT(operation, set) \
+  (0x3C5AA5C3u ^ ((uint32_t)(operation) | (uint32_t)(set) << 8) * 0x10001u)
 
 /* A bit of ERROR that no core sets. With it, a transport says that the buffers do not fit. */
 #define KYANITE_TRANSPORT_NO_ROOM 0x80000000u

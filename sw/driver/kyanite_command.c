@@ -263,13 +263,25 @@ kyanite_status kyanite_status_of(const kyanite_operation *operation, kyanite_rep
   return status;
 }
 
+static uint32_t verdict_due(const kyanite_job *job) {
+  const uint32_t word = job->command.word;
+  return KYANITE_VERDICT(word & (KYANITE_COMMAND_OP_MASK | KYANITE_COMMAND_OP_HIGH_MASK),
+                         FIELD(word, KYANITE_COMMAND_SET));
+}
+
 /* Success needs the core's verdict and no error, and a message that was read to its end. */
 static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
   const kyanite_device *device = job->device;
   const uint32_t errors = job->report.errors = kyanite_get(device, KYANITE_REG_ERROR);
   job->report.cycles = kyanite_get(device, KYANITE_REG_CYCLES);
+  const bool guarded = device->features & KYANITE_FEATURES_GUARD_MASK;
+  const uint32_t due = verdict_due(job);
+  const uint32_t verdict = guarded ? kyanite_get(device, KYANITE_REG_VERDICT) : due;
   kyanite_put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
-  if (errors == 0 && (flags & KYANITE_STATUS_VALID_MASK) && !job->more) return KYANITE_OK;
+  if (errors == 0 && (flags & KYANITE_STATUS_VALID_MASK) && !job->more && verdict == due) {
+    job->report.verdict = verdict;
+    return KYANITE_OK;
+  }
   kyanite_put(device, KYANITE_REG_ERROR, errors);
   /* A refused command may still have transfers in flight, which must end before the loans do. */
   if (wait_for_wipe(device, &job->report) != KYANITE_OK) return KYANITE_ERR_TIMEOUT;
@@ -277,6 +289,7 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
 }
 
 static kyanite_status close_job(kyanite_job *job, kyanite_status status) {
+  if (status != KYANITE_OK) job->report.verdict = 0; /* An earlier command of the job had one. */
   job->device->last = job->report;
   job->device->job = NULL;
   return job->status = status;

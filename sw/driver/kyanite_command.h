@@ -126,7 +126,7 @@ static inline void kyanite_put(const kyanite_device *device, uint32_t offset, ui
 }
 
 static inline void kyanite_clear_report(kyanite_report *report) {
-  report->cycles = report->wipe_cycles = report->errors = 0;
+  report->cycles = report->wipe_cycles = report->errors = report->verdict = 0;
   report->field = NULL;
   report->given_length = report->needed_length = 0;
 }

@@ -31,7 +31,9 @@ class GuardedProgram(RefreshingProgram):
 
 def _mark_shares(op: Op) -> None:
     """A PACK says so already."""
-    shared = [data for data in op.stores if isinstance(data, Shared) and data.buffer != Buffer.STASH]
+    shared = [
+        data for data in op.stores if isinstance(data, Shared) and data.buffer != Buffer.STASH
+    ]
     for store in (each for each in op.words if each.instruction is isa.STORE and shared):
         if secrecies(shared[0]) != {Secrecy.XOR}:
             raise refuse(f"{op.source or source_line()} writes shares and other bytes at once")

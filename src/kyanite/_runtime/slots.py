@@ -84,7 +84,7 @@ class SlotDevice(Device):
         return self._when_free(self.platform.take_secret)
 
     def alerted(self) -> bool:
-        """Whether a self-test has failed since the last reset."""
+        """Whether a self-test or a fault check has failed since the last reset."""
 
         def work() -> bool:
             alerted = bool(self._driver.kyanite_alerted(self._state))

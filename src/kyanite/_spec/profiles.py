@@ -9,7 +9,17 @@ from kyanite._spec.algorithms import DSA_SETS
 from kyanite._spec.formats import DecodeFormat, EncodeFormat
 from kyanite._spec.front_ends import WINDOW_BYTES
 from kyanite._spec.rows import Family
-from kyanite._spec.units import Arithmetic, Channel, Curve, Guard, Packer, Ring, Sampler, Sponge, Tiles
+from kyanite._spec.units import (
+    Arithmetic,
+    Channel,
+    Curve,
+    Guard,
+    Packer,
+    Ring,
+    Sampler,
+    Sponge,
+    Tiles,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

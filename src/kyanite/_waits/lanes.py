@@ -67,7 +67,9 @@ def _passes(profile: Profile, word: Word) -> Passes:
             raise Malformed(f"cannot write {targets[0]} and {targets[1]} at once")
     forward = Order.BEGUN if operands["begun"] else Order.FORWARD
     order = Order.INVERSE if operands["inverse"] else forward
-    leads_pair = profile.lanes > 2 and profile.arithmetic is Arithmetic.LANES and bool(operands["paired"])
+    leads_pair = (
+        profile.lanes > 2 and profile.arithmetic is Arithmetic.LANES and bool(operands["paired"])
+    )
     sources = (tile("v"),)
     if operands["has_addend"]:
         sources += (Tile.of(profile, operands["addend"] | isa.SHARED_MEMORY, whole),)

@@ -31,7 +31,10 @@ PORT_STAGES = {
 # These mostly join others, so each instance in one of them is a unit.
 _FRAMES = {TOP} | {
     f"kyanite_{name}"
-    for name in ("engine", "core", "datapath", "arithmetic", "channel", "masked_units")
+    for name in (
+        *("engine", "core", "control", "datapath", "arithmetic", "channel", "masked_units"),
+        *("guard", "repeater"),
+    )
 }
 
 

@@ -60,11 +60,22 @@ class Signer:
         mu, wanted = self._mu(message), (check == "z", check == "r0", False)
         while True:
             rnd = chance.randbytes(32)
-            seed = shake(self._key + rnd + mu, 64)
-            masks = (poly.expand_mask(self._s, seed, turn * self._s.ell) for turn in (0, 1))
-            first = self._attempt(mu, next(masks))
-            if first.rejections == wanted and not any(self._attempt(mu, next(masks)).rejections):
+            attempts = self._attempts(mu, rnd)
+            first = next(attempts)
+            if first.rejections == wanted and not any(next(attempts).rejections):
                 return rnd, first
+
+    def next_signature(self, message: bytes, rnd: bytes) -> bytes:
+        """What the loop would give if it went on after the attempt that it accepts."""
+        attempts = self._attempts(self._mu(message), rnd)
+        good = (each for each in attempts if not any(each.rejections))
+        next(good)
+        return self._encode(next(good))
+
+    def _attempts(self, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
+        seed = shake(self._key + rnd + mu, 64)
+        for kappa in itertools.count(0, self._s.ell):
+            yield self._attempt(mu, poly.expand_mask(self._s, seed, kappa))
 
     def forge(self, kind: str, message: bytes, chance: random.Random) -> bytes:
         """One of FORGERIES."""

@@ -128,7 +128,7 @@ def _explain(
     for outcome, data in signs.items():
         sign = np.frombuffer(data, np.uint8)
         written, equal = known[: len(sign)], value[: len(sign)] == sign
-        if outcome is Outcome.REFUSAL:
+        if outcome in (Outcome.REFUSAL, Outcome.LATER_ATTEMPT):
             found += [outcome] * bool(equal[written].all())
         elif (_words(written & equal) & ~_words(expected[: len(sign)] == sign)).any():
             found.append(outcome)

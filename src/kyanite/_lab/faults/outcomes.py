@@ -25,6 +25,7 @@ class Outcome(StrEnum):
     MASKS_OFF = "masks switched off"
     DETECTED = "detected"
     HANG = "hang"
+    LATER_ATTEMPT = "good attempt refused"
     REFUSAL = "false refusal"
     HARMLESS = "harmless"
 
@@ -36,6 +37,7 @@ class Outcome(StrEnum):
 _SAFE = {
     Outcome.DETECTED: DETECTED,
     Outcome.HANG: DENIAL,
+    Outcome.LATER_ATTEMPT: DENIAL,
     Outcome.REFUSAL: DENIAL,
     Outcome.HARMLESS: HARMLESS,
 }
