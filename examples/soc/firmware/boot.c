@@ -1,6 +1,7 @@
 /* The first program: it tests the coprocessor, and starts the first genuine image. */
 #include "console.h"
 #include "image.h"
+#include "kyanite_request.h"
 #include "kyanite_self_test.h"
 #include "memory.h"
 #include "platform.h"
@@ -12,7 +13,7 @@ extern const firmware_image flash_a, flash_b;
 
 #define MAX_CODE_BYTES (FLASH_BYTES - sizeof(firmware_image) - DSA_SIGNATURE_BYTES)
 
-/* Gives null, or why the image is refused. The copy is what is verified, as flash could change. */
+/* Gives null, or why the image is malformed. The copy is what is verified, as flash could change. */
 static const char *load(const firmware_image *stored) {
   memcpy(&loaded_image, stored, sizeof loaded_image);
   if (!memory_equal(loaded_image.magic, IMAGE_MAGIC, sizeof loaded_image.magic)) {
@@ -22,24 +23,42 @@ static const char *load(const firmware_image *stored) {
   const size_t code_bytes = loaded_image.code_bytes;
   if (code_bytes > MAX_CODE_BYTES) return "it is too long";
   memcpy(loaded_image.code, stored->code, code_bytes);
+  return NULL;
+}
 
+/* Not inlined, so that two calls share no value that one glitch could spoil for both. */
+__attribute__((noinline)) static kyanite_status verify(const char *step,
+                                                       const firmware_image *stored) {
+  const size_t code_bytes = loaded_image.code_bytes;
   const kyanite_input signature = {stored->code + code_bytes, DSA_SIGNATURE_BYTES};
   const kyanite_message message = {
       .head = {(const uint8_t *)&loaded_image, sizeof loaded_image + code_bytes}};
-  const kyanite_status verdict =
-      STEP("verify the image", kyanite_dsa_verify(&core, DSA_SET, INPUT(vendor_key), signature,
-                                                  KYANITE_PURE, CONTEXT(IMAGE_CONTEXT), &message));
-  return verdict == KYANITE_OK ? NULL : kyanite_describe(verdict);
+  return STEP(step, kyanite_dsa_verify(&core, DSA_SET, INPUT(vendor_key), signature, KYANITE_PURE,
+                                       CONTEXT(IMAGE_CONTEXT), &message));
 }
 
+/* Zero only if the last command verified a signature. Volatile, so that each use reads it again. */
+static uint32_t doubt(void) {
+  const volatile uint32_t *verdict = &core.last.verdict;
+  return *verdict ^ KYANITE_VERDICT(KYANITE_OPERATION_DSA_VERIFY, DSA_SET);
+}
+
+/* A skipped instruction could give the core another key, which no verdict would show. So the image
+ * is verified twice. */
 static void start_if_genuine(const char *name, const firmware_image *stored) {
   const char *refusal = load(stored);
+  if (!refusal) {
+    kyanite_status status = verify("verify the image", stored);
+    if (!doubt()) status = verify("verify it again", stored);
+    if (doubt()) refusal = kyanite_describe(status);
+  }
   if (refusal) {
     console_print("image %s refused: %s\n", name, refusal);
     return;
   }
   console_print("image %s accepted: %u bytes of code\n", name, loaded_image.code_bytes);
-  platform_jump(loaded_image.code);
+  /* If a glitch leads here, the jump misses the memory. */
+  platform_jump((const void *)((uintptr_t)loaded_image.code ^ doubt()));
 }
 
 int main(void) {

@@ -35,6 +35,7 @@ module kyanite_runs
   pc_t wipe_rows_q, last_rows_q;
   logic [15:0] counter_q;
   logic once_q, had_secrets_q, wiping_q, sweep_q, again_q, ended_q, last_ends, second, swept;
+  logic seeded_q, may_seed_q;
 
   assign rules      = rules_of(command_i.op);
   assign last_ends  = report_i.ended && !orders_i.expanding;
@@ -78,11 +79,15 @@ module kyanite_runs
     sweep_addr_q <= sweep_q && !swept ? sweep_addr_q + 1'b1 : '0;
     last_rows_q  <= hold_rows_i > wipe_rows_q ? hold_rows_i : wipe_rows_q;
 
+    // A seed stops the masks for a while, which is safe only as a program begins.
+    seeded_q   <= seeded_i && !wiping_q;
+    may_seed_q <= orders_i.start || (may_seed_q && (seeded_q || !seeded_i));
+
     // The first run met no error and no rejection there, and wrote no more than this.
     fault_o <= (second && (report_i.errors != '0 || report_i.retried))
-        || (phase_o == PHASE_SECOND_OVER && arrived_i && !empty_i);
+        || (phase_o == PHASE_SECOND_OVER && arrived_i && !empty_i) || (seeded_q && !seeded_i && !may_seed_q);
     if (orders_i.clear) begin
-      {once_q, had_secrets_q, wiping_q, sweep_q, again_q, ended_q, fault_o} <= '0;
+      {once_q, had_secrets_q, wiping_q, sweep_q, again_q, ended_q, seeded_q, may_seed_q, fault_o} <= '0;
       {sweep_addr_q, wipe_rows_q, last_rows_q, counter_q} <= '0;
       phase_o <= PHASE_FIRST;
     end
