@@ -207,7 +207,7 @@ module kyanite_host
 
   header_t header;
   logic presents, stands;
-  assign stands = HasGuard && regs_i.status.done.value && !alert_i;
+  assign stands = HasGuard && regs_i.status.done.value && !alert_i && !command_o.more;
   assign {header, presents} = {queue_i.header, queue_i.presents};
 
   always_comb begin

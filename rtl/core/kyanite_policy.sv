@@ -72,8 +72,12 @@ module kyanite_policy
         && !(rules.wraps && !may_be_wrapped);
   end
 
+  // A guard's second run cannot read fragments again.
+  logic message_ok;
+  assign message_ok = !(HasGuard && command_i.more) || rules.streams || rules.keeps_mu;
+
   // An operation that this build lacks is allowed only with no route, and the ROM then refuses it.
-  assign allowed_o   = (!from_slot || source_ok) && seed_ok && sink_ok && target_ok;
+  assign allowed_o   = (!from_slot || source_ok) && seed_ok && sink_ok && target_ok && message_ok;
   assign loaded_o    = rules.loaded;
   assign expanding_o = from_slot && rules.source_is_key && !expanded_i;
   assign entry_o     = expanding_o ? entry_point(rules.key_maker, command_i.set)

@@ -19,7 +19,10 @@ package kyanite_operations_pkg;
   localparam int unsigned CapsSponges = 1;
   localparam int unsigned CapsBusBytes = 8;
   localparam int unsigned Machine = 1;
-  localparam int unsigned AttemptSteps[4] = '{4, 5, 7, 0};  // of κ, by the set
+  // What an attempt at signing adds to κ.
+  function automatic logic [15:0] attempt_step(logic [1:0] set);
+    return set == 2'd0 ? 16'd4 : set == 2'd1 ? 16'd5 : set == 2'd2 ? 16'd7 : 16'd0;
+  endfunction
   localparam logic [127:0] OperationsInRom = 128'hFE003FFFE;
   localparam logic [127:0] OperationsLoaded = 128'h40000;
 

@@ -230,6 +230,7 @@ const char *kyanite_describe(kyanite_status status) {
     case KYANITE_ERR_WRAPPED: return "the wrapped key is damaged, or is not of this wrapping key";
     case KYANITE_ERR_NO_WORK: return "a masked core needs kyanite_lend_work for plain secrets";
     case KYANITE_ERR_NOT_RUN: return "the batch stopped before this command";
+    case KYANITE_ERR_FRAGMENTS: return "a core with a guard needs this message in one piece";
     case KYANITE_PENDING: return "the command has not ended yet";
     case KYANITE_HUNGRY: return "the core waits for the next fragment of the message";
   }

@@ -50,7 +50,9 @@ typedef enum {
   /* Only from X25519. */
   KYANITE_ERR_LOW_ORDER,
   /* Only from kyanite_queue.h. */
-  KYANITE_ERR_NOT_RUN
+  KYANITE_ERR_NOT_RUN,
+  /* Only from a core with a guard. */
+  KYANITE_ERR_FRAGMENTS
 } kyanite_status;
 
 typedef enum { KYANITE_ML_KEM_512, KYANITE_ML_KEM_768, KYANITE_ML_KEM_1024 } kyanite_kem;
@@ -102,7 +104,8 @@ typedef struct {
 } kyanite_report;
 
 /* Success in 32 bits, which name the command. A core with a guard makes each half in another copy of
- * its control. On any other, the driver makes the word from STATUS.valid. */
+ * its control, and none for a message in fragments. On any other core, the driver makes the
+ * word from STATUS.valid. */
 #define KYANITE_VERDICT(operation, set) \
   (0x3C5AA5C3u ^ ((uint32_t)(operation) | (uint32_t)(set) << 8) * 0x10001u)
 

@@ -257,6 +257,10 @@ kyanite_status kyanite_build(const kyanite_device *device, const kyanite_request
       !format_fits(operation, request->format, streamed)) {
     return KYANITE_ERR_UNSUPPORTED;
   }
+  if (streamed && (device->features & KYANITE_FEATURES_GUARD_MASK) && !operation->formatted &&
+      request->operation != KYANITE_OPERATION_HASH) {
+    return kyanite_blame(report, "msg", KYANITE_ERR_FRAGMENTS);
+  }
   if (!arguments) {
     if (operation->loaded) return kyanite_blame(report, "program", KYANITE_ERR_ARGUMENT);
     arguments = operation->arguments;

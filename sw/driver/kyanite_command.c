@@ -263,8 +263,9 @@ kyanite_status kyanite_status_of(const kyanite_operation *operation, kyanite_rep
   return status;
 }
 
-static uint32_t verdict_due(const kyanite_job *job) {
-  const uint32_t word = job->command.word;
+/* Fragments are hashed only once, so a guard does not vouch for them. */
+static uint32_t verdict_due(uint32_t word, bool guarded) {
+  if (guarded && (word & KYANITE_COMMAND_MORE_MASK)) return 0;
   return KYANITE_VERDICT(word & (KYANITE_COMMAND_OP_MASK | KYANITE_COMMAND_OP_HIGH_MASK),
                          FIELD(word, KYANITE_COMMAND_SET));
 }
@@ -275,7 +276,7 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
   const uint32_t errors = job->report.errors = kyanite_get(device, KYANITE_REG_ERROR);
   job->report.cycles = kyanite_get(device, KYANITE_REG_CYCLES);
   const bool guarded = device->features & KYANITE_FEATURES_GUARD_MASK;
-  const uint32_t due = verdict_due(job);
+  const uint32_t due = verdict_due(job->command.word, guarded);
   const uint32_t verdict = guarded ? kyanite_get(device, KYANITE_REG_VERDICT) : due;
   kyanite_put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   if (errors == 0 && (flags & KYANITE_STATUS_VALID_MASK) && !job->more && verdict == due) {

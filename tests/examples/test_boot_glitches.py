@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import unicorn
+from support import full_only
 from unicorn.riscv_const import UC_RISCV_REG_PC
 
 from examples.soc.host import build, image, layout
@@ -17,12 +18,15 @@ from kyanite._spec.generated.registers import ErrorBit, FeaturesBit, Register, S
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.operations import BY_NAME
 
+pytestmark = full_only
+
 CORE, HALT = 0x8000_0000, 0x8000_2008
 KEY, CODE = b"\x5c" * 1952, b"\x13\x00\x00\x00" * 4
 FORGED = image.HEADER.pack(b"KYFW", 1, len(CODE), bytes(1952)) + CODE
+OVERLONG = image.HEADER.pack(b"KYFW", 1, layout.VENDOR_KEY - layout.LOADED_IMAGE, bytes(1952))
 ENTRY = layout.LOADED_IMAGE + image.HEADER.size
 VERIFY = BY_NAME["dsa_verify"].code | 1 << 8
-MOST_STEPS = 100_000
+MOST_STEPS = 500_000
 BOOT = (build.FIRMWARE / "boot.c").read_text()
 
 
@@ -97,7 +101,8 @@ class Device:
             self.cpu.ctl_remove_cache(0, layout.RAM_BYTES)  # the last glitch overwrote the code
         self.cpu.mem_write(0, self.program.ljust(layout.RAM_BYTES, b"\0"))
         self.cpu.mem_write(layout.VENDOR_KEY, KEY)
-        self.cpu.mem_write(layout.FLASH_A, FORGED)
+        self.cpu.mem_write(layout.FLASH_A, OVERLONG)
+        self.cpu.mem_write(layout.FLASH_B, FORGED)
         with contextlib.suppress(unicorn.UcError):
             start = 0
             if skip:
@@ -130,8 +135,10 @@ def test_no_skip_starts_a_forged_image(program, guarded):
     assert len(started) > 1000 and not any(started)
 
 
-def test_a_skip_defeats_a_single_verification(tmp_path):
-    again = 'if (!doubt()) status = verify("verify it again", stored);'
-    assert again in BOOT
-    device = Device(compiled(tmp_path, BOOT.replace(again, "")), guarded=True)
+@pytest.mark.parametrize(
+    "defence", ['if (!doubt()) status = verify("verify it again", stored);', " % FLASH_BYTES"]
+)
+def test_a_skip_succeeds_without_each_defence(tmp_path, defence):
+    assert defence in BOOT
+    device = Device(compiled(tmp_path, BOOT.replace(defence, "")), guarded=True)
     assert any(device.glitches())

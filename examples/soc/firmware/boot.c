@@ -22,7 +22,9 @@ static const char *load(const firmware_image *stored) {
   if (loaded_image.version != IMAGE_VERSION) return "its format has an unknown version";
   const size_t code_bytes = loaded_image.code_bytes;
   if (code_bytes > MAX_CODE_BYTES) return "it is too long";
-  memcpy(loaded_image.code, stored->code, code_bytes);
+  /* Read and bounded again, so that a glitch in that check cannot overwrite the key. */
+  const volatile uint32_t *length = &loaded_image.code_bytes;
+  memcpy(loaded_image.code, stored->code, *length % FLASH_BYTES);
   return NULL;
 }
 

@@ -55,7 +55,7 @@ module kyanite_guard
   stored_t stored;
   phase_e phase, shadow_phase;
   write_t write, shadow_write;
-  logic entry_valid, entry_ready, compares, compared, comparison_idle, runs_differ, astray;
+  logic entry_valid, entry_ready, compares, compared, comparison_idle, runs_differ, astray, undrawn;
 
   kyanite_entries u_entries (
     .clear_i       (orders_o.clear),
@@ -96,6 +96,7 @@ module kyanite_guard
     .sweep_i    (orders_i.sweep),
     .sweep_row_i(orders_i.sweep_addr[4:0]),
     .first_run_i(phase == PHASE_FIRST),
+    .undrawn_o  (undrawn),
     .*
   );
 
@@ -155,7 +156,7 @@ module kyanite_guard
       orders_o != shadow_orders,
       {read_ready_i, read_data_i} != {shadow_ready, shadow_data},
       {phase, request} != {shadow_phase, shadow_request},
-      fault_i || runs_differ || astray
+      fault_i || runs_differ || astray || (undrawn && !orders_i.clear)
     };
     awake_q     <= {awake_q[2:0], 1'b1};
     tripped_q   <= suspect;

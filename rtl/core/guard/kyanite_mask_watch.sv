@@ -1,5 +1,5 @@
-// Notices masks that have stopped. Once a seed has made the generator ready, no 64 of its bits are
-// zero together, but for one time in 2^64, until the next seed or the wipe.
+// Notices masks that have stopped, or whose seed is short. Once a seed has made the generator ready, no 64
+// of its bits are zero together, but for one time in 2^64, until the next seed or the wipe.
 module kyanite_mask_watch
   import kyanite_masking_pkg::*;
 (
@@ -7,6 +7,7 @@ module kyanite_mask_watch
   input  logic    clear_i,
   input  logic    masks_off_i,
   input  logic    seed_valid_i,
+  input  logic    short_seed_i,
   input  logic    ready_i,
   input  random_t random_i,
   output logic    fail_o
@@ -23,7 +24,7 @@ module kyanite_mask_watch
   always_ff @(posedge clk_i) begin
     seeding_q <= {seeding_q[1:0], seed_valid_i || clear_i};
     lit_q     <= (lit_q || ready_i) && seeding_q == '0;
-    fail_o    <= lit_q && seeding_q == '0 && dark != '0 && !masks_off_i;
+    fail_o    <= (short_seed_i && !clear_i) || (lit_q && seeding_q == '0 && dark != '0 && !masks_off_i);
   end
 
   logic unused;

@@ -45,12 +45,12 @@ module kyanite_runs
   assign rewind_o   = phase_o == PHASE_SECOND_OVER && arrived_i && empty_i;
 
   always_ff @(posedge clk_i) begin
-    once_q <= rules.streams || (command_i.more && !rules.keeps_mu);
+    once_q <= rules.streams;
     {again_q, ended_q} <= '0;
     case (phase_o)
       PHASE_FIRST: begin
         if (seeded_i) had_secrets_q <= 1'b1;
-        if (report_i.retried) counter_q <= counter_q + 16'(AttemptSteps[command_i.set]);
+        if (report_i.retried) counter_q <= counter_q + attempt_step(command_i.set);
         if (last_ends) begin
           wipe_rows_q <= report_i.wipe_rows;
           phase_o     <= PHASE_FIRST_OVER;

@@ -10,7 +10,8 @@ module kyanite_mask_generator
   input  logic    seed_valid_i,
   input  beat_t   seed_i,
   output logic    ready_o,
-  output random_t random_o
+  output random_t random_o,
+  output logic    short_o   // the seed that is being loaded lacks words, which only a fault can cause
 );
 
   localparam int unsigned Ciphers = ($bits(random_t) + 127) / 128;
@@ -25,6 +26,7 @@ module kyanite_mask_generator
   assign collects = step_q < 4'(SeedWords);
   assign loads    = step_q == 4'(SeedWords);
   assign warm     = step_q == 4'(Warm);
+  assign short_o  = loads && (seed_q[1:0] == '0 || seed_q[4:3] == '0);  // the port never repeats a word
 
   for (genvar c = 0; c < Ciphers; c++) begin : gen_cipher
     kyanite_trivium u_cipher (

@@ -74,7 +74,7 @@ module kyanite_masked_units
   logic [2:0] blocks;
   logic [1:0] nonce_bytes;
   logic seed_valid, seeded, launch, squeeze_valid, opening, sampler_ready, sampler_releases, sender_ready;
-  logic sponge_ready;
+  logic sponge_ready, short_seed;
 
   assign absorb_ready_o = sponge_ready && seeded;
 
@@ -85,13 +85,17 @@ module kyanite_masked_units
     .seed_valid_i(seed_valid),
     .seed_i      (load_data_i),
     .ready_o     (seeded),
-    .random_o    (random)
+    .random_o    (random),
+    .short_o     (short_seed)
   );
 
   if (Cfg.guard != GUARD_NONE) begin : gen_watch
-    kyanite_mask_watch u_watch (.seed_valid_i(seed_valid), .ready_i(seeded), .random_i(random), .fail_o(masks_fail_o), .*);
+    kyanite_mask_watch u_watch (
+      .seed_valid_i(seed_valid), .short_seed_i(short_seed), .ready_i(seeded), .random_i(random), .fail_o(masks_fail_o), .*
+    );
   end else begin : gen_no_watch
-    assign masks_fail_o = 1'b0;
+    logic unused_seed;
+    assign {masks_fail_o, unused_seed} = {1'b0, short_seed};
   end
 
   kyanite_masked_sponge u_sponge (

@@ -25,6 +25,7 @@ _REASONS = {
     "KEY_RANGE": "sk_range",
     "KEY_MISMATCH": "key_mismatch",
     "ARGUMENT": "argument",
+    "FRAGMENTS": "argument",
     "WRAPPED": "wrapped",
     "LOW_ORDER": "low_order",
 }

@@ -57,7 +57,8 @@ def register(subparsers: Subparsers) -> None:
         "--hit",
         action="append",
         metavar="SIGNAL",
-        help="flip each bit of the signals whose path ends so; * stands for anything",
+        help="flip each bit of the signals whose path ends so; * stands for anything, and "
+        "`control` for all the control registers",
     )
     choose("--only", action="append", metavar="FAULT", help="this fault, as a report names it")
     choose("--list", action="store_true", help="name the inputs, registers and RAMs, and stop")

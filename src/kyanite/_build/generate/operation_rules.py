@@ -141,7 +141,7 @@ def _constants(profile: Profile, rows: list[Row]) -> list[str]:
         bits = sum(1 << row.code for row in rows if (row.program is None) == loaded)
         return f"  localparam logic [{(1 << CODE_BITS) - 1}:0] {name} = {1 << CODE_BITS}'h{bits:X};"
 
-    steps = ", ".join(map(str, [*(s.ell for s in DSA_SETS), 0]))
+    steps = "".join(f"set == 2'd{s.level} ? 16'd{s.ell} : " for s in DSA_SETS)
     return [
         "  // What the build tells of itself.",
         *(
@@ -149,7 +149,10 @@ def _constants(profile: Profile, rows: list[Row]) -> list[str]:
             for name, value in capabilities(profile).items()
         ),
         f"  localparam int unsigned Machine = {isa.MACHINE};",
-        f"  localparam int unsigned AttemptSteps[4] = '{{{steps}}};  // of κ, by the set",
+        "  // What an attempt at signing adds to κ.",
+        "  function automatic logic [15:0] attempt_step(logic [1:0] set);",
+        f"    return {steps}16'd0;",
+        "  endfunction",
         codes("OperationsInRom", False),
         codes("OperationsLoaded", True),
         "",

@@ -28,6 +28,30 @@ PORT_STAGES = {
     "kyanite_dma_write": ("awvalid_o", "awaddr_o", "awlen_o", "wvalid_o", "wdata_o", "wstrb_o"),
 }
 
+#: What `--hit control` stands for: the registers that steer a command, decide its verdict or hold a
+#: right. Of one that has a shadow, this names the first copy.
+CONTROL = {
+    "u_sequencer": (
+        *("*_q", "counter_o", "end_o", "errors_o", "hint_limit_o", "hungry_o", "secret_flag_o"),
+        *("u_fetch.valid_o", "u_fetch.wild_o"),
+    ),
+    "u_core.u_control": (
+        *("access_denied", "pin_q", "u_grant.*"),
+        *(f"u_lifecycle.{name}" for name in ("*_q", "clear_o", "done_o", "sweep_o", "valid_o")),
+        *(f"*.u_slots.{name}" for name in ("states_q", "source_o", "target_o", "write_q")),
+        *(f"*.u_keys.{name}" for name in ("*alert_o", "refused_q", "sideload_*_q", "*_valid_o")),
+    ),
+    "u_guard": (
+        *("alarm_o", "announced_q", "awake_q", "differs_q", "tripped_q", "u_repeater.u_runs.*"),
+        *("u_repeater.u_hold.*_q", "u_repeater.u_hold.valid_o", "u_repeater.u_release.place_q"),
+    ),
+    "u_masks": ("step_q", "ready_o"),
+    "u_store": ("*reject_o", "compare*_q", "reveals*_o", "sharing_o"),
+    "u_host": ("start_o",),
+}
+#: Registers that those patterns reach, though they only hold a word of microcode.
+NOT_CONTROL = "u_rom.*"
+
 # These mostly join others, so each instance in one of them is a unit.
 _FRAMES = {TOP} | {
     f"kyanite_{name}"

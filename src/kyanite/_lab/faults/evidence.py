@@ -22,7 +22,7 @@ class Row:
         return f"{self.command} --profile {self.profile}"
 
 
-_ROWS = (
+_CONTROLS = (
     Row("mid-verify", "mid", "ML-DSA-44 verify --injections 4000", Outcome.FORGERY),
     Row("mid-decaps", "mid", "ML-KEM-512 decaps --injections 4000", Outcome.TRUE_SECRET),
     Row("mid-sign", "mid", "ML-DSA-44 sign --injections 4000", Outcome.REJECTED_ATTEMPT, plot=True),
@@ -32,4 +32,25 @@ _ROWS = (
     Row("mid-sign-flag", "mid", "ML-DSA-44 sign --hit reject_q", Outcome.REJECTED_ATTEMPT),
 )
 
-CAMPAIGNS = {row.name: row for row in _ROWS}
+# No fault of this seed had been run before the guard was as it is.
+_SEED = "--seed 2701"
+# Each operation, and the input with most at stake, on which the control registers are hit.
+_GUARDED = {
+    "kem-keygen": ("ML-KEM-512 keygen", "memory"),
+    "encaps": ("ML-KEM-512 encaps", "port"),
+    "decaps": ("ML-KEM-512 decaps", "slot"),
+    "dsa-keygen": ("ML-DSA-44 keygen", "memory"),
+    "verify": ("ML-DSA-44 verify", "hash"),
+    "sign": ("ML-DSA-44 sign", "z"),
+}
+_ASSESSMENTS = (
+    Row(f"hardened-{name}{kind}", "hardened", f"{op} {faults} {_SEED}", plot=name + kind == "sign")
+    for name, (op, input) in _GUARDED.items()
+    for kind, faults in (
+        ("", "--injections 20000"),
+        ("-skips", "--skip-each"),
+        ("-control", f"--hit control --input {input}"),
+    )
+)
+
+CAMPAIGNS = {row.name: row for row in (*_CONTROLS, *_ASSESSMENTS)}

@@ -68,11 +68,22 @@ class Model:
 
     def matching(self, pattern: str) -> list[Site]:
         """The sites whose path ends in `pattern`, in which * stands for anything."""
-        ending = re.compile(r"(.*\.)?" + ".*".join(map(re.escape, pattern.split("*"))))
-        if found := [site for name, site in self.sites.items() if ending.fullmatch(name)]:
+        if pattern == "control":
+            return self._control()
+        if found := self._ending(pattern):
             return found
         cause = f"{self.profile.name} has no register or RAM {pattern!r}; --list names them"
         raise InputError(cause, "signal")
+
+    def _ending(self, pattern: str) -> list[Site]:
+        ending = re.compile(r"(.*\.)?" + ".*".join(map(re.escape, pattern.split("*"))))
+        return [site for name, site in self.sites.items() if ending.fullmatch(name)]
+
+    def _control(self) -> list[Site]:
+        patterns = (f"{unit}.{name}" for unit, names in design.CONTROL.items() for name in names)
+        found = dict.fromkeys(site for pattern in patterns for site in self._ending(pattern))
+        words = self._ending(design.NOT_CONTROL)
+        return [site for site in found if site not in words]
 
 
 @once

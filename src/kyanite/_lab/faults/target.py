@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from kyanite import _programs
@@ -54,14 +54,27 @@ class Target:
     @cached_property
     def decisions(self) -> list[int]:
         """The cycles in which an instruction issues that acts on a check."""
-        return [cycle for cycle in self.issues if _decides(self._lines[cycle])]
+        return self.issues_of(_decides)
+
+    def issues_of(self, chosen: Callable[[Line], bool]) -> list[int]:
+        """The cycles in which such an instruction issues."""
+        return [cycle for cycle in self.issues if chosen(self._lines[cycle])]
 
     @cached_property
     def turning_points(self) -> list[int]:
-        """When the command is granted, acts on a check, first writes to the bus, and ends."""
+        """When the command is granted, acts on a check, ends a program, first writes to the bus,
+        and ends.
+        """
         writes = [cycle for cycle, sample in enumerate(self.golden.samples) if sample.writing]
         granted = range(self.golden.start + 1, self.golden.start + 1 + _STAGES)
-        return [*granted, *self.decisions, *writes[:1], *range(self.end - _STAGES, self.end + 1)]
+        ends = [cycle + 1 for cycle in self.issues_of(lambda line: _does(line, isa.Action.END))]
+        return [
+            *granted,
+            *self.decisions,
+            *ends,
+            *writes[:1],
+            *range(self.end - _STAGES, self.end + 1),
+        ]
 
     def line_at(self, cycle: int) -> str:
         """The microcode that is next to issue."""

@@ -19,7 +19,9 @@ from kyanite._spec.profiles import PROFILES
 def xilinx(profile: str) -> dict[str, Any]:
     """Area and logic delay on 7-series cells."""
     result = flat(_design(profile))
-    return asdict(result.area) | {"logic_ns": result.logic_ns, "yosys": toolchain.YOSYS.version}
+    figures = asdict(result.area) | {"logic_ns": result.logic_ns, "yosys": toolchain.YOSYS.version}
+    shadows = {name: count for name, count in result.kept.items() if "shadow" in name}
+    return figures | ({"shadows": shadows} if shadows else {})
 
 
 def cells(profile: str, library: Library) -> dict[str, Any]:

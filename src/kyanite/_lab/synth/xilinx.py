@@ -48,6 +48,7 @@ class Flat:
     logic_ns: float
     critical_path: list[Hop]
     cells: dict[str, int]
+    kept: dict[str, int]  # flip-flops in each kind of module that kept its boundary
 
 
 def flat(design: Design) -> Flat:
@@ -55,6 +56,7 @@ def flat(design: Design) -> Flat:
     script = [
         design.read,
         "synth_xilinx -family xc7 -flatten -noiopad",
+        "tee -q -o kept.json stat -json",
         FLATTEN_GADGETS,
         "tee -q -o stat.json stat -json",
         "read_verilog -lib -specify -overwrite +/xilinx/cells_sim.v",
@@ -63,7 +65,15 @@ def flat(design: Design) -> Flat:
     folder = yosys(design, "Synthesizing for Xilinx 7-series", script)
     cells = read_json(folder / "stat.json")["design"]["num_cells_by_type"]
     logic_ns, path = parse_timing((folder / "sta.txt").read_text(encoding="utf-8"))
-    return Flat(count_area(cells), logic_ns, path, cells)
+    return Flat(count_area(cells), logic_ns, path, cells, _kept(read_json(folder / "kept.json")))
+
+
+def _kept(stat: Mapping[str, Any]) -> dict[str, int]:
+    found: Counter[str] = Counter()
+    for name, module in stat["modules"].items():
+        flip_flops = sum(module["num_cells_by_type"].get(cell, 0) for cell in _FLIP_FLOPS)
+        found[name.removeprefix("\\").partition("$")[0]] += flip_flops
+    return {name: count for name, count in found.items() if name != TOP}
 
 
 def units(design: Design) -> dict[str, Area]:

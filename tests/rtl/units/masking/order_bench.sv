@@ -1,5 +1,5 @@
 // Seeds the mask generator, and lets the shuffled controller run a transform and a pointwise pass.
-// It prints every cycle's random bits and read requests.
+// It prints every cycle's random bits and read requests. ORDER names the module that shuffles.
 module order_bench
   import kyanite_pkg::*;
   import kyanite_isa_pkg::*;
@@ -30,21 +30,24 @@ module order_bench
     .seed_valid_i(cycle >= 5 && cycle < 10),
     .seed_i      (32'(Seed >> 32 * (cycle - 5))),
     .ready_o     (ready),
-    .random_o    (random)
+    .random_o    (random),
+    .short_o     ()
   );
 
   kyanite_units_pkg::pass_t pass;
   kyanite_units_pkg::order_t order;
 
-  kyanite_shuffled_order #(.Lanes(Profile.lanes), .Dsa(Profile.dsa)) u_order (
+  `ORDER #(.Lanes(Profile.lanes)) u_order (
     .clk_i,
-    .clear_i (clear),
-    .random_i(random.shuffle),
-    .pass_i  (pass),
-    .order_o (order)
+    .clear_i   (clear),
+    .random_i  (random.shuffle),
+    .pass_i    (pass),
+    .position_o(order.position)
   );
 
-  kyanite_poly_control #(.Ascending(1'b0)) u_control (
+  assign order.twiddle = '0;
+
+  kyanite_poly_control #(.Ascending(1'b0), .Halves(Profile.arithmetic == ARITHMETIC_HALVED_LANES)) u_control (
     .clk_i,
     .clear_i   (clear),
     .push_i    (cycle inside {40, 41}),

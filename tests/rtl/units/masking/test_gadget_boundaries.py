@@ -41,7 +41,8 @@ def kept_modules(profile):
 @full_only
 def test_the_gadgets_of_ml_dsa_are_kept_too():
     more = {"masked_bounded", "masked_round", "masked_high_bits", "masked_verdict", "share_joiner"}
-    assert kept_modules("hardened").keys() == GADGETS | more | {"top"}
+    guard = {"shadow", "shadow_host", "shadow_write", "comparison"}
+    assert kept_modules("hardened").keys() == GADGETS | more | guard | {"top"}
 
 
 def test_the_flattening_of_the_whole_core_keeps_every_gadget_and_nothing_else():

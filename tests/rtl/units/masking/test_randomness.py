@@ -53,7 +53,10 @@ def simulate(tmp_path_factory):
     def run(seed, masks_off=False, profile="masked", dsa=False):
         folder = tmp_path_factory.mktemp("order")
         models.write_sources(models.profile_rtl(PROFILES[profile]), folder)
-        settings = f"-G Seed=160'h{seed:x} -G MasksOff={masks_off:d} -G Dsa={dsa:d}"
+        order = "kyanite_halved_order" if profile == "hardened" else "kyanite_shuffled_order"
+        settings = (
+            f"-D ORDER={order} -G Seed=160'h{seed:x} -G MasksOff={masks_off:d} -G Dsa={dsa:d}"
+        )
         script = f"read_slang -f files.f {BENCH} --top order_bench {settings}; opt_clean"
         yosys = toolchain.find(toolchain.YOSYS)
         log = toolchain.run(yosys, "-p", f"{script}; sim -clock clk_i -zinit -n 480", cwd=folder)
@@ -101,6 +104,21 @@ def test_every_pass_takes_all_its_steps_in_an_order_of_its_own(simulate, profile
             orders.append(tuple(map(in_order.index, steps)))
             assert sum(place == step for place, step in enumerate(orders[-1])) < len(steps) // 2
     assert len(set(orders)) == len(orders)
+
+
+@full_only
+def test_no_halved_pass_reads_a_row_that_is_still_in_the_pipeline(simulate):
+    coins = set()
+    for seed in range(1, 6):
+        cycles, last_read = simulate(seed, profile="hardened", dsa=True), {}
+        for now, cycle in enumerate(cycles):
+            assert all(now - last_read.get(row, 0) >= 13 for row in cycle.reads)
+            last_read |= dict.fromkeys(cycle.reads, now)
+        coins.add(passes(cycles)[1][0][0][1] >= 16)
+        # Only the widest layer is followed by a drain.
+        busy = [now for now, cycle in enumerate(cycles) if cycle.reads]
+        assert busy[-1] - busy[0] + 1 - len(busy) == 12 + 7
+    assert coins == {False, True}
 
 
 @full_only

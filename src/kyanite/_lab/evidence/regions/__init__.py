@@ -14,6 +14,7 @@ REGIONS: dict[str, Callable[..., str]] = {
     "cycles": cycles.side_by_side,
     "fault-examples": faults.examples,
     "fault-ports": faults.ports,
+    "fault-shadows": faults.shadows,
     "faults": faults.campaigns,
     "figure": summary.figure,
     "fuzz": checks.fuzz,

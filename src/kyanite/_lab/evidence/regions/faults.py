@@ -15,8 +15,11 @@ def campaigns(sheet: Sheet, profile: str) -> str:
         data = sheet[name := f"faults/{row.name}"]
         cells: list[Cell] = [NOT_MEASURED]
         if data:
-            counts = ((each, data["outcomes"][each]) for each in Outcome)
-            found = [f"{o}: {n:,}" for o, n in counts if n and o.verdict(False) == DANGEROUS]
+            counts = ((each, data["outcomes"].get(each)) for each in Outcome)
+            shown = ((o, n) for o, n in counts if o.verdict(False) == DANGEROUS)
+            found = [f"{outcome}: {count:,}" for outcome, count in shown if count]
+            if later := data["outcomes"].get(Outcome.LATER_ATTEMPT):
+                found = [*(found or ["None"]), f"denials that gave a later attempt: {later:,}"]
             summary = bold_if(bool(sheet.ledger[name].faults), "; ".join(found) or "None")
             cells = [data["injections"], *(data["verdicts"][each] for each in VERDICTS), summary]
         rows.append([sheet.marked(f"`{row.command}`", name), *cells])
@@ -32,6 +35,13 @@ def examples(sheet: Sheet) -> str:
             where = (f"`{found[key]}`" for key in ("input", "fault", "line"))
             rows.append([sheet.marked(str(row.must_find).capitalize(), name), *where])
     return table(["Outcome", "`--input`", "`--only`", "Next to issue"], rows)
+
+
+def shadows(sheet: Sheet, profile: str) -> str:
+    """What is left of the guard's second copies in the netlist."""
+    found = sheet[name := f"xilinx/{profile}"].get("shadows", {})
+    rows: list[list[Cell]] = [[sheet.marked(f"`{key}`", name), found[key]] for key in sorted(found)]
+    return table(["Module", "Flip-flops in the 7-series netlist"], rows)
 
 
 def ports(_sheet: Sheet) -> str:

@@ -1,0 +1,141 @@
+"""The known fault attacks, which `hardened` must notice. `mid` is the control."""
+
+import itertools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pytest
+from support import full_only
+from support.faults import outcomes, target
+
+from kyanite._lab.faults.commands import Command
+from kyanite._lab.faults.inputs import Input
+from kyanite._lab.faults.outcomes import DANGEROUS, Outcome
+from kyanite._lab.faults.target import Target
+from kyanite._runtime.request import Port
+from kyanite._spec import instructions as isa
+from kyanite._spec.formats import DecodeFormat
+
+pytestmark = full_only  # they need models of their own
+
+SPONGES = {"mid": "u_sponge.next_round_q:4", "hardened": "u_masked.u_sponge.round_q:4"}
+SAMPLERS = {"mid": "u_sampler.count_q:9", "hardened": "u_sampler.words_q:7"}
+NONCE_BIT = isa.SAMPLE.payload(low=1).bit_length() - 1
+
+
+def an(instruction, **operands):
+    def matches(line):
+        given = line.operands.items()
+        return line.instruction is instruction and all(each in given for each in operands.items())
+
+    return matches
+
+
+def sampling(name):
+    return an(isa.SAMPLE, format=DecodeFormat[name])
+
+
+class Attack(NamedTuple):
+    """`fault` strikes `delays` cycles after each such instruction issues, one fault in a run."""
+
+    op: str
+    input: str
+    where: Callable
+    fault: str | dict
+    delays: tuple = (0,)
+    alg: str | None = None
+
+
+COMPARING = an(isa.PACK, sink=isa.PackSink.COMPARE_SECRET)
+ATTACKS = {
+    "the ciphertext's comparison is skipped": Attack("decaps", "u", COMPARING, "flip:compares_q"),
+    "a nonce repeats in ML-KEM's key": Attack(
+        "keygen", "memory", sampling("CBD3"), f"flip:instruction_o:{NONCE_BIT}"
+    ),
+    "a nonce repeats in ML-DSA's key": Attack(
+        "keygen", "memory", sampling("BOUNDED2"), f"flip:instruction_o:{NONCE_BIT}", alg="ML-DSA-44"
+    ),
+    "κ sticks": Attack(
+        "sign", "z", an(isa.CONTROL, action=isa.Action.RETRY), "zero:u_sequencer.counter_o", (1, 9)
+    ),
+    "twiddles are zeroed": Attack("keygen", "memory", an(isa.TRANSFORM), "zero:twiddles_q", (40,)),
+    "the twiddles' address is zeroed": Attack(
+        "keygen", "memory", an(isa.TRANSFORM), "zero:u_control.twiddle_o", (60,)
+    ),
+    "y's loop ends early": Attack("sign", "z", sampling("GAMMA17"), SAMPLERS, (60, 200)),
+    "rounds of a permutation are skipped": Attack("sign", "z", sampling("GAMMA17"), SPONGES, (12,)),
+    "a rejection for z is skipped": Attack("sign", "z", an(isa.BRANCH), "skip"),
+    "a rejection for r₀ is skipped": Attack("sign", "r0", an(isa.BRANCH), "skip"),
+    "c differs for the same y": Attack(
+        "sign", "z", sampling("BALL39"), "flip:u_ball.signs_q", (150,)
+    ),
+    "a coefficient of the key is changed": Attack(
+        "sign", "z", an(isa.UNPACK, format=DecodeFormat.ETA2), "flip:u_aligner.data_o", (12, 20)
+    ),
+    "an entry of A is changed": Attack(
+        "sign", "z", sampling("DSA_UNIFORM"), "flip:gen_modular.u_sampler.items_q", (90,)
+    ),
+    "c·t₁ is zeroed": Attack("verify", "keyless", sampling("BALL39"), "skip"),
+    "the verdict is skipped": Attack(
+        "verify", "hash", an(isa.CONTROL, action=isa.Action.REQUIRE), "skip"
+    ),
+}
+
+
+def mount(attack, profile):
+    found = target(attack.op, attack.input, profile, attack.alg)
+    fault = attack.fault if isinstance(attack.fault, str) else f"flip:{attack.fault[profile]}"
+    cycles = found.issues_of(attack.where)
+    cycles = cycles[:: len(cycles) // 12 + 1]
+    return outcomes(found, *(f"{fault}@{at + delay}" for at in cycles for delay in attack.delays))
+
+
+def dangerous(found):
+    return [each for each in found if each.verdict(in_port=False) == DANGEROUS]
+
+
+@pytest.mark.parametrize("name", ATTACKS)
+def test_hardened_notices_what_defeats_mid(name):
+    assert dangerous(mount(ATTACKS[name], "mid"))
+    found = mount(ATTACKS[name], "hardened")
+    assert Outcome.DETECTED in found and not dangerous(found)
+
+
+def test_a_spoilt_attempt_gives_way_to_the_next_good_one_whole():
+    found = target("sign", "z", "hardened")
+    good_attempt = found.decisions[2]
+    assert outcomes(found, f"flip:reject_q@{good_attempt}") == [Outcome.LATER_ATTEMPT]
+
+
+def test_a_stray_seed_raises_the_alert():
+    """Without its END, a program runs on into the next one, which seeds the masks again."""
+    found = target("decaps", "u", "hardened")
+    ends = found.issues_of(an(isa.CONTROL, action=isa.Action.END))
+    assert outcomes(found, *(f"skip@{cycle}" for cycle in ends)) == [Outcome.DETECTED] * 2
+
+
+def cycles_at(found, signal, value):
+    """Those in which a register takes that value."""
+    [site] = found.model.matching(signal)
+    held, cycles = 0, []
+    changes = Target(found.model, found.input, [site]).golden.changes
+    for cycle, group in itertools.groupby(changes, key=lambda change: change[3]):
+        held ^= sum(1 << change[2] for change in group)
+        cycles += [cycle] * (held == value)
+    return cycles
+
+
+def test_masks_from_a_seed_of_zeros_raise_the_alert():
+    """Step 5 loads the seed, which is erased by step 7."""
+    found = target("decaps", "u", "hardened")
+    faults = [f"flip:u_masks.step_q:1@{cycle}" for cycle in cycles_at(found, "u_masks.step_q", 7)]
+    assert outcomes(found, *faults) == [Outcome.DETECTED] * 2
+
+
+def test_a_seed_that_is_cut_short_raises_the_alert():
+    command = Command("kem_keygen", 0, {"seed": Port.ENTROPY, "ek": None, "dk": None})
+    found = Target(target("keygen", "memory", "hardened").model, Input("port", (command,), 0))
+    start = found.issues_of(an(isa.LOAD, buffer=isa.Buffer.SEED))[0]
+    faults = [f"flip:u_load.space_q:2@{cycle}" for cycle in range(start, start + 160, 4)]
+    seen = outcomes(found, *faults)
+    assert Outcome.DETECTED in seen and not dangerous(seen)
