@@ -60,20 +60,20 @@ module kyanite_slot_privacy_properties
 
     assign seen = {s_axil_rdata, s_axil_bresp, s_axil_rresp, s_axil_awready, s_axil_wready, s_axil_bvalid,
                    s_axil_arready, s_axil_rvalid, irq_o, alert_o};
-    // Left out, and so free to differ: inner_data and write_data.
-    assign {u.u_engine.u_core.hungry_o, u.u_engine.u_core.ended, u.u_engine.u_core.wipe_rows, u.u_engine.u_core.program_errors,
-            u.u_engine.u_core.length_error, u.u_engine.u_core.buffer_o, u.u_engine.u_core.inner_read, u.u_engine.u_core.inner_waits,
-            u.u_engine.u_core.inner_write, u.u_engine.u_core.read_start_o, u.u_engine.u_core.read_first_o, u.u_engine.u_core.read_last_o,
-            u.u_engine.u_core.read_room_o, u.u_engine.u_core.write_valid_o, u.u_engine.u_core.write_beat_o,
-            u.u_engine.u_core.write_last_beat_o, u.u_engine.u_core.write_strobe_o} = control_i;
-    assign given = {u.u_engine.u_core.clear, u.u_engine.u_core.sweep, u.u_engine.u_core.sweep_addr, u.u_engine.start, u.u_engine.u_core.resume, u.u_engine.command,
-                    u.u_engine.u_core.entry, u.u_engine.u_core.loaded, u.u_engine.loading, u.u_engine.feed, u.u_engine.feed_more, u.u_engine.descriptor,
-                    u.u_engine.u_core.routes, u.u_engine.u_core.inner_ready, u.read_push, u.read_ends, u.write_ready};
+    // Left out, and so free to differ: the data of a write, inside the core or to the bus.
+    assign {u.u_engine.u_core.hungry_o, u.u_engine.u_core.report.ended, u.u_engine.u_core.report.wipe_rows,
+            u.u_engine.u_core.report.retried, u.u_engine.u_core.program_errors, u.u_engine.u_core.length_error,
+            u.u_engine.u_core.buffer_o, u.u_engine.u_core.access.read, u.u_engine.u_core.access.read_waits,
+            u.u_engine.u_core.access.write, u.u_engine.u_core.read_start_o, u.u_engine.u_core.read_first_o,
+            u.u_engine.u_core.read_last_o, u.u_engine.u_core.read_room_o, u.u_engine.u_core.stored.valid,
+            u.u_engine.u_core.stored.beat, u.u_engine.u_core.stored.last_beat, u.u_engine.u_core.stored.strobe} = control_i;
+    assign given = {u.u_engine.u_core.orders, u.u_engine.u_core.inner_ready, u.u_engine.command, u.u_engine.loading,
+                    u.u_engine.feed, u.u_engine.feed_more, u.u_engine.descriptor, u.read_push, u.read_ends, u.write_ready};
   end
 
   space_e asked_q;
 
-  always_ff @(posedge clk_i) asked_q <= gen_core[0].u.u_engine.u_core.inner_read.space;
+  always_ff @(posedge clk_i) asked_q <= gen_core[0].u.u_engine.u_core.access.read.space;
 
   always_comb begin
     assert (gen_core[0].seen == gen_core[1].seen);
@@ -82,8 +82,8 @@ module kyanite_slot_privacy_properties
       assert (gen_core[0].u.u_engine.u_core.secret_data == gen_core[1].u.u_engine.u_core.secret_data);
     end
     // A key that is made from a slot's seed is never routed to the bus.
-    if (gen_core[0].u.u_engine.u_core.routes.seed == SPACE_SLOT) begin
-      assert (gen_core[0].u.u_engine.u_core.routes.key != SPACE_HOST);
+    if (gen_core[0].u.u_engine.u_core.orders.routes.seed == SPACE_SLOT) begin
+      assert (gen_core[0].u.u_engine.u_core.orders.routes.key != SPACE_HOST);
     end
 
     // The slots really differ while the registers are read, and a command can fill one.

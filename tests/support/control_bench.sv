@@ -34,6 +34,7 @@ module control_bench
     .loaded_i       (1'b1),
     .format_i       (message_format_e'(in[3])),
     .more_i         (in[4][0]),
+    .counter_i      ('0),
     .loading_i      ('{append: in[5][0], instruction: instruction_t'(in[6]), length: pc_t'(in[7])}),
     .feed_i         (in[8][0]),
     .feed_more_i    (in[9][0]),

@@ -87,6 +87,11 @@ class Profile:
         return self.completes_inverse and self.shares == 1
 
     @property
+    def runs(self) -> int:
+        """Of each command's programs."""
+        return 2 if self.guard is Guard.TWICE else 1
+
+    @property
     def sponges(self) -> int:
         """The number of channels, counting one whose sponge is left out."""
         return len(self.channels)

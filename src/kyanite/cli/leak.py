@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
-from kyanite._lab.leakage.flaws import FLAWS, keeps_microcode
+from kyanite._lab.leakage.flaws import FLAWS
 from kyanite._lab.leakage.settings import (
     CLASSES,
     DEFAULT_PROFILE,
@@ -106,8 +106,6 @@ def _run(args: argparse.Namespace) -> int:
         from_slot=args.from_slot,
         profile=args.profile,
     )
-    if settings.build.dsa and not keeps_microcode(settings.flaws):
-        raise InputError("stale-shares has no ML-DSA microcode; choose --profile masked", "range")
     plot = Output(args.out or f"{settings.alg}-{settings.op}-{settings.classes}.png")
     file_format = plot.picture_format()
     kept = None if args.campaign is None else Output(args.campaign)

@@ -110,8 +110,8 @@ async def rows_wiped(bench, cycles):
     dut, rows = bench.dut, set()
     for _ in range(cycles):
         await RisingEdge(dut.clk_i)
-        if dut.u_engine.u_core.sweep.value and dut.u_engine.u_core.clear.value:
-            rows.add(int(dut.u_engine.u_core.sweep_addr.value))
+        if dut.u_engine.u_core.u_control.sweep.value and dut.u_engine.u_core.u_control.clear.value:
+            rows.add(int(dut.u_engine.u_core.u_control.sweep_addr.value))
     return rows
 
 

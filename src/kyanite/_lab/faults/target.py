@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from kyanite import _programs
 from kyanite._asm.emit import Line
 from kyanite._lab.faults import bench
 from kyanite._lab.faults.inputs import Input
 from kyanite._lab.faults.judge import OK
 from kyanite._lab.faults.model import Model, Site
-from kyanite._lab.trace.probe import Sample
 from kyanite._lab.trace.source import follow
 from kyanite._spec import instructions as isa
 from kyanite.errors import DeviceError
@@ -89,21 +87,8 @@ class Target:
 
     @cached_property
     def _lines(self) -> dict[int, Line]:
-        return {
-            start + cycle: line
-            for start, samples in self._each_program()
-            for cycle, line in enumerate(follow(self.model.profile, samples))
-            if line
-        }
-
-    def _each_program(self) -> Iterator[tuple[int, Sequence[Sample]]]:
-        """A key in a slot is first expanded, by a program of its own."""
-        samples, start = self.golden.samples, 0
-        lines = _programs.rom(self.model.profile).lines
-        for cycle in self.issues:
-            if cycle == self.issues[-1] or _does(lines[samples[cycle].address], isa.Action.END):
-                yield start, samples[start : cycle + 1]
-                start = next(at for at in range(cycle, self.cycles) if not samples[at].fetched)
+        lines = follow(self.model.profile, self.golden.samples) if self.issues else ()
+        return {cycle: line for cycle, line in enumerate(lines) if line}
 
     @cached_property
     def _running(self) -> list[list[Line]]:

@@ -41,7 +41,7 @@ _KEM_WIRES = *PUBLIC_KEY_REGISTERS, CIPHERTEXT
 _DSA_WIRES = DSA_POLYNOMIAL, *HIGH_BITS, VERDICT, SKIPPED, KEPT_COUNT, _COUNTER
 #: In the place of a secret's shares: the key slot.
 SLOT = np.zeros((LANES, 0), np.uint8)
-ENTROPY_BYTES = 64
+ENTROPY_BYTES = 64  # for each run
 _WRAPPED_BYTES = 96
 # All that the sponge gives. Behind a shorter tag, a few more words of it are unmasked and dropped.
 _TAG_BYTES = 136
@@ -183,7 +183,8 @@ class Core:
         self._lanes.end_after([watched.index(_COUNTER), watched.index(self._settings.high_bits)])
 
     def _run(self, command: str, *buffers: Rows, entropy: Rows | None = None) -> None:
-        entropy = self._noise.rows(ENTROPY_BYTES) if entropy is None else entropy
+        if entropy is None:
+            entropy = self._noise.rows(ENTROPY_BYTES * self._settings.build.runs)
         rows = list(map(np.ascontiguousarray, buffers))
         traces, self._traces = self._traces, 0
         tally = self._tally if traces else None

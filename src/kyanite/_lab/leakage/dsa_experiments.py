@@ -89,7 +89,7 @@ class Experiment(Classes[Fixed]):
         suffix = bytes([self._key.set.k, self._key.set.ell])
         digests = (hashlib.shake_256(seed.tobytes() + suffix).digest(128) for seed in seeds)
         self._require(dsa_key_parts(self._key.set, sk)[1], _rows([each[96:] for each in digests]))
-        self._audit_key_generation()
+        self._audit_key_generation(self._runs)
         self._audit_polynomials(self._key.t)
 
     def checked_keys(self) -> None:
@@ -102,8 +102,8 @@ class Experiment(Classes[Fixed]):
     def accepted(self) -> None:
         attempt = self._attempt(self.fixed.messages[0])
         self._require(self._sign_with_either_key(), repeat(attempt.signature))
-        self._audit_sequence(self.settings.high_bits, attempt.w1)
-        self._audit_verdicts(passed=2)
+        self._audit_sequence(self.settings.high_bits, np.tile(attempt.w1.ravel(), self._runs))
+        self._audit_verdicts(passed=2 * self._runs)
         self._audit_polynomials(attempt.z, attempt.r, attempt.ct0, attempt.r + attempt.ct0)
 
     def rejected(self) -> None:
@@ -131,6 +131,10 @@ class Experiment(Classes[Fixed]):
     @cached_property
     def _key(self) -> Key:
         return Key(DSA_SETS[self.settings.parameters.level], self.fixed.seed)
+
+    @property
+    def _runs(self) -> int:
+        return self.settings.build.runs
 
     @property
     def _fixed_key(self) -> Rows:
@@ -163,16 +167,16 @@ class Experiment(Classes[Fixed]):
         rnd = self._shares(self._or_random(self.fixed.rnd))
         signatures = self.core.sign(sk, rnd, repeat(self.fixed.messages[0]))
         if self.settings.from_slot:
-            self._audit_key_generation()
+            self._audit_key_generation(1 if cut_short else self._runs)
         return signatures
 
-    def _audit_key_generation(self) -> None:
+    def _audit_key_generation(self, runs: int) -> None:
         self._audit_values(DIGEST, np.frombuffer(self._key.rho, "<u4"))
         # A rejection is known by how many coefficients were kept before it. Before the first and
         # after the last, the gadget also tests half-bytes that are never used.
         kept = self.core.held_by(KEPT_COUNT) * self.core.held_by(SKIPPED) % N
         expected = (np.cumsum(~rejected)[rejected] for rejected in self._key.rejected)
-        self._audit_sequence(SKIPPED, np.concatenate(list(expected)), kept)
+        self._audit_sequence(SKIPPED, np.tile(np.concatenate(list(expected)), runs), kept)
 
     def _audit_polynomials(self, *public: Polys) -> None:
         """The register also holds each sum before it is reduced, in its lower half."""

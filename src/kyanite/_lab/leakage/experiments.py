@@ -173,7 +173,8 @@ class Experiment(Classes[Fixed]):
     def _derive(self, secret: Rows, label: Rows) -> bytes:
         shares = self._shares(secret)
         if self.settings.from_slot:
-            self.core.derive_into_slot(shares, self._drawn(lambda noise: noise.rows(ENTROPY_BYTES)))
+            length = ENTROPY_BYTES * self.settings.build.runs
+            self.core.derive_into_slot(shares, self._drawn(lambda noise: noise.rows(length)))
             shares, secret = SLOT, _shake(secret)
         self.core.measure(self.traces)
         self._require(self.core.derive(shares, label), _shake(secret, label))

@@ -29,6 +29,7 @@ _EVERY_QUEUE = ("lanes", "load", "store", "sampler0", "sampler1")
 # The first pattern found in a name gives the unit, and the queues whose instructions it serves.
 _UNITS = (
     (r"u_keys\.", "keys", ("load", "store")),
+    (r"\.u_guard\.", "guard", ("store",)),
     (r"\.u_(poly|order)\.", "lanes", ("lanes",)),
     (r"\.u_memory\.", "polynomial memory", ("lanes", "store", "sampler0", "sampler1")),
     (r"\.u_pack(er|ing)\.", "packer", ("store",)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from kyanite._lab.leakage.flaws import DSA_FLAWS
+from kyanite._lab.leakage.flaws import DSA_FLAWS, keeps_microcode
 from kyanite._spec.algorithms import DSA_SETS, KEM_SETS, DsaSet, KemSet
 from kyanite._spec.profiles import MASKED_PROFILES, PROFILES, Profile, evaluation_build
 from kyanite._spec.rows import Family
@@ -125,6 +125,9 @@ class Settings:
             if Family.DSA not in self.build.families:
                 cause = f"{flaw} is a flaw in ML-DSA, which profile {self.profile} lacks"
                 raise InputError(cause, "range")
+        if self.build.dsa and not keeps_microcode(self.flaws):
+            cause = "stale-shares has no ML-DSA microcode; choose --profile masked"
+            raise InputError(cause, "range")
         if not MIN_TRACES <= self.traces <= MAX_TRACES or self.traces % 2:
             limits = f"an even number from {MIN_TRACES} to {MAX_TRACES:,}"
             raise InputError(f"the traces must be {limits}, not {self.traces}", "range")
