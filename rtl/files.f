@@ -89,6 +89,7 @@ rtl/units/masking/dsa/kyanite_masked_dsa_packer.sv
 rtl/units/masking/kyanite_masked_sampler.sv
 rtl/units/masking/kyanite_masked_packer.sv
 rtl/units/masking/kyanite_masked_select.sv
+rtl/units/masking/kyanite_mask_watch.sv
 rtl/units/masking/kyanite_masked_units.sv
 rtl/units/masking/kyanite_masked_slot_memory.sv
 rtl/units/poly/kyanite_modmul.sv
@@ -145,7 +146,6 @@ rtl/core/kyanite_sequencer.sv
 rtl/core/kyanite_lifecycle.sv
 rtl/core/kyanite_control.sv
 rtl/core/guard/kyanite_guard_pkg.sv
-rtl/core/guard/kyanite_mask_watch.sv
 rtl/core/guard/kyanite_entries.sv
 rtl/core/guard/kyanite_hold.sv
 rtl/core/guard/kyanite_comparison.sv
@@ -153,13 +153,13 @@ rtl/core/guard/kyanite_release.sv
 rtl/core/guard/kyanite_runs.sv
 rtl/core/guard/kyanite_kept.sv
 rtl/core/guard/kyanite_repeater.sv
-rtl/core/guard/kyanite_shadow.sv
-rtl/core/guard/kyanite_guard.sv
+rtl/core/kyanite_shadow.sv
+rtl/core/kyanite_guard.sv
 rtl/core/kyanite_core.sv
 rtl/bus/kyanite_loader.sv
 rtl/bus/kyanite_host.sv
-rtl/bus/guard/kyanite_shadow_host.sv
-rtl/bus/guard/kyanite_shadow_write.sv
+rtl/bus/kyanite_shadow_host.sv
+rtl/bus/kyanite_shadow_write.sv
 rtl/bus/kyanite_idle.sv
 rtl/generated/kyanite_plan_rom.sv
 rtl/bus/queue/kyanite_plan_recorder.sv

@@ -159,7 +159,8 @@ module kyanite_core
     assign {confirmed_o, unused}            = {1'b0, ^{fault_i, masks_fail, layout}};
   end
 
-  assign {write_valid_o, write_buffer_o}   = {write.valid, write.buffer};
+  assign write_valid_o                     = write.valid;
+  assign write_buffer_o                    = write.buffer;
   assign {write_beat_o, write_last_beat_o} = {write.beat, write.last_beat};
   assign {write_data_o, write_strobe_o}    = {write.data, write.strobe};
 

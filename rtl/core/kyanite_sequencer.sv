@@ -139,7 +139,7 @@ module kyanite_sequencer
 
     if (reject_i) reject_q <= 1'b1;
     if (secret_reject_i) secret_flag_o <= 1'b1;
-    if (start_i) counter_o <= counter_i;
+    if (start_i) counter_o <= counter_o | counter_i;
     if (retry_o) begin
       reject_q  <= 1'b0;
       counter_o <= counter_o + 16'(control.value);

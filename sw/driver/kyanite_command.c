@@ -233,6 +233,7 @@ static kyanite_status begin_wait(kyanite_job *job) {
 }
 
 kyanite_status kyanite_start(kyanite_job *job, const kyanite_command *command) {
+  job->word = command->word;
   job->more = command->word & KYANITE_COMMAND_MORE_MASK;
   kyanite_status status = kyanite_poll_idle(job->device);
   for (uint32_t i = 0, due = command->used; status == KYANITE_OK && due; i++, due >>= 1) {
@@ -276,7 +277,7 @@ static kyanite_status read_verdict(kyanite_job *job, uint32_t flags) {
   const uint32_t errors = job->report.errors = kyanite_get(device, KYANITE_REG_ERROR);
   job->report.cycles = kyanite_get(device, KYANITE_REG_CYCLES);
   const bool guarded = device->features & KYANITE_FEATURES_GUARD_MASK;
-  const uint32_t due = verdict_due(job->command.word, guarded);
+  const uint32_t due = verdict_due(job->word, guarded);
   const uint32_t verdict = guarded ? kyanite_get(device, KYANITE_REG_VERDICT) : due;
   kyanite_put(device, KYANITE_REG_STATUS, KYANITE_STATUS_DONE_MASK);
   if (errors == 0 && (flags & KYANITE_STATUS_VALID_MASK) && !job->more && verdict == due) {

@@ -74,6 +74,7 @@ typedef struct kyanite_job {
   void *context;
   uint32_t patience;    /* The time-out of the running command, less that for a fragment. */
   uint32_t cycles_left; /* Of the present wait. */
+  uint32_t word;        /* The running command's COMMAND, which may be that of one for masks. */
   bool more;            /* The running command still lacks its last fragment. */
   bool making_masks;    /* run_plain has not yet started the caller's own command. */
   kyanite_blocks split; /* How much of the plain inputs is in shares by now. */

@@ -32,7 +32,7 @@ module kyanite_entries
   place_e place_q;
   entry_t entry;
   write_t beat;
-  layout_e layout;
+  logic [$bits(layout_e)-1:0] layout;
   logic offered;
 
   // A masked sponge offers nothing until it could be taken, so a beat waits here for its addresses.
@@ -67,7 +67,7 @@ module kyanite_entries
     if (free) begin
       valid_o  <= offered;
       entry_o  <= offered ? entry : '0;
-      layout_o <= place_q == PLACE_DATA ? layout : LAYOUT_PUBLIC;
+      layout_o <= place_q == PLACE_DATA ? layout_e'(layout) : LAYOUT_PUBLIC;
     end
     if (free && offered) begin
       if (place_q != PLACE_DATA) place_q <= place_q == PLACE_OPENING ? PLACE_CLOSING : PLACE_DATA;

@@ -56,9 +56,10 @@ module kyanite_release
       place_q          <= PLACE_CLOSING;
     end
     if (valid_i && place_q == PLACE_CLOSING) begin
-      {last_beat_q, buffer_q} <= {entry_i.word[31:2], buffer};
-      is_inside_q             <= buffer == BUFFER_OUTPUT && secret_i != SPACE_HOST;
-      place_q                 <= PLACE_DATA;
+      last_beat_q <= entry_i.word[31:2];
+      buffer_q    <= buffer;
+      is_inside_q <= buffer == BUFFER_OUTPUT && secret_i != SPACE_HOST;
+      place_q     <= PLACE_DATA;
     end
     if (step) {beat_q, earlier_q, rest_q} <= {beat_q + 1'b1, word, strobes[7:4]};
     if (step && beat_q == last_beat_q) begin

@@ -53,7 +53,10 @@ _SOURCES: dict[Enum, tuple[str, ...]] = {
     Curve.NONE: (),
     Curve.X25519: ("rtl/units/x25519/",),
     Guard.NONE: (),
-    Guard.TWICE: ("rtl/core/guard/", "rtl/bus/guard/"),
+    Guard.TWICE: (
+        *("rtl/core/guard/", "rtl/core/kyanite_guard.sv", "rtl/core/kyanite_shadow.sv"),
+        *("rtl/bus/kyanite_shadow_", "rtl/units/masking/kyanite_mask_watch.sv"),
+    ),
 }
 #: What a unit also needs in a profile with ML-DSA's ring.
 _DSA_SOURCES: dict[Enum, tuple[str, ...]] = {
