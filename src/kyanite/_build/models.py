@@ -31,7 +31,7 @@ _TRANSPORTS = (
     _PLATFORM / "kyanite_window.h",
 )
 _LIBRARY, _LOG = "model.so", "verilator.log"
-_GUARD = "rtl/core/guard/kyanite_guard.sv"
+_GUARD = "rtl/core/kyanite_guard.sv"
 _DEFAULT = Attachment()
 # The flags below are in the cache's keys. Raise this if a model changes in any other way.
 _RECIPE = 1

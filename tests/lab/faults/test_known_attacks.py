@@ -1,7 +1,7 @@
 """The known fault attacks, which `hardened` must notice. `mid` is the control."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import pytest
@@ -14,12 +14,12 @@ from kyanite._lab.faults.outcomes import DANGEROUS, Outcome
 from kyanite._lab.faults.target import Target
 from kyanite._runtime.request import Port
 from kyanite._spec import instructions as isa
-from kyanite._spec.formats import DecodeFormat
+from kyanite._spec.formats import DecodeFormat, EncodeFormat
 
 pytestmark = full_only  # they need models of their own
 
 SPONGES = {"mid": "u_sponge.next_round_q:4", "hardened": "u_masked.u_sponge.round_q:4"}
-SAMPLERS = {"mid": "u_sampler.count_q:9", "hardened": "u_sampler.words_q:7"}
+EQUALITIES = {"mid": "secret_flag_o", "hardened": "u_packer.u_all.all_o"}
 NONCE_BIT = isa.SAMPLE.payload(low=1).bit_length() - 1
 
 
@@ -35,6 +35,14 @@ def sampling(name):
     return an(isa.SAMPLE, format=DecodeFormat[name])
 
 
+def checking(name):
+    return an(isa.PACK, format=EncodeFormat[name])
+
+
+def choosing(line):
+    return line.instruction in (isa.LOAD_SELECT, isa.LOAD_CHOICES)
+
+
 class Attack(NamedTuple):
     """`fault` strikes `delays` cycles after each such instruction issues, one fault in a run."""
 
@@ -42,32 +50,29 @@ class Attack(NamedTuple):
     input: str
     where: Callable
     fault: str | dict
-    delays: tuple = (0,)
+    delays: Sequence = (0,)
     alg: str | None = None
 
 
-COMPARING = an(isa.PACK, sink=isa.PackSink.COMPARE_SECRET)
 ATTACKS = {
-    "the ciphertext's comparison is skipped": Attack("decaps", "u", COMPARING, "flip:compares_q"),
+    "the ciphertext's comparison is overruled": Attack("decaps", "u", choosing, EQUALITIES),
     "a nonce repeats in ML-KEM's key": Attack(
         "keygen", "memory", sampling("CBD3"), f"flip:instruction_o:{NONCE_BIT}"
     ),
     "a nonce repeats in ML-DSA's key": Attack(
         "keygen", "memory", sampling("BOUNDED2"), f"flip:instruction_o:{NONCE_BIT}", alg="ML-DSA-44"
     ),
-    "κ sticks": Attack(
-        "sign", "z", an(isa.CONTROL, action=isa.Action.RETRY), "zero:u_sequencer.counter_o", (1, 9)
-    ),
+    "κ is changed": Attack("sign", "z", sampling("GAMMA17"), "flip:u_sequencer.counter_o:5"),
     "twiddles are zeroed": Attack("keygen", "memory", an(isa.TRANSFORM), "zero:twiddles_q", (40,)),
     "the twiddles' address is zeroed": Attack(
         "keygen", "memory", an(isa.TRANSFORM), "zero:u_control.twiddle_o", (60,)
     ),
-    "y's loop ends early": Attack("sign", "z", sampling("GAMMA17"), SAMPLERS, (60, 200)),
+    "y's loop ends early": Attack("sign", "z", sampling("GAMMA17"), "skip"),
     "rounds of a permutation are skipped": Attack("sign", "z", sampling("GAMMA17"), SPONGES, (12,)),
-    "a rejection for z is skipped": Attack("sign", "z", an(isa.BRANCH), "skip"),
-    "a rejection for r₀ is skipped": Attack("sign", "r0", an(isa.BRANCH), "skip"),
+    "a rejection for z is skipped": Attack("sign", "z", checking("NORM_Z44"), "skip"),
+    "a rejection for r₀ is skipped": Attack("sign", "r0", checking("LOW_NORM44"), "skip"),
     "c differs for the same y": Attack(
-        "sign", "z", sampling("BALL39"), "flip:u_ball.signs_q", (150,)
+        "sign", "z", sampling("BALL39"), "flip:u_ball.signs_q:8", range(40, 500, 40)
     ),
     "a coefficient of the key is changed": Attack(
         "sign", "z", an(isa.UNPACK, format=DecodeFormat.ETA2), "flip:u_aligner.data_o", (12, 20)
@@ -75,7 +80,7 @@ ATTACKS = {
     "an entry of A is changed": Attack(
         "sign", "z", sampling("DSA_UNIFORM"), "flip:gen_modular.u_sampler.items_q", (90,)
     ),
-    "c·t₁ is zeroed": Attack("verify", "keyless", sampling("BALL39"), "skip"),
+    "c·t₁ is zeroed": Attack("verify", "keyless", an(isa.TRANSFORM, begun=1), "skip"),
     "the verdict is skipped": Attack(
         "verify", "hash", an(isa.CONTROL, action=isa.Action.REQUIRE), "skip"
     ),
@@ -86,7 +91,7 @@ def mount(attack, profile):
     found = target(attack.op, attack.input, profile, attack.alg)
     fault = attack.fault if isinstance(attack.fault, str) else f"flip:{attack.fault[profile]}"
     cycles = found.issues_of(attack.where)
-    cycles = cycles[:: len(cycles) // 12 + 1]
+    cycles = cycles[:: len(cycles) // 20 + 1]
     return outcomes(found, *(f"{fault}@{at + delay}" for at in cycles for delay in attack.delays))
 
 
