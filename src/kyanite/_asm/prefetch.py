@@ -82,12 +82,12 @@ def _worth_keeping(profile: Profile, tasks: list[Task]) -> list[Task]:
     """Samples that are the same in every attempt, spread evenly, in a quarter of the shared tiles.
 
     Several lanes would otherwise wait for the sponges. A key that cannot be stacked leaves half
-    that room.
+    that room, and beside shares the tiles serve better for sampling ahead.
     """
     samples = (task for task in tasks if _is(task, isa.SAMPLE))
     same = [task for task in samples if not task.ops[0].words[0].number("add_counter")]
     room = profile.tiles_for(True).shared // (4 if profile.stacks_keys else 8)
-    count = min(room, len(same)) if profile.lanes > 1 else 0
+    count = min(room, len(same)) if profile.lanes > 1 and profile.shares == 1 else 0
     return [same[-1 - at * len(same) // count] for at in reversed(range(count))]
 
 

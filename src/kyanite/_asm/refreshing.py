@@ -69,15 +69,6 @@ class RefreshingProgram(MaskedDsaProgram):
             fresh.overwrites = given
             return fresh
 
-    def ntt(self, poly: Poly) -> Poly:
-        """The lanes are idle while stored shares are read, so they transform those at once."""
-        result = super().ntt(poly)
-        for at, task in enumerate(self._early_strings):
-            if poly.dsa and poly in task.ops[0].words[-1].writes:
-                self._early_strings.insert(at + 1, self.listing.tasks.pop())
-                break
-        return result
-
     def minus_dot(self, a: Sequence[Poly], b: Sequence[Poly]) -> Poly:
         early = {poly: task for task in self._early_polys for poly in task.ops[0].words[-1].writes}
         if not all(poly in early for poly in a):
@@ -151,6 +142,20 @@ class RefreshingProgram(MaskedDsaProgram):
             early += tasks[start:]
             del tasks[start:]
 
+    def _use_at_once(self) -> None:
+        """The lanes and the packer are idle while ML-DSA's stored shares are read, so each
+        polynomial is transformed and has its range tested there. The test that gives the verdict
+        stays with its branch.
+        """
+        for unpacking in list(self._early_strings):
+            made = [poly for poly in unpacking.ops[0].words[-1].writes if poly.dsa]
+            movable = (task for task in self.listing.tasks if not task.ops[0].rejects)
+            steps = ((task, each) for task in movable for each in task.ops[0].words[:1])
+            uses = [task for task, each in steps if made and each.reads == made]
+            self.listing.tasks = [task for task in self.listing.tasks if task not in uses]
+            at = self._early_strings.index(unpacking) + 1
+            self._early_strings[at:at] = reversed(uses)
+
     def _prologue(self) -> list[Task]:
         """The stored secret's steps, between the ones that flush its way."""
         if constant := self._constant():
@@ -171,6 +176,7 @@ class RefreshingProgram(MaskedDsaProgram):
 
     def _finish(self) -> None:
         if self._early_polys or self._early_strings or self._bus_flushes:
+            self._use_at_once()
             self.listing.tasks[:0] = self._prologue()
         super()._finish()
         for secret in filter(self._is_stored, self._inputs()):

@@ -35,7 +35,7 @@ def test_fragments_get_no_verdict_and_only_ml_dsa_and_hashes_take_them(signed):
     device, (pk, signature) = MaskedDevice("hardened"), signed
     device.dsa_verify(0, pk, signature, [b"one ", b"piece"])
     assert verdict(device) == 0
-    assert device.hash(0, [b"a", b"b"]).value == hashlib.sha3_256(b"ab").digest()
+    assert device.hash(0, [b"a", b"b"], 32).value == hashlib.sha3_256(b"ab").digest()
     with refused("argument", match="in one piece"):
         device.derive(bytes(32), [b"a", b"b"])
 
