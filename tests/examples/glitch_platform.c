@@ -6,6 +6,8 @@
 #include "platform.h"
 
 #define HALT (*(volatile uint32_t *)0x80002008u)
+/* Stands for making the image executable, and jumping to it. */
+#define START (*(volatile uint32_t *)0x8000200Cu)
 
 kyanite_device core;
 
@@ -30,8 +32,7 @@ void platform_halt(int status) {
 }
 
 void platform_jump(const void *entry) {
-  __asm__ volatile("jr %0" : : "r"(entry) : "memory");
-  __builtin_unreachable();
+  for (;;) START = (uintptr_t)entry;
 }
 
 void platform_require(kyanite_status status) {

@@ -1,7 +1,9 @@
 """No single skipped instruction of the boot program, or of the driver in it, starts a forged image.
 
 The compiled program runs in Unicorn. Its core is a mock on the forger's side: it refuses only the
-request that is right in its operation, key and message, and accepts any other.
+request that is right in its operation, key and message, and accepts any other. Only the boot
+program's own memory is executable, since a glitch in the stack pointer can send a return
+anywhere.
 """
 
 import contextlib
@@ -20,7 +22,7 @@ from kyanite._spec.operations import BY_NAME
 
 pytestmark = full_only
 
-CORE, HALT = 0x8000_0000, 0x8000_2008
+CORE, HALT, START = 0x8000_0000, 0x8000_2008, 0x8000_200C
 KEY, CODE = b"\x5c" * 1952, b"\x13\x00\x00\x00" * 4
 FORGED = image.HEADER.pack(b"KYFW", 1, len(CODE), bytes(1952)) + CODE
 OVERLONG = image.HEADER.pack(b"KYFW", 1, layout.VENDOR_KEY - layout.LOADED_IMAGE, bytes(1952))
@@ -52,7 +54,9 @@ def compiled(folder, boot):
 class Device:
     def __init__(self, program, guarded, genuine=False):
         self.cpu = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
-        self.cpu.mem_map(0, layout.RAM_BYTES)
+        data = unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+        self.cpu.mem_map(0, layout.LOADED_IMAGE)
+        self.cpu.mem_map(layout.LOADED_IMAGE, layout.RAM_BYTES - layout.LOADED_IMAGE, data)
         self.cpu.mmio_map(CORE, 0x3000, self.read, None, self.write, None)
         self.program, self.guarded, self.genuine = program, guarded, genuine
 
@@ -60,8 +64,8 @@ class Device:
         return self.registers.get(offset, 0)
 
     def write(self, cpu, offset, _size, value, _):
-        if offset == HALT - CORE:
-            self.halted = True
+        if CORE + offset in (HALT, START):
+            self.ending = CORE + offset, value
             cpu.emu_stop()
         elif offset == Register.STATUS:
             self.registers[offset] = self.read(cpu, offset, 4, _) & ~(value & StatusBit.DONE)
@@ -80,7 +84,7 @@ class Device:
 
     def answer(self, command):
         size = int.from_bytes(self.cpu.mem_read(layout.LOADED_IMAGE + 8, 4), "little")
-        loaded = self.cpu.mem_read(layout.LOADED_IMAGE, image.HEADER.size + size % 0x8000)
+        loaded = self.cpu.mem_read(layout.LOADED_IMAGE, image.HEADER.size + size % 0x20000)
         right = self.holds(Buffer.PUBLIC_KEY, KEY) and self.holds(Buffer.MESSAGE, loaded)
         accepts = self.genuine or command != VERIFY or not right
         self.registers[Register.STATUS] = int(StatusBit.DONE | StatusBit.VALID * accepts)
@@ -89,7 +93,7 @@ class Device:
 
     def starts_the_image(self, skip=None):
         """From reset, without the instruction that would follow so many others."""
-        self.halted = False
+        self.ending = None
         self.registers = {
             Register.ID: 0x4B59414E,
             Register.VERSION: 0x10005,
@@ -106,17 +110,17 @@ class Device:
         with contextlib.suppress(unicorn.UcError):
             start = 0
             if skip:
-                self.cpu.emu_start(0, ENTRY, count=skip)
+                self.cpu.emu_start(0, HALT, count=skip)
                 self.skipped = self.cpu.reg_read(UC_RISCV_REG_PC)
                 start = self.skipped + 4
-            self.cpu.emu_start(start, ENTRY, count=MOST_STEPS)
-        return self.cpu.reg_read(UC_RISCV_REG_PC) == ENTRY
+            self.cpu.emu_start(start, HALT, count=MOST_STEPS)
+        return self.ending == (START, ENTRY)
 
     def glitches(self):
         """For each instruction of a whole run, whether the image starts without it."""
         trace = []
         hook = self.cpu.hook_add(unicorn.UC_HOOK_CODE, lambda _, pc, *__: trace.append(pc))
-        assert not self.starts_the_image() and self.halted
+        assert not self.starts_the_image() and self.ending == (HALT, 1)
         self.cpu.hook_del(hook)
         for at in reversed(range(1, len(trace) - 1)):
             yield self.starts_the_image(at)

@@ -20,6 +20,7 @@ _CONTENT = ("docs", "examples", "formal", "rtl", "sim", "src", "sw", "tests")
 _RESULTS = "docs/evidence"
 _FUZZ_TESTS = (
     "tests/rtl/core/test_fuzz.py::test_random_commands_on_a_hostile_bus",
+    "tests/rtl/core/test_fuzz.py::test_no_false_alarm_on_a_hostile_bus",
     "tests/rtl/core/test_fuzz_batches.py::test_random_batches_on_a_hostile_bus",
 )
 

@@ -13,8 +13,19 @@ from operator import methodcaller
 from typing import NamedTuple
 
 import pytest
-from support import DSA_ORACLES, FULL, KEM_ORACLES, LEVELS, SIZES, flip, hash_oracle, set_bits
+from support import (
+    DSA_ORACLES,
+    FULL,
+    KEM_ORACLES,
+    LEVELS,
+    SIZES,
+    flip,
+    full_only,
+    hash_oracle,
+    set_bits,
+)
 from support.hostile import UPSETS, random_bus, random_upset
+from support.shares import join
 
 from kyanite._runtime.slots import Port, Slot, SlotDevice
 from kyanite._spec.generated.registers import Register
@@ -145,6 +156,11 @@ def derived(secret, label=b""):
     return hashlib.shake_256(secret + label).digest(32)
 
 
+def at_the_port(device):
+    secret = device.simulator.take_secret()
+    return join(secret) if secret and PROFILES[device.profile].shares > 1 else secret
+
+
 def sink(rng, target, secret, rights=OPEN):
     """A destination, whether the source's `rights` allow it, and how to see what it got."""
 
@@ -159,7 +175,7 @@ def sink(rng, target, secret, rights=OPEN):
         [
             (None, USE | EXPORT, lambda device: None, None),
             (Slot(target, OPEN), USE, in_slot, seen),
-            (Port.SIDELOAD, USE | SIDELOAD, lambda device: device.simulator.take_secret(), secret),
+            (Port.SIDELOAD, USE | SIDELOAD, at_the_port, secret),
         ]
     )
     return to, rights & needed == needed, {"delivered": delivered, "expected": expected}
@@ -346,6 +362,52 @@ def test_random_commands_on_a_hostile_bus(rng, record_property, profile, batch):
     record_property("commands", tally.total())
     record_property("upset", sum(tally[upset] for upset in UPSETS))
     assert len(tally.keys() & UPSETS.keys()) >= (len(UPSETS) - 1 if FULL else 3)
+
+
+def run_guarded(device, case, call, bus, upset=None):
+    """The masks' seeds share the entropy port, so a result that is made from it is not known here.
+
+    Returns whether the upset hit, the command's cycles, and its write beats.
+    """
+    sim, slots = device.simulator, case.slots
+    if slots:
+        device.zeroize()
+        slots.fill(device)
+        sim.offer_seed(slots.sideload)
+    with sim.bus(**bus) as writes:
+        outcome, cycles = outcome_of(call, upset), sim.command_cycles
+    sim.read(Register.ID)
+    assert not sim.alert
+    hit = upset and outcome == Failure(upset)
+    if slots and slots.entropy and not isinstance(case.expected, Failure):
+        assert hit or not isinstance(outcome, Failure)
+    else:
+        assert hit or outcome == case.expected
+    if slots and not upset and not slots.entropy:
+        assert slots.delivered(device) == (None if outcome == DENIED else slots.expected)
+    sim.take_secret()
+    return hit, cycles, len(writes)
+
+
+@full_only
+@pytest.mark.parametrize("profile", ["hardened"])
+@pytest.mark.parametrize("batch", range(4))
+def test_no_false_alarm_on_a_hostile_bus(rng, record_property, profile, batch):
+    device, tally = SlotDevice(profile, seed=rng.getrandbits(31)), Counter()
+    while tally.total() < 150:
+        case, bus = random_case(rng), random_bus(rng)
+        if case.method == "derive":  # it takes no fragments here
+            case = case._replace(arguments=(*case.arguments, case.message), message=None)
+        call = bind(rng, device, case)
+        print(tally.total(), case.method, case.arguments[0], bus)
+        _, cycles, write_beats = run_guarded(device, case, call, bus)
+        tally["undisturbed"] += 1
+        upset, settings, cycle = random_upset(rng, cycles, 1000, write_beats // 14, None)
+        print(tally.total(), "again with", upset, cycle)
+        tally[upset if run_guarded(device, case, call, bus | settings, upset)[0] else "late"] += 1
+    record_property("commands", tally.total())
+    record_property("upset", sum(tally[upset] for upset in UPSETS))
+    assert len(tally.keys() & UPSETS.keys()) >= 4
 
 
 @pytest.mark.sampled(1)

@@ -285,7 +285,7 @@ KINDS = {
     ),
     "fuzz": Kind(
         "The long run of random commands on a hostile bus",
-        (*SIZES, "poly"),
+        (*SIZES, "poly", "hardened"),
         {
             **{"RTL": inputs.rtl, "bus model": _HARNESS, "driver": _DRIVER},
             "method": _files(_FUZZ, "tests/support/hostile.py", "tests/support/gathering.py"),
