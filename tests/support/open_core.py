@@ -20,9 +20,9 @@ MEMBER = re.compile(
     r"^ +(?:VL_(?:IN|OUT)\w*\(&?(\w+),|(?:[CSIQ]Data|VlWide|VlUnpacked|Vtop_\w*struct).* (\w+);)",
     re.MULTILINE,
 )
-# Not hardware: the temporaries of functions and of non-blocking assignments. Nor is the padding of
-# the register block's unpacked structs, so tests read the registers over the bus.
-ARTEFACT = re.compile(r"\.__V(lem|func|dly)|\.(regs_in|regs_out|field_combo|field_storage)$")
+# Not hardware: the temporaries of functions, expressions and non-blocking assignments. Nor is the
+# padding of the register block's unpacked structs, so tests read the registers over the bus.
+ARTEFACT = re.compile(r"\.__V(lem|func|dly|dfg)|\.(regs_in|regs_out|field_combo|field_storage)$")
 TABLE = """
 #include "Vtop__Syms.h"
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"

@@ -72,7 +72,7 @@ ATTACKS = {
     "a rejection for z is skipped": Attack("sign", "z", checking("NORM_Z44"), "skip"),
     "a rejection for r₀ is skipped": Attack("sign", "r0", checking("LOW_NORM44"), "skip"),
     "c differs for the same y": Attack(
-        "sign", "z", sampling("BALL39"), "flip:u_ball.signs_q:8", range(40, 500, 40)
+        "sign", "z", an(isa.TRANSFORM, begun=1), "flip:u_poly.twiddles_q", (60, 120, 180)
     ),
     "a coefficient of the key is changed": Attack(
         "sign", "z", an(isa.UNPACK, format=DecodeFormat.ETA2), "flip:u_aligner.data_o", (12, 20)
