@@ -72,7 +72,7 @@ ATTACKS = {
     "a rejection for z is skipped": Attack("sign", "z", checking("NORM_Z44"), "skip"),
     "a rejection for r₀ is skipped": Attack("sign", "r0", checking("LOW_NORM44"), "skip"),
     "c differs for the same y": Attack(
-        "sign", "z", an(isa.TRANSFORM, begun=1), "flip:u_poly.twiddles_q", (60, 120, 180)
+        "sign", "z", sampling("BALL39"), "flip:u_ball.sign_q", range(10, 200, 7)
     ),
     "a coefficient of the key is changed": Attack(
         "sign", "z", an(isa.UNPACK, format=DecodeFormat.ETA2), "flip:u_aligner.data_o", (12, 20)
@@ -135,6 +135,11 @@ def test_masks_from_a_seed_of_zeros_raise_the_alert():
     found = target("decaps", "u", "hardened")
     faults = [f"flip:u_masks.step_q:1@{cycle}" for cycle in cycles_at(found, "u_masks.step_q", 7)]
     assert outcomes(found, *faults) == [Outcome.DETECTED] * 2
+
+
+def test_masks_that_are_ready_before_their_seed_raise_the_alert():
+    found = target("decaps", "u", "hardened")
+    assert outcomes(found, f"flip:u_masks.ready_o@{found.issues[0]}") == [Outcome.DETECTED]
 
 
 def test_a_seed_that_is_cut_short_raises_the_alert():
