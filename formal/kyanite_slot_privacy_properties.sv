@@ -31,6 +31,7 @@ module kyanite_slot_privacy_properties
   input logic [1:0]  m_axi_bresp,
   input logic        m_axi_bvalid,
   input logic        m_axi_arready,
+  input logic [63:0] m_axi_rdata,  // the queue's commands come this way
   input logic [1:0]  m_axi_rresp,
   input logic        m_axi_rlast,
   input logic        m_axi_rvalid,
@@ -52,7 +53,7 @@ module kyanite_slot_privacy_properties
       .s_axil_araddr, .s_axil_arvalid, .s_axil_arready,
       .s_axil_rdata, .s_axil_rresp, .s_axil_rvalid, .s_axil_rready,
       .m_axi_awready, .m_axi_wready, .m_axi_bresp, .m_axi_bvalid,
-      .m_axi_arready, .m_axi_rresp, .m_axi_rlast, .m_axi_rvalid
+      .m_axi_arready, .m_axi_rdata, .m_axi_rresp, .m_axi_rlast, .m_axi_rvalid
     );
 
     logic [511:0] given;
@@ -66,7 +67,8 @@ module kyanite_slot_privacy_properties
             u.u_engine.u_core.buffer_o, u.u_engine.u_core.access.read, u.u_engine.u_core.access.read_waits,
             u.u_engine.u_core.access.write, u.u_engine.u_core.read_start_o, u.u_engine.u_core.read_first_o,
             u.u_engine.u_core.read_last_o, u.u_engine.u_core.read_room_o, u.u_engine.u_core.stored.valid,
-            u.u_engine.u_core.stored.beat, u.u_engine.u_core.stored.last_beat, u.u_engine.u_core.stored.strobe} = control_i;
+            u.u_engine.u_core.stored.beat, u.u_engine.u_core.stored.last_beat, u.u_engine.u_core.stored.strobe,
+            u.u_engine.u_core.stored.buffer, u.u_engine.u_core.read_buffer_o} = control_i;
     assign given = {u.u_engine.u_core.orders, u.u_engine.u_core.inner_ready, u.u_engine.command, u.u_engine.loading,
                     u.u_engine.feed, u.u_engine.feed_more, u.u_engine.descriptor, u.read_push, u.read_ends, u.write_ready};
   end
