@@ -106,6 +106,7 @@ def test_icarus_passes_every_case(tmp_path, options):
     [
         *PROFILE_NAMES,
         *("light --bus wishbone", "mid --bus ahb --external-rams", "masked --bus apb"),
+        *("hardened --bus ahb --external-rams", "hardened --address-bits 64"),
         *(f"light-kem --root-only --bus {bus}" for bus in ("axi-lite", "apb", "ahb", "wishbone")),
     ],
 )

@@ -21,8 +21,7 @@ def require_agreement(programs):
     assert verdicts
 
 
-@pytest.mark.sampled(1)
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", PROFILES if FULL else ["mid", "hardened"])
 def test_every_rom_passes(profile):
     """An export checks its ROM too, and every profile is exported to be linted."""
     _programs.check_rom(PROFILES[profile])

@@ -6,9 +6,11 @@ and a new RAM needs nothing here.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 MODELS = "rtl/generated/kyanite_rams.sv"
@@ -42,8 +44,12 @@ class _Ram:
     turns: tuple[_Turn, ...]  # of the loops around it, in the last of those
 
     def name_in(self, holder: Any) -> str:
-        """The module that held it may have several instances, so it does not know its own name."""
+        """The module that held it may have several instances, so it does not know its own name.
+        One that held several tells them apart by theirs.
+        """
         own = [] if holder is self.holders[-1] else [self.holders[-1].name.removeprefix("u_")]
+        others = {ram.instance.name for ram in _find(self.holders[-1].body, ()) if not ram.holders}
+        own += [self.instance.name.removeprefix("u_")] * (len(others) > 1)
         return "_".join(["ram", *own, *(f"{turn.label}{turn.value}" for turn in self.turns)])
 
     def declarations(self, holder: Any, *, mirrored: bool = False) -> Iterator[str]:
@@ -83,7 +89,7 @@ def _wiring(ram: _Ram) -> str:
         else f"assign {joined[inner]} = {name}_{outer};"
         for inner, outer in _PORTS.items()
     ]
-    lines += ["logic unused_clock;", "assign unused_clock = clk_i;"]
+    lines += [f"logic unused_{name}_clock;", f"assign unused_{name}_clock = clk_i;"]
     if ram.turns:
         condition = " && ".join(f"{turn.variable} == {turn.value}" for turn in ram.turns)
         lines = [f"if ({condition}) begin : gen_{name}", *(f"  {line}" for line in lines), "end"]
@@ -144,6 +150,17 @@ def _models(rams: list[_Ram], top: Any) -> str:
     return "\n".join([*lines, "", "endmodule", ""])
 
 
+def _modules(top: Any) -> set[str]:
+    found: set[str] = set()
+
+    def note(node: Any) -> None:
+        if node.kind.name == "Instance":
+            found.add(node.definition.name)
+
+    top.visit(note)
+    return found
+
+
 def lift(sources: Mapping[str, str]) -> dict[str, str]:
     """The sources with the RAMs outside, and `MODELS` before the top, which is the last of them."""
     # Imported here, as it would slow the start of every other command.
@@ -159,5 +176,10 @@ def lift(sources: Mapping[str, str]) -> dict[str, str]:
     rams, edits = list(_find(top.body, (top,))), _Edits(manager)
     for ram in rams:
         _thread(ram, edits)
-    *below, last = ((path, edits.applied(path, text)) for path, text in sources.items())
+    holders = {holder.definition.name for ram in rams for holder in ram.holders}
+    # A module that this build does not use gets no ports, and so could not join one that does.
+    unused = {each.name for each in compilation.getDefinitions()} - _modules(top) - {_RAM}
+    joins = re.compile(rf"^ +({'|'.join(sorted(holders))}) ", re.MULTILINE)
+    kept = (p for p in sources if not (PurePath(p).stem in unused and joins.search(sources[p])))
+    *below, last = ((path, edits.applied(path, sources[path])) for path in kept)
     return dict([*below, (MODELS, _models(rams, top)), last])

@@ -212,7 +212,9 @@ def store(profile: Profile, word: Word, key_inside: bool) -> Job:
         job.writes |= places.SPONGE_INPUT[number] * job.may_be_empty
     if source.takes_load or sink.takes_load:
         job.takes += (to_store(length),)
-    if sink.writes:
+    # A guard keeps what is stored to MESSAGE for its second run, so no step of this one meets it.
+    kept = profile.runs > 1 and word.operands["buffer"] == Buffer.MESSAGE
+    if sink.writes and not kept:
         job.writes |= _buffer(profile, word, length, key_inside)
     job.leads = source.takes_digest and not (source.takes_load or sink.takes_load)
     return job
