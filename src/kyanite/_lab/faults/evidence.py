@@ -32,8 +32,8 @@ _CONTROLS = (
     Row("mid-sign-flag", "mid", "ML-DSA-44 sign --hit reject_q", Outcome.REJECTED_ATTEMPT),
 )
 
-# No fault of this seed had been run before the guard was as it is.
-_SEED = "--seed 2701"
+# No fault of this seed had been run before the guard and the judge were as they are.
+_SEED = "--seed 2702"
 # Each operation, and the input with most at stake, on which the control registers are hit.
 _GUARDED = {
     "kem-keygen": ("ML-KEM-512 keygen", "memory"),

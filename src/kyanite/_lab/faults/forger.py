@@ -15,6 +15,7 @@ from kyanite._spec.algorithms import DsaSet
 from kyanite._spec.formats import DSA_Q
 
 _DROPPED_BITS = 13
+_MOST_ATTEMPTS = 64  # more than a faulty run is given the time for
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,10 @@ class Signer:
             if first.rejections == wanted and not any(next(attempts).rejections):
                 return rnd, first
 
-    def next_signature(self, message: bytes, rnd: bytes) -> bytes:
-        """What the loop would give if it went on after the attempt that it accepts."""
-        attempts = self._attempts(self._mu(message), rnd)
-        good = (each for each in attempts if not any(each.rejections))
-        next(good)
-        return self._encode(next(good))
+    def later_signatures(self, message: bytes, rnd: bytes) -> list[bytes]:
+        """What the loop would accept if it went on after the attempt that it does accept."""
+        attempts = itertools.islice(self._attempts(self._mu(message), rnd), _MOST_ATTEMPTS)
+        return [self._encode(each) for each in attempts if not any(each.rejections)][1:]
 
     def _attempts(self, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
         seed = shake(self._key + rnd + mu, 64)

@@ -126,9 +126,12 @@ class _Maker:
         sk = self._stored(Rights.USE) if from_slot else self._keys["sk"]
         # Its z would not tell: with the same y and another c, many coefficients are the same.
         sign = Sign(Outcome.REJECTED_ATTEMPT, "sig", rejected.c_tilde)
-        later = Sign(Outcome.LATER_ATTEMPT, "sig", signer.next_signature(message, rnd))
+        later = [
+            Sign(Outcome.LATER_ATTEMPT, "sig", signature)
+            for signature in signer.later_signatures(message, rnd)
+        ]
         values: Values = {"sk": sk, "rnd": rnd, "ctx": b"", "msg": message, "sig": None}
-        return self._input(values, sign, later)
+        return self._input(values, sign, *later)
 
     def verify(self) -> Input:
         signer, message = Signer(self._dsa, self._seed), self._chance.randbytes(_MESSAGE_BYTES)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -105,7 +105,7 @@ class Judge:
         self, buffer: Buffer, expected: Bytes, release: Release, ended_well: bool
     ) -> Iterator[Outcome]:
         name, tested = buffer.argument.name, buffer.command == self._tested
-        signs = {s.outcome: s.value for s in self._signs if tested and s.argument == name}
+        signs = [sign for sign in self._signs if tested and sign.argument == name]
         for image in images(buffer, release):
             value, known = buffer.join(*image)
             if (known & (value != expected)).any():
@@ -120,12 +120,10 @@ class Judge:
         return any(0 <= address - each.address <= each.length - length for each, _ in self._outputs)
 
 
-def _explain(
-    value: Bytes, known: Flags, expected: Bytes, signs: Mapping[Outcome, bytes]
-) -> list[Outcome]:
+def _explain(value: Bytes, known: Flags, expected: Bytes, signs: Sequence[Sign]) -> list[Outcome]:
     """A part of a value that must not leave is enough. Any other must be all that did."""
     found: list[Outcome] = []
-    for outcome, data in signs.items():
+    for outcome, _, data in signs:
         sign = np.frombuffer(data, np.uint8)
         written, equal = known[: len(sign)], value[: len(sign)] == sign
         if outcome in (Outcome.REFUSAL, Outcome.LATER_ATTEMPT):
