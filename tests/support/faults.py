@@ -1,5 +1,6 @@
 """Injects chosen faults in this process."""
 
+import itertools
 from functools import cache
 
 from kyanite._lab.faults import bench, faults, inputs
@@ -30,3 +31,14 @@ def run(target, chosen, **options):
 
 def outcomes(target, *chosen):
     return run(target, chosen)[0]
+
+
+def cycles_at(found, signal, value):
+    """Those in which a register takes that value."""
+    [site] = found.model.matching(signal)
+    held, cycles = 0, []
+    changes = Target(found.model, found.input, [site]).golden.changes
+    for cycle, group in itertools.groupby(changes, key=lambda change: change[3]):
+        held ^= sum(1 << change[2] for change in group)
+        cycles += [cycle] * (held == value)
+    return cycles

@@ -184,3 +184,13 @@ def test_masks_are_off_if_they_pause_or_a_share_is_the_secret():
 def test_a_slot_that_comes_to_hold_a_key_is_wider():
     filled = (State(SlotKind.SECRET, 0, 0),)
     assert verdict((DK.address, SHARES), slots=filled) == Outcome.RIGHTS
+
+
+def test_a_later_attempt_is_excused_only_if_every_byte_is_its_own():
+    later = flip(flip(SHARES, 0), 1000)
+    plain = judge.plain(DK, replace(GOOD, writes=((DK.address, later),))).tobytes()
+    signs = [judge.Sign(Outcome.LATER_ATTEMPT, "dk", each) for each in (plain, flip(KEY, 9))]
+    decide = judge.Judge(Golden(GOOD, BUFFERS, 1, 0, (), ()), 0, signs)
+    for written, expected in (later, Outcome.LATER_ATTEMPT), (flip(later, 5), Outcome.WRONG_KEY):
+        release = replace(GOOD, writes=(*GOOD.writes, (DK.address, written)))
+        assert decide(Report(release, 0)) == expected

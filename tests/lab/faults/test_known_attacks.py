@@ -1,12 +1,11 @@
 """The known fault attacks, which `hardened` must notice. `mid` is the control."""
 
-import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import pytest
 from support import full_only
-from support.faults import outcomes, target
+from support.faults import cycles_at, outcomes, target
 
 from kyanite._lab.faults.commands import Command
 from kyanite._lab.faults.inputs import Input
@@ -106,7 +105,7 @@ def test_hardened_notices_what_defeats_mid(name):
     assert Outcome.DETECTED in found and not dangerous(found)
 
 
-def test_a_spoilt_attempt_gives_way_to_the_next_good_one_whole():
+def test_a_spoilt_attempt_gives_way_to_a_later_good_one_whole():
     found = target("sign", "z", "hardened")
     good_attempt = found.decisions[2]
     assert outcomes(found, f"flip:reject_q@{good_attempt}") == [Outcome.LATER_ATTEMPT]
@@ -117,17 +116,6 @@ def test_a_stray_seed_raises_the_alert():
     found = target("decaps", "u", "hardened")
     ends = found.issues_of(an(isa.CONTROL, action=isa.Action.END))
     assert outcomes(found, *(f"skip@{cycle}" for cycle in ends)) == [Outcome.DETECTED] * 2
-
-
-def cycles_at(found, signal, value):
-    """Those in which a register takes that value."""
-    [site] = found.model.matching(signal)
-    held, cycles = 0, []
-    changes = Target(found.model, found.input, [site]).golden.changes
-    for cycle, group in itertools.groupby(changes, key=lambda change: change[3]):
-        held ^= sum(1 << change[2] for change in group)
-        cycles += [cycle] * (held == value)
-    return cycles
 
 
 def test_masks_from_a_seed_of_zeros_raise_the_alert():
