@@ -111,7 +111,7 @@ def test_parts_remember_what_passed_on_this_content(tmp_path):
     (tmp_path / "docs" / "evidence").mkdir(parents=True)
 
     def commands(root, memory):
-        scripts = {"rtl/bus": "true", "rtl/core": "test -e mended", "sw": "true"}
+        scripts = {"rtl/bus": "true", "rtl/core": "test -e mended", "sw": "exit 5"}
         return {name: ["sh", "-c", f"echo {name} >> log; {scripts[name]}"] for name in scripts}
 
     def ran(*names):

@@ -11,6 +11,8 @@ import signal
 import subprocess
 import sys
 
+from pytest import ExitCode
+
 from kyanite._build.paths import shared_root
 from support.places import CHECKOUT
 
@@ -18,6 +20,8 @@ _MEMORY = ".test-full"
 _CONTENT = ("docs", "examples", "formal", "rtl", "sim", "src", "sw", "tests")
 # The fuzz part writes its result here, which must not make the other parts run again.
 _RESULTS = "docs/evidence"
+# A folder may have only tests that the lint part runs.
+_PASSES = (ExitCode.OK, ExitCode.NO_TESTS_COLLECTED)
 _FUZZ_TESTS = (
     "tests/rtl/core/test_fuzz.py::test_random_commands_on_a_hostile_bus",
     "tests/rtl/core/test_fuzz.py::test_no_false_alarm_on_a_hostile_bus",
@@ -73,7 +77,7 @@ def run(root, names, commands=commands):
         if passed.exists():
             continue
         environment = os.environ | {"KYANITE_FULL": "1"}
-        if subprocess.run(parts[name], cwd=root, env=environment).returncode:
+        if subprocess.run(parts[name], cwd=root, env=environment).returncode not in _PASSES:
             failed.append(name)
         elif digest(root) == memory.name:
             passed.touch()

@@ -6,7 +6,7 @@ from bench import Bench, test
 from jobs import OUTPUT, affordable, catalogue, shake
 from monitor import now
 from support import sample
-from upsets import ABORTED, LAYOUT, duration, moments
+from upsets import ABORTED, ALL_ROWS, LAYOUT, WIPE_SLACK, duration, moments
 
 from kyanite._spec.generated.registers import (
     CommandBit,
@@ -92,7 +92,7 @@ async def a_zeroize_waits_for_any_stuck_channel(dut):
         await bench.start(job)
         await bench.cycles(600)
         await bench.write(*ZEROIZE)
-        await bench.cycles(3000)
+        await bench.cycles(2 * ALL_ROWS + WIPE_SLACK)
         assert await bench.read(Register.STATUS) == StatusBit.BUSY
         released = now()
         channel.pause = False

@@ -24,7 +24,8 @@ async def fill_slots(bench):
     """Gives every slot a new secret, and returns the jobs that check them."""
     fills, uses = zip(*(slot_jobs(index, kind) for index, kind in enumerate(KINDS)), strict=True)
     for job in fills:
-        await bench.run(job)
+        # A buffer's alignment decides its number of beats, which CYCLES shows.
+        await bench.run(job, addresses={buffer: PAGE * (1 + buffer) for buffer in job.buffers})
     await bench.idle()
     await bench.posted(*((offset, offset) for offset in DESCRIPTORS))
     return uses

@@ -1,6 +1,5 @@
 """The zeroize pin, and requests for a wipe that keep coming."""
 
-import os
 import random
 
 import cocotb
@@ -8,14 +7,11 @@ from bench import Bench, test
 from cocotb.triggers import RisingEdge
 from jobs import shake, slot_jobs
 from monitor import now
-from upsets import ABORTED, LAYOUT, duration, moments
+from upsets import ABORTED, ALL_ROWS, LAYOUT, WIPE_SLACK, duration, moments
 
 from kyanite._spec.generated.registers import ControlBit, ErrorBit, Register, SlotBit, StatusBit
 from kyanite._spec.rows import SlotKind
 
-ALL_ROWS = int(os.environ["ALL_ROWS"])
-# What the integration page adds to AllRows for the end of the wipe, and to twice that for `busy`.
-WIPE_SLACK = 8
 # A command's write takes this long to reach the core, so the earliest pulses come before it.
 LEAD_CYCLES = 6
 
@@ -106,12 +102,12 @@ async def a_held_pin_wipes_once_and_refuses_commands(dut):
 
 
 async def rows_wiped(bench, cycles):
-    """No port shows a wipe's progress, so this alone looks at wires of the top."""
-    dut, rows = bench.dut, set()
+    """No port shows a wipe's progress, so this alone looks at wires inside the core."""
+    control, rows = bench.dut.u_engine.u_core.u_control, set()
     for _ in range(cycles):
-        await RisingEdge(dut.clk_i)
-        if dut.u_engine.u_core.u_control.sweep.value and dut.u_engine.u_core.u_control.clear.value:
-            rows.add(int(dut.u_engine.u_core.u_control.sweep_addr.value))
+        await RisingEdge(bench.dut.clk_i)
+        if control.sweep.value and control.clear.value:
+            rows.add(int(control.sweep_addr.value))
     return rows
 
 

@@ -20,8 +20,8 @@ MODULES = sorted(path.stem for path in HERE.glob("check_*.py"))
 # Signals that cocotb cannot see are optimised, which makes the model several times faster.
 PORTS_ONLY = """`verilator_config
 public_flat_rw -module "kyanite_top" -var "*"
-public_flat_rd -module "kyanite_core" -var "sweep*"
-public_flat_rd -module "kyanite_core" -var "clear"
+public_flat_rd -module "kyanite_control" -var "sweep*"
+public_flat_rd -module "kyanite_control" -var "clear"
 """
 
 

@@ -1,5 +1,6 @@
 """What the tests of zeroize, abort and reset share: the moments at which to strike."""
 
+import os
 import random
 
 from jobs import MESSAGE, OUTPUT
@@ -7,6 +8,9 @@ from support import sample
 
 from kyanite._spec.generated.registers import ErrorBit, Register
 
+ALL_ROWS = int(os.environ["ALL_ROWS"])
+# What the integration page adds to AllRows for the end of the wipe, and to twice that for `busy`.
+WIPE_SLACK = 8
 ABORTED = (False, ErrorBit.ABORTED)
 # The output takes two bursts, so that a zeroize can fall inside, between and after them.
 LAYOUT = {"addresses": {MESSAGE: 0x1003, OUTPUT: 0x2FD5}}
