@@ -10,6 +10,13 @@
 
 using List = std::vector<uint32_t>;
 
+// What one cycle touches is more than a core's own cache holds.
+template <typename Item>
+void prefetch(const Item *items, size_t count) {
+  const char *const bytes = reinterpret_cast<const char *>(items);
+  for (size_t at = 0; at < count * sizeof(Item); at += 64) __builtin_prefetch(bytes + at, 0, 2);
+}
+
 // out = (a ^ b) & c ^ d, which is any gate of two inputs or a multiplexer, with no branch.
 struct Gate {
   uint32_t out, a, b, c, d;
@@ -19,6 +26,8 @@ struct Gate {
 struct Code {
   std::vector<Gate> gates;
   List results;
+  bool holds = true;           // Each result is its own target.
+  bool reads_targets = false;  // Some result is the target of an earlier one.
 };
 
 class Block {
@@ -26,15 +35,27 @@ class Block {
   // An operand is a place, or this plus the number of an earlier gate. Places 0 and 1 are constant.
   static constexpr uint32_t kInner = 1u << 31;
 
-  // `operands` has four for each gate. Inner values go into the places from `scratch` on.
-  Block(List operands, List results, List selects, uint32_t scratch)
+  // `operands` has four for each gate. Inner values go into the places from `scratch` on, and the
+  // results belong in those from `targets` on.
+  Block(List operands, List results, List selects, uint32_t targets, uint32_t scratch)
       : operands_(std::move(operands)),
         results_(std::move(results)),
         selects_(std::move(selects)),
+        targets_(targets),
         scratch_(scratch) {}
 
-  // Runs the gates, and returns where the results are until the next block runs.
-  const List &run(Lanes *places) {
+  Lanes *targets(Lanes *places) const { return places + targets_; }
+
+  void prefetch_last_used(const Lanes *places) const {
+    prefetch(selects_.data(), selects_.size());
+    if (!code_ || code_->holds) return;
+    prefetch(code_->gates.data(), std::min<size_t>(code_->gates.size(), kFetchedAhead));
+    prefetch(code_->results.data(), code_->results.size());
+    prefetch(places + targets_, std::min<size_t>(results_.size(), kFetchedAhead));
+  }
+
+  // Runs the gates. The code says where the results are until the next block runs.
+  const Code &run(Lanes *places) {
     uint64_t setting = 0;
     for (uint32_t place : selects_) {
       const Lanes &select = places[place];
@@ -45,7 +66,7 @@ class Block {
       at(places, gate.out) =
           ((at(places, gate.a) ^ at(places, gate.b)) & at(places, gate.c)) ^ at(places, gate.d);
     }
-    return code_->results;
+    return *code_;
   }
 
   static Lanes &at(Lanes *places, uint32_t offset) {
@@ -55,6 +76,8 @@ class Block {
  private:
   // Any further setting runs the whole block.
   static constexpr size_t kMostSettings = 256;
+  // From there on, the processor sees the pattern itself.
+  static constexpr size_t kFetchedAhead = 24;
 
   void choose(uint64_t setting) {
     setting_ = setting;
@@ -130,12 +153,17 @@ class Block {
       code.gates.back().out = places[index] = spare.back();
       spare.pop_back();
     }
-    for (uint32_t result : whole.results) code.results.push_back(read(result));
+    for (uint32_t result : whole.results) {
+      const uint32_t target = targets_ + code.results.size();
+      code.holds &= result == target;
+      code.reads_targets |= targets_ <= result && result < target;
+      code.results.push_back(read(result));
+    }
     return code;
   }
 
   List operands_, results_, selects_;
-  uint32_t scratch_;
+  uint32_t targets_, scratch_;
   uint64_t setting_ = 0;  // Two bits for each select: whether it is uniform, and then its value.
   const Code *code_ = nullptr;
   std::unordered_map<uint64_t, Code> codes_;

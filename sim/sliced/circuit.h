@@ -29,7 +29,7 @@ class Circuit {
     places_.resize(scratch_ + number());
     places_[1] = Lanes::all(true);
     for (uint32_t count = number(); count > 0; count--) {
-      steps_.push_back({block(), number(), number(), list(), list()});
+      steps_.push_back({block(), number(), list(), list()});
     }
     memories_.resize(number());
     for (Memory &memory : memories_) {
@@ -39,9 +39,9 @@ class Circuit {
       toggles_.resize(std::max<size_t>(toggles_.size(), memory.width));
     }
     writes_.resize(number());
-    for (WritePort &port : writes_) port = {number(), number(), list(), list(), list()};
+    for (WritePort &port : writes_) port = {number(), number(), list(), list(), list(), list()};
     for (uint32_t count = number(); count > 0; count--) {
-      words_.push_back({block(), number(), number(), number() != 0, list()});
+      words_.push_back({block(), number(), number() != 0, list()});
     }
     for (uint32_t count = number(); count > 0; count--) {
       const List name = list();
@@ -78,9 +78,14 @@ class Circuit {
   void clock(Power *power) {
     for (const WritePort &port : writes_) write(port, power);
     // What changes now wakes its readers for the next edge.
-    due_.assign(stale_.begin() + step_words(), stale_.end());
-    std::fill(stale_.begin() + step_words(), stale_.end(), 0);
-    each_bit(due_.data(), due_.size(), [&](size_t index) { clock(words_[index], power); });
+    due_.clear();
+    each_bit(&stale_[step_words()], stale_.size() - step_words(),
+             [&](size_t index) { due_.push_back(&words_[index]); });
+    for (size_t at = 0; at < due_.size(); at++) {
+      if (at + 2 < due_.size()) prefetch(due_[at + 2], 1);
+      if (at + 1 < due_.size()) due_[at + 1]->next.prefetch_last_used(places_.data());
+      clock(*due_[at], power);
+    }
     for (const auto &[place, value] : late_) *place = value;
     late_.clear();
     if (power) power->end_cycle();
@@ -89,10 +94,10 @@ class Circuit {
  private:
   static constexpr uint32_t kNoMemory = UINT32_MAX, kWordBits = 64, kGroupBits = 16;
 
-  // Some gates, or a read of `memory`. The results go into the places from `results` on.
+  // Some gates, or a read of `memory` into the block's targets.
   struct Step {
     Block block;
-    uint32_t results, memory;
+    uint32_t memory;
     List address, readers;
   };
 
@@ -105,22 +110,22 @@ class Circuit {
   // The cells that it changes are counted in the groups from `group` on.
   struct WritePort {
     uint32_t memory, group;
-    List address, enable, data;
+    List address, enable, data, distinct_enables;
   };
 
-  // Flip-flops in the places from `state` on. A bus has some too, which only remember its value.
+  // Flip-flops, which are the targets of `next`. A bus has some too, which only remember its value.
   // Their toggles are counted in the groups from `group` on. If a later word reads them, they are
   // `late`, and change only once all words have been clocked.
   struct Word {
     Block next;
-    uint32_t state, group;
+    uint32_t group;
     bool late;
     List readers;
     bool pinned = false;
   };
 
   uint32_t number() { return *next_++; }
-  Block block() { return {list(), list(), list(), scratch_}; }
+  Block block() { return {list(), list(), list(), number(), scratch_}; }
   List list() {
     const uint32_t length = number();
     next_ += length;
@@ -140,8 +145,8 @@ class Circuit {
   }
 
   bool evaluate(Step &step) {
-    Lanes *const places = places_.data(), *result = places + step.results, changed{};
-    for (uint32_t offset : step.block.run(places)) {
+    Lanes *const places = places_.data(), *result = step.block.targets(places), changed{};
+    for (uint32_t offset : step.block.run(places).results) {
       const Lanes value = Block::at(places, offset);
       changed = changed | (value ^ *result);
       *result++ = value;
@@ -150,14 +155,18 @@ class Circuit {
   }
 
   void clock(Word &word, Power *power) {
-    Lanes *const places = places_.data(), *const state = places + word.state, changed{};
+    Lanes *const places = places_.data(), *const state = word.next.targets(places), changed{};
     Lanes *const toggles = toggles_.data();
-    const List &next = word.next.run(places);
-    const size_t width = next.size();
+    const Code &code = word.next.run(places);
+    if (code.holds) return;
+    const uint32_t *const next = code.results.data();
+    const size_t width = code.results.size();
+    const bool at_once = !word.late && !word.pinned && !code.reads_targets;
     for (size_t bit = 0; bit < width; bit++) {
-      const Lanes toggle = Block::at(places, next[bit]) ^ state[bit];
+      const Lanes value = Block::at(places, next[bit]), toggle = value ^ state[bit];
       changed = changed | toggle;
       toggles[bit] = toggle;
+      if (at_once) state[bit] = value;
     }
     if (!changed.any()) return;
     if (word.late || word.pinned) {
@@ -165,7 +174,7 @@ class Circuit {
         const Lanes value = state[bit] ^ toggles[bit];
         late_.emplace_back(state + bit, word.pinned ? Lanes::all(value.get(0)) : value);
       }
-    } else {
+    } else if (!at_once) {
       for (size_t bit = 0; bit < width; bit++) state[bit] = state[bit] ^ toggles[bit];
     }
     wake(word.readers);
@@ -192,21 +201,22 @@ class Circuit {
   bool read(const Step &step) {
     Memory &memory = memories_[step.memory];
     const uint32_t width = memory.width;
-    Lanes *const value = toggles_.data(), changed{};
+    Lanes *const value = toggles_.data(), *const result = step.block.targets(places_.data());
+    Lanes changed{};
     std::fill_n(value, width, Lanes{});
     each_word(memory, step.address, Lanes::all(true), [&](const Lanes *word, Lanes lanes) {
       for (uint32_t bit = 0; bit < width; bit++) value[bit] = value[bit] | (word[bit] & lanes);
     });
     for (uint32_t bit = 0; bit < width; bit++) {
-      changed = changed | (value[bit] ^ places_[step.results + bit]);
-      places_[step.results + bit] = value[bit];
+      changed = changed | (value[bit] ^ result[bit]);
+      result[bit] = value[bit];
     }
     return changed.any();
   }
 
   void write(const WritePort &port, Power *power) {
     Lanes enabled{};
-    for (uint32_t place : port.enable) enabled = enabled | places_[place];
+    for (uint32_t place : port.distinct_enables) enabled = enabled | places_[place];
     if (!enabled.any()) return;
     Memory &memory = memories_[port.memory];
     const uint32_t width = memory.width;
@@ -238,5 +248,5 @@ class Circuit {
   std::vector<Word> words_;
   uint32_t scratch_;
   std::vector<uint64_t> stale_;  // A bit for each step and, from the next element, for each word.
-  std::vector<uint64_t> due_;
+  std::vector<Word *> due_;
 };

@@ -179,24 +179,24 @@ class Power {
   }
 
   // The same for two powers of one group, which is most of the work. Its count is at most 16.
-  void sum_squares(Lanes *planes, uint64_t *sums) const {
-    for (unsigned at = 0; at < kGroupPlanes; at++) planes[at] = planes[at] & products_[0];
-    const bool any_full = planes[4].any();
+  // No word waits for another's sum, so a compiler can count the ones of a whole vector at once.
+  void sum_squares(const Lanes *planes, uint64_t *sums) const {
+    const auto ones = [](uint64_t word) -> uint64_t { return __builtin_popcountll(word); };
+    uint64_t both[kLaneWords];  // The squares' sum, above the counts'.
+#pragma GCC unroll 1
+    for (unsigned index = 0; index < kLaneWords; index++) {
+      const auto digit = [&](unsigned at) { return planes[at].word(index) & products_[0].word(index); };
+      const uint64_t a = digit(0), b = digit(1), c = digit(2), d = digit(3), full = digit(4);
+      const uint64_t counts = ones(a) + 2 * ones(b) + 4 * ones(c) + 8 * ones(d) + 16 * ones(full);
+      uint64_t squares = ones(a) + 4 * (ones(b) + ones(a & b)) + 8 * ones(a & c);
+      squares += 16 * (ones(c) + ones(a & d) + ones(b & c)) + 32 * ones(b & d);
+      squares += 64 * (ones(d) + ones(c & d)) + 256 * ones(full);
+      both[index] = squares << 32 | counts;
+    }
     for (unsigned side = 0; side < 2; side++) {
-      const auto ones = [](uint64_t word) -> uint64_t { return __builtin_popcountll(word); };
-      uint64_t digits[4] = {}, mixed = 0;
-#pragma GCC unroll 4
-      for (unsigned index = 0; index < 4; index++) {
-        const uint64_t a = planes[0].half[side][index], b = planes[1].half[side][index];
-        const uint64_t c = planes[2].half[side][index], d = planes[3].half[side][index];
-        digits[0] += ones(a), digits[1] += ones(b), digits[2] += ones(c), digits[3] += ones(d);
-        mixed += ones(a & b) + 2 * ones(a & c) + 4 * (ones(a & d) + ones(b & c));
-        mixed += 8 * (ones(b & d) + 2 * ones(c & d));
-      }
-      const uint64_t full = any_full ? planes[4].count(side) : 0;
-      sums[2 * side] = digits[0] + 2 * digits[1] + 4 * digits[2] + 8 * digits[3] + 16 * full;
-      sums[2 * side + 1] =
-          digits[0] + 4 * (digits[1] + mixed) + 16 * digits[2] + 64 * digits[3] + 256 * full;
+      const uint64_t *const half = both + kLaneWords / 2 * side;
+      const uint64_t sum = half[0] + half[1] + half[2] + half[3];
+      sums[2 * side] = uint32_t(sum), sums[2 * side + 1] = sum >> 32;
     }
   }
 

@@ -16,7 +16,7 @@ MAX_T = 9999.0
 
 Floats = NDArray[np.float64]
 
-_POINTS_AT_ONCE = 1 << 16
+_POINTS_AT_ONCE = 1 << 13
 
 
 def threshold(points: int) -> float:
@@ -36,11 +36,15 @@ class Moments:
         return Moments(np.empty(0, np.uint32), np.empty((0, 2, 2 * order), np.uint64))
 
     def __add__(self, other: Moments) -> Moments:
-        points = self.points
-        if not np.array_equal(points, other.points):
-            places, found = self._find(other.points)
-            points = np.insert(points, places[~found], other.points[~found])
-        return Moments(points, self.at(points).sums + other.at(points).sums)
+        """The sums of a signature take gigabytes, so this makes only one copy of them."""
+        if not len(self.points):
+            return other
+        places, found = self._find(other.points)
+        places, new = places[~found], other.points[~found]
+        points, sums = np.insert(self.points, places, new), np.insert(self.sums, places, 0, axis=0)
+        for part in _parts(other.points):
+            sums[np.searchsorted(points, other.points[part])] += other.sums[part]
+        return Moments(points, sums)
 
     def at(self, points: NDArray[np.uint32]) -> Moments:
         """Exactly those points, which are in rising order."""
@@ -55,8 +59,6 @@ class Moments:
 
     def _find(self, points: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         places = np.searchsorted(self.points, points)
-        if not len(self.points):
-            return places, np.zeros(len(points), np.bool_)
         return places, self.points.take(places, mode="clip") == points
 
     def t(self, traces: int) -> Floats:
@@ -65,8 +67,12 @@ class Moments:
         Sums of two powers give the test of the means. Sums of four give that of the variances: the
         same test, on each trace's squared distance from the mean of its class.
         """
-        starts = range(0, max(len(self.points), 1), _POINTS_AT_ONCE)
-        return np.concatenate([_t(self.sums[at : at + _POINTS_AT_ONCE], traces) for at in starts])
+        return np.concatenate([_t(self.sums[part], traces) for part in _parts(self.points)])
+
+
+def _parts(points: NDArray[np.uint32]) -> list[slice]:
+    starts = range(0, max(len(points), 1), _POINTS_AT_ONCE)
+    return [slice(start, start + _POINTS_AT_ONCE) for start in starts]
 
 
 def _t(sums: NDArray[np.uint64], traces: int) -> Floats:

@@ -29,6 +29,7 @@ _FLIP_FLOP_PREFIX = "$driver$"
 class Clocked:
     """At each edge, `state` takes the values of `next`. Every `GROUP_BITS` of them are a group."""
 
+    register: str
     groups: list[str]
     next: list[int]
     state: list[int]
@@ -149,7 +150,7 @@ class Netlist:
             for nets in _chunks(ordered, _CLOCKED_BITS):
                 labels = group_labels(name, [places.get(net, 0) for net in nets], len(ordered))
                 following = self._nodes(inputs[net] for net in nets)
-                self.clocked.append(Clocked(labels, following, self._nodes(nets)))
+                self.clocked.append(Clocked(name, labels, following, self._nodes(nets)))
 
     def _variable(self, cell_name: str) -> str:
         """The declared variable of which this flip-flop is a field or an element."""
@@ -184,7 +185,7 @@ class Netlist:
         for places in _chunks(list(nodes), _CLOCKED_BITS):
             before = [self.logic.source() >> 1 for _ in places]
             labels = group_labels(name, places, len(nodes))
-            self.clocked.append(Clocked(labels, [nodes[place] for place in places], before))
+            self.clocked.append(Clocked(name, labels, [nodes[place] for place in places], before))
 
 
 def group_labels(name: str, places: list[int], width: int) -> list[str]:

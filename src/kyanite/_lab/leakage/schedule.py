@@ -9,7 +9,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, reduce
 from itertools import accumulate
+from operator import or_
 
 from kyanite._lab.leakage.logic import ONE, ZERO, Gate
 from kyanite._lab.leakage.netlist import GROUP_BITS, Clocked, Netlist, Port, group_labels
@@ -101,7 +103,7 @@ def program(netlist: Netlist) -> list[int]:
     cell_groups = 0
     for index, port in writes:
         words += [index, cell_groups, *places.of(port.address), *places.of(port.enable)]
-        words += places.of(port.data)
+        words += places.of(port.data) + places.of(sorted(set(port.enable)))
         cell_groups += -(-len(port.data) // GROUP_BITS)
     groups = list(accumulate((len(each.groups) for each in netlist.clocked), initial=cell_groups))
     words.append(len(order))
@@ -136,6 +138,15 @@ def _partition(netlist: Netlist, gates: list[Gate | None], sinks: list[list[int]
     }
     blocks: dict[int, list[int]] = defaultdict(list)
     steps: list[_Step] = []
+    registers: dict[str, int] = defaultdict(int)
+    for index, each in enumerate(netlist.clocked):
+        registers[each.register] |= 1 << index
+
+    @cache
+    def whole_registers(fed: int) -> int:
+        """A register's words mostly change together, and a few large steps beat many small."""
+        return reduce(or_, (words for words in registers.values() if words & fed), fed)
+
     for node in reversed(range(len(gates))):
         if node in reads:
             index, port = reads[node]
@@ -144,9 +155,9 @@ def _partition(netlist: Netlist, gates: list[Gate | None], sinks: list[list[int]
                 fed |= feeds[bit]
             for bit in port.address:
                 feeds[bit] |= fed
-            steps.append(_Step(fed, memory=index, port=port))
+            steps.append(_Step(whole_registers(fed), memory=index, port=port))
         elif (gate := gates[node]) and (fed := feeds[node]):
-            blocks[fed].append(node)
+            blocks[whole_registers(fed) if fed.bit_count() > 1 else fed].append(node)
             for source in gate:
                 feeds[source] |= fed
     steps += [_Step(fed, nodes[::-1]) for fed, nodes in blocks.items()]
