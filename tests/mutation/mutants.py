@@ -26,6 +26,7 @@ VARIABLE = "KYANITE_MUTANT"
 _ROM = "kyanite_microcode_rom"
 _ACTIVE = "kyanite_mutation_pkg::active"
 _CHOSEN = f'$c32("std::atoi(std::getenv(\\"{VARIABLE}\\"))")'
+_PACKAGE_PATH = "rtl/pkg/kyanite_mutation_pkg.sv"
 _PACKAGE = f"package kyanite_mutation_pkg;\n  int active = {_CHOSEN};\nendpackage\n"
 # It takes the ROM's place, so that a mutant need not know how the ROM holds its words.
 _ROM_WRAPPER = f"""
@@ -242,7 +243,7 @@ def candidates(profile):
     """All mutants of the hand-written modules, and all of the microcode."""
     sources = manifest.sources(profile)
     [path] = (path for path in sources if PurePath(path).stem == _ROM)
-    return of_rtl(sources), _named(_of_microcode(profile, path))
+    return of_rtl(sources) + _named(_of_microcode(profile, path))
 
 
 def draw(pool, seed, count):
@@ -252,11 +253,19 @@ def draw(pool, seed, count):
 
 def instrument(sources, mutants):
     """The sources with the mutants built in, which are given by their numbers."""
-    result = {"rtl/pkg/kyanite_mutation_pkg.sv": _PACKAGE}
+    result = {_PACKAGE_PATH: _PACKAGE}
     for path, text in sources.items():
         own = {number: mutant for number, mutant in mutants.items() if mutant.path == path}
         result[path] = (_patch_rom if PurePath(path).stem == _ROM else _guard)(text, own)
     return result
+
+
+def plant(sources, mutant):
+    """The sources with one mutant that is always active, or as they are if it is None."""
+    if mutant is None:
+        return sources
+    fixed = _PACKAGE.replace(f"int active = {_CHOSEN}", "localparam int active = 1")
+    return instrument(sources, {1: mutant}) | {_PACKAGE_PATH: fixed}
 
 
 def _numbered(mutant, number):

@@ -7,95 +7,44 @@ import argparse
 import gc
 import hashlib
 import json
+import multiprocessing
 import os
 import re
 import sys
 import tomllib
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
-from functools import cache as once
 from pathlib import Path
 
+import design
 import mutants
 import pytest
 from hunt import Hunt, Journal
+from subjects import LEFT_OUT, SUBJECTS
 
-from kyanite._build import cache, manifest, models
-from kyanite._runtime.device import Device
-from kyanite._runtime.simulator import Simulator
-from kyanite._spec.generated.registers import Register, StatusBit
+from kyanite._build import cache, models
 from kyanite._spec.profiles import PROFILES
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
-PROFILE = PROFILES["mid"]
-COUNTS = {"RTL": 90, "Microcode": 30}
+SEED = 0  # of the recorded draw
 LEAST_SCORE = 0.95
-# In the order in which they are tried. The first runs every command once, and catches most.
-SUITE = (
-    "programs/test_differential.py",
-    "rtl/core/test_*_alone.py",
-    "programs/test_pitfalls_*.py",
-    "lab/test_cycles.py",
-    "rtl/core/test_*.py",
-    "sw/driver/test_*.py",
-    "programs/test_programs.py",
-    "rtl/units/arithmetic/test_*.py",
-    "rtl/bus/test_*.py",
-)
-# These do not simulate the design that has the mutants.
-LEFT_OUT = ("test_formal.py", "test_netlist.py")
-# The driver's own time-outs allow for far more than any test needs, which makes a hang costly.
-WIPE_CYCLES, COMMAND_CYCLES, SIGN_CYCLES = 5000, 100_000, 1_500_000
+WHERE_COUNT = 10
 
 
-def use_mutable_design(drawn):
-    """From now on, every model has the mutants built in. Tests of other designs are skipped."""
-    build, mutated = models.build, manifest.sources(PROFILE)
-
-    @once
-    def profile_rtl(profile):
-        # A bench of one unit may take it from another profile, if the file is the same there.
-        sources = manifest.sources(profile)
-        shared = {n: m for n, m in drawn.items() if sources.get(m.path) == mutated[m.path]}
-        return mutants.instrument(sources, shared)
-
-    def build_mutable(name, rtl, *arguments, **options):
-        if rtl != profile_rtl(PROFILE):
-            pytest.skip("another design")
-        return build(name, rtl, *arguments, **options)
-
-    models.profile_rtl, models.build = profile_rtl, build_mutable
-
-
-def shorten_time_outs():
-    power_up, connect = Simulator.__init__, Device.__init__
-
-    def power_up_in_time(simulator, *arguments, **options):
-        power_up(simulator, *arguments, **options)
-        while simulator.read(Register.STATUS) & StatusBit.BUSY:
-            assert simulator.total_cycles < WIPE_CYCLES, "the wipe after reset does not end"
-
-    def connect_impatiently(device, *arguments, **options):
-        connect(device, *arguments, **options)
-        device._state.timeout_cycles = COMMAND_CYCLES
-        device._state.sign_timeout_cycles = SIGN_CYCLES
-
-    Simulator.__init__, Device.__init__ = power_up_in_time, connect_impatiently
-
-
-def suite():
-    found = {pattern: sorted(HERE.parent.glob(pattern)) for pattern in SUITE}
+def suite(subject):
+    found = {pattern: sorted(HERE.parent.glob(pattern)) for pattern in subject.suite}
     if lost := [pattern for pattern, paths in found.items() if not paths]:
         sys.exit(f"no test file matches {', '.join(lost)}")
     paths = dict.fromkeys(path for paths in found.values() for path in paths)
-    return [str(path) for path in paths if path.name not in LEFT_OUT]
+    return [str(path) for path in paths if not any(map(path.match, LEFT_OUT))]
 
 
-def open_journal(folder):
+def open_journal(profile, folder):
     """The journal of this very design and these very tests, so that any edit starts afresh."""
-    digest = hashlib.sha256(json.dumps(models.profile_rtl(PROFILE)).encode())
+    digest = hashlib.sha256(json.dumps(models.profile_rtl(profile)).encode())
     for path in sorted(
         p for name in ("src", "sim", "sw", "tests") for p in (ROOT / name).rglob("*")
     ):
@@ -108,17 +57,20 @@ def open_journal(folder):
     return Journal(path)
 
 
-def draw(options):
-    """By pool, all its mutants and those that are drawn."""
-    pools = dict(zip(COUNTS, mutants.candidates(PROFILE), strict=True))
-    every = [mutant for pool in pools.values() for mutant in pool]
+def draw(name, options):
+    """By pool of that profile, all its mutants and those that are drawn."""
+    every, rows = mutants.candidates(PROFILES[name]), SUBJECTS[name].pools
     if options.where:
         pools = {text: [m for m in every if re.search(text, str(m))] for text in options.where}
+    else:
+        pools = {key: [m for m in every if re.search(rows[key].files, m.path)] for key in rows}
     if empty := [text for text, pool in pools.items() if not pool]:
-        sys.exit(f"no mutant matches {', '.join(empty)}")
+        sys.exit(f"no mutant of {name} matches {', '.join(empty)}")
+    counts = {
+        key: options.count or (rows[key].count if key in rows else WHERE_COUNT) for key in pools
+    }
     return {
-        name: (pool, mutants.draw(pool, options.seed, options.count or COUNTS.get(name, 10)))
-        for name, pool in pools.items()
+        key: (pool, mutants.draw(pool, options.seed, counts[key])) for key, pool in pools.items()
     }
 
 
@@ -139,12 +91,10 @@ def conclude(pools, verdicts, seed):
     return {"seed": seed, "passed": passed, "parts": parts}
 
 
-def run(options):
-    pools = draw(options)
-    drawn = dict(enumerate(dict.fromkeys(m for _, pool in pools.values() for m in pool), start=1))
-    if unknown := set(options.only) - {mutant.name for mutant in drawn.values()}:
-        sys.exit(f"no mutant of this draw is named {', '.join(sorted(unknown))}")
-    part, parts = options.part
+def hunt_down(name, drawn, options):
+    """The verdicts on those of one profile's draw that the options choose. It needs a process of
+    its own, since it changes what the tests build."""
+    drawn, (part, parts) = dict(enumerate(drawn, start=1)), options.part
     chosen = {
         number: mutant
         for number, mutant in drawn.items()
@@ -154,6 +104,10 @@ def run(options):
     verdicts = {
         mutant.name: "equivalent" for mutant in chosen.values() if mutant.name in equivalent
     }
+    skipped = () if options.all or options.only else equivalent
+    quarry = {number: mutant for number, mutant in chosen.items() if mutant.name not in skipped}
+    if not quarry:
+        return verdicts
 
     def report(mutant, test, why):
         if mutant.name in equivalent:
@@ -164,16 +118,31 @@ def run(options):
             text = f"caught by {test}: {why:.80}" if test else "SURVIVED"
         print(f"{mutant.name} {mutant}\n    {text}", flush=True)
 
-    use_mutable_design(drawn)
-    shorten_time_outs()
+    design.use_mutants(PROFILES[name], drawn)
+    design.shorten_time_outs(SUBJECTS[name])
     os.environ[mutants.VARIABLE] = "0"
-    skipped = () if options.all or options.only else equivalent
-    quarry = {number: mutant for number, mutant in chosen.items() if mutant.name not in skipped}
-    hunt = Hunt(quarry, open_journal(options.journals), report)
-    arguments = [*(options.tests or suite()), "-qq", "--tb=short", "-k", options.k]
+    hunt = Hunt(quarry, open_journal(PROFILES[name], options.journals), report)
+    arguments = [*(options.tests or suite(SUBJECTS[name])), "-qq", "--tb=short", "-k", options.k]
     pytest.main([*arguments, "-p", "no:cacheprovider"], plugins=[hunt])
     if not hunt.finished:
         sys.exit(2)
+    return verdicts
+
+
+def run(options):
+    names = options.profile or (["mid"] if options.where else SUBJECTS)
+    draws = {name: draw(name, options) for name in names}
+    drawn = {
+        name: list(dict.fromkeys(mutant for _, pool in pools.values() for mutant in pool))
+        for name, pools in draws.items()
+    }
+    if unknown := set(options.only) - {mutant.name for each in drawn.values() for mutant in each}:
+        sys.exit(f"no mutant of this draw is named {', '.join(sorted(unknown))}")
+    verdicts = {}
+    for name in names:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+            verdicts |= process.submit(hunt_down, name, drawn[name], options).result()
+    pools = {key: pool for pools in draws.values() for key, pool in pools.items()}
     return conclude(pools, verdicts, options.seed)
 
 
@@ -188,7 +157,8 @@ def main():
     gc.set_threshold(100_000)  # the candidates are many, and make no cycles
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     add = parser.add_argument
-    add("--seed", type=int, default=0, help="draw other mutants")
+    add("--seed", type=int, default=SEED, help="draw other mutants")
+    add("--profile", action="append", choices=SUBJECTS, help="mutate only this one; may repeat")
     add("--where", action="append", metavar="REGEX", help="draw from those that match; may repeat")
     add("--count", type=int, metavar="N", help="draw so many from each pool")
     add("--part", type=part_of, default=(1, 1), metavar="I/N", help="run one of N parts")

@@ -5,7 +5,7 @@ import os
 import pytest
 
 FULL = os.environ.get("KYANITE_FULL") == "1"
-#: `make mutate` has few tests to catch each fault of `mid` with, so there some try every case.
+#: `make mutate` has few tests to catch each fault with, so there some try every case.
 MUTATING = "KYANITE_MUTANT" in os.environ
 SIZES = ("light", "mid", "fast")
 LEVELS = (0, 1, 2)
@@ -22,7 +22,7 @@ SIZES_AND_LEVELS = [
 TINY_AND_LEVELS = [("tiny", level) for level in (LEVELS if FULL else [1])]
 
 #: Marks a test that is too dear for `make test`.
-full_only = pytest.mark.skipif(not FULL, reason="left to `make test-full`")
+full_only = pytest.mark.skipif(not FULL and not MUTATING, reason="left to `make test-full`")
 
 
 def in_full(*cases):
