@@ -12,7 +12,7 @@ from kyanite.cli.main import main
 
 pytest_plugins = [
     f"support.plugins.{name}"
-    for name in ("public_vectors", "quick", "resume", "sampled", "shared_board")
+    for name in ("cocotb_checks", "public_vectors", "quick", "resume", "sampled", "shared_board")
 ]
 
 # A shell starts a background job with SIGINT ignored, and a test that sends it would never end.

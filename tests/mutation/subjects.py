@@ -61,8 +61,9 @@ SUBJECTS = {
             "Fault checks": Pool(rf"guard|shadow|{_MASKS_WATCH}", 20),
         },
         (
+            "rtl/units/masked_dsa/test_guard.py",
+            "rtl/core/guard/test_*.py",
             "rtl/units/masked_dsa/test_hardened.py",
-            "rtl/units/masked_dsa/test_guard*.py",
             "lab/faults/test_guard_parts.py",
             "rtl/units/masked_dsa/test_*.py",
             "rtl/units/masking/test_randomness.py",

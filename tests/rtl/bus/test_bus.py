@@ -6,8 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from cocotb_tools.runner import get_results, get_runner
-from find_libpython import find_libpython
 from support import FULL, cocotb_models, full_only
 
 from kyanite._build import models
@@ -44,24 +42,6 @@ def all_rows(profile):
 @full_only
 @pytest.mark.parametrize("module", MODULES)
 @pytest.mark.parametrize("profile", ["mid", "light"][: 1 + FULL])
-def test_bus(rng, monkeypatch, tmp_path, profile, module):
-    if find_libpython() is None:
-        pytest.skip("cocotb needs Python's shared library, which this Python lacks")
-    monkeypatch.syspath_prepend(HERE)
-    seed = rng.randrange(1, 1 << 31)
-    results = get_runner("verilator").test(
-        test_module=module,
-        hdl_toplevel=models.TOP,
-        hdl_toplevel_lang="verilog",
-        build_dir=build(PROFILES[profile]),
-        test_dir=tmp_path,
-        seed=seed,
-        plusargs=["+verilator+rand+reset+2", f"+verilator+seed+{seed}"],
-        extra_env={
-            "ALL_ROWS": all_rows(PROFILES[profile]),
-            "PYTHONWARNINGS": "ignore::DeprecationWarning",
-            "COCOTB_REWRITE_ASSERTION_FILES": "check_*.py bench.py monitor.py",
-        },
-    )
-    ran, failed = get_results(results)
-    assert ran > 0 and failed == 0
+def test_bus(run_checks, profile, module):
+    row = PROFILES[profile]
+    run_checks(build(row), models.TOP, module, ALL_ROWS=all_rows(row))

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 import rigs
-from cocotb_tools.runner import get_results, get_runner
-from find_libpython import find_libpython
 from support import full_only
 from support.vectors import read_cases
 
@@ -42,31 +40,8 @@ def buses(bus):
 
 
 @pytest.fixture
-def simulate(rng, monkeypatch, tmp_path):
-    if find_libpython() is None:
-        pytest.skip("cocotb needs Python's shared library, which this Python lacks")
-    monkeypatch.syspath_prepend(HERE)
-
-    def run(rig, module, **environment):
-        seed = rng.randrange(1, 1 << 31)
-        results = get_runner("verilator").test(
-            test_module=module,
-            hdl_toplevel=rigs.TOP,
-            hdl_toplevel_lang="verilog",
-            build_dir=rig,
-            test_dir=tmp_path,
-            seed=seed,
-            plusargs=["+verilator+rand+reset+2", f"+verilator+seed+{seed}"],
-            extra_env={
-                "PYTHONWARNINGS": "ignore::DeprecationWarning",
-                "COCOTB_REWRITE_ASSERTION_FILES": "check_*.py *bench.py gating.py managers.py",
-                **environment,
-            },
-        )
-        ran, failed = get_results(results)
-        assert ran > 0 and failed == 0
-
-    return run
+def simulate(run_checks):
+    return lambda rig, module, **environment: run_checks(rig, rigs.TOP, module, **environment)
 
 
 @pytest.mark.parametrize("module", modules("window"))
