@@ -9,7 +9,9 @@
 // that reads it. Both cores power up with all state zero.
 module kyanite_slot_privacy_properties
   import kyanite_keys_pkg::*;
-(
+#(
+  parameter bit Covers = 1'b0  // asserts only that the covers at the end are not both reached
+) (
   input logic        clk_i,
   input logic        rst_ni,
   input logic        zeroize_i,
@@ -77,7 +79,7 @@ module kyanite_slot_privacy_properties
 
   always_ff @(posedge clk_i) asked_q <= gen_core[0].u.u_engine.u_core.access.read.space;
 
-  always_comb begin
+  always_comb if (!Covers) begin
     assert (gen_core[0].seen == gen_core[1].seen);
     assert (gen_core[0].given == gen_core[1].given);
     if (!(asked_q inside {SPACE_SLOT, SPACE_TARGET, SPACE_SIDELOAD})) begin
@@ -87,11 +89,17 @@ module kyanite_slot_privacy_properties
     if (gen_core[0].u.u_engine.u_core.orders.routes.seed == SPACE_SLOT) begin
       assert (gen_core[0].u.u_engine.u_core.orders.routes.key != SPACE_HOST);
     end
-
-    // The slots really differ while the registers are read, and a command can fill one.
-    cover (gen_core[0].u.u_engine.u_core.secret_data != gen_core[1].u.u_engine.u_core.secret_data && asked_q == SPACE_SLOT
-           && gen_core[0].s_axil_rvalid);
-    cover (gen_core[0].u.u_engine.source_state.kind != '0);
   end
+
+  // The slots really differ while the registers are read, and a command can fill one.
+  logic differed_q, filled_q;
+
+  always_ff @(posedge clk_i) begin
+    differed_q <= differed_q || (asked_q == SPACE_SLOT && gen_core[0].s_axil_rvalid
+        && gen_core[0].u.u_engine.u_core.secret_data != gen_core[1].u.u_engine.u_core.secret_data);
+    filled_q <= filled_q || gen_core[0].u.u_engine.source_state.kind != '0;
+  end
+
+  always_comb if (Covers) assert (!(differed_q && filled_q));
 
 endmodule

@@ -117,8 +117,11 @@ def tasks():
 @pytest.mark.parametrize("task", tasks())
 def test_the_task_passes(tmp_path, task):
     log = run(task, tmp_path)
-    assert "DONE (PASS" in log, log
-    assert task.endswith("prove") or "reached cover statement" in log.lower(), log
+    if task == "slot_privacy_cover":  # proofs.sby says why its covers are an assertion
+        assert "DONE (FAIL, rc=0)" in log and "was asserted in frame" in log, log
+    else:
+        assert "DONE (PASS" in log, log
+        assert task.endswith("prove") or "reached cover statement" in log.lower(), log
 
 
 @pytest.mark.sampled(1)
