@@ -14,13 +14,14 @@ CONTROLS = "u_control", "u_guard.u_shadow.u_control"
 
 
 @test
-@cocotb.parametrize(make=[lambda: public(7), lambda: secrets(2), lambda: key(1)])
-async def one_bit_of_an_output(dut, make):
+@cocotb.parametrize(make=[lambda: public(7), lambda: secrets(2), lambda: key(1)], stalls=[0, 0.5])
+async def one_bit_of_an_output(dut, make, stalls):
     work, output = await power_up(dut), make()
-    bits = 8 * len(output.data)
+    work.stalls, bits = stalls, 8 * len(output.data)
     for bit in 0, bits // 2 - 1, bits // 2, bits - 1, random.randrange(bits):
         await work.both_runs([output], [flipped(remasked(output), bit)])
         await work.expect_alarm(bit)
+        assert not work.was_unguarded
 
 
 @test
@@ -101,9 +102,20 @@ async def a_word_of_the_hold_after_the_comparison(dut):
     work, output = await power_up(dut), public(40)
     for spoil in (lambda word: word ^ 1 << random.randrange(35)), lambda word: 0:
         await work.both_runs([output])
+        work.drive(fault_is_planted=1)
         word = work.register("u_guard.u_ram.mem")[2]
         word.value = spoil(int(word.value))
         await work.expect_alarm()
+
+
+@test
+async def a_word_of_the_hold_that_is_not_in_use_does_no_harm(dut):
+    work = await power_up(dut)
+    await work.start()
+    await work.flip("u_guard.u_ram.rdata_o")
+    await work.again()
+    await work.end()
+    await work.expect_release()
 
 
 @test

@@ -15,6 +15,8 @@ module guard_bench
   input  logic [1:0]   set_i, seed_from_i, secret_to_i,
   input  logic [31:0]  entropy_i,
   output logic         busy_o, done_o, valid_o, too_long_o, alert_o, alarm_o, confirmed_o,
+  output logic         ends_o, unguarded_o,  // the release is under way, and nothing holds it back
+  input  logic         fault_is_planted_i,
   output slot_state_t  source_state_o,
   output logic         sideload_valid_o,
   output logic [511:0] sideload_o,
@@ -120,6 +122,23 @@ module guard_bench
   assign {seed_space_o, secret_space_o}    = {orders.routes.seed, orders.routes.secret};
   assign message_space_o                   = orders.routes.message;
   assign output_is_writable_o              = orders.routes.writable[BUFFER_OUTPUT];
+
+  // Whatever is not in use is zero, so that no two shares can meet in it.
+  logic compared_q;
+
+  always_ff @(posedge clk_i) begin
+    compared_q <= u_guard.compares;
+    if (rst_ni && !control_orders.clear && !fault_is_planted_i) begin
+      if (!compared_q) assert ({u_guard.u_comparison.difference_q, u_guard.u_comparison.operands_q} == '0);
+      if (!u_guard.entry_valid) assert (u_guard.entry == '0);
+      if (!u_guard.u_repeater.held_valid) assert (u_guard.held == '0);
+      if (!u_guard.write.valid) assert (u_guard.write == '0);
+      if (!control_access.write.valid) assert (control_access.data == '0);
+    end
+  end
+
+  assign ends_o      = control_report.ended;
+  assign unguarded_o = u_guard.phase == kyanite_guard_pkg::PHASE_RELEASE && !u_guard.suspect;
 
   kyanite_mask_watch u_watch (.clear_i(watch_clear_i), .ready_i(masks_ready_i), .fail_o(masks_fail_o), .*);
 

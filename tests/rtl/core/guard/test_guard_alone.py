@@ -11,7 +11,18 @@ from kyanite._spec.profiles import PROFILES
 
 HERE = Path(__file__).parent
 TOP = "guard_bench"
-_PARTS = "control", "grant", "lifecycle", "keys", "key_slots", "guard", "runs", "hold", "release"
+_PARTS = (
+    "control",
+    "grant",
+    "lifecycle",
+    "keys",
+    "key_slots",
+    "guard",
+    "runs",
+    "hold",
+    "release",
+    "ram",
+)
 _VISIBLE = [f'-module "{TOP}" -port "*"', '-module "kyanite_ram" -var "mem"']
 _VISIBLE += [f'-module "kyanite_{name}" -var "*_{end}"' for name in _PARTS for end in "oq"]
 

@@ -69,6 +69,8 @@ class Work:
             self.swept.append(self.sweep_row)
         self.alarms += self.alarm
         self.starts += self.begins
+        self.endings += self.ends
+        self.was_unguarded |= self.unguarded
         self.was_too_long |= self.too_long
         self.verdicts += [(self.valid, self.confirmed)] * self.done
 
@@ -102,7 +104,7 @@ class Work:
 
     async def start(self, op=Operation.KEM_ENCAPS, *, masked=True, **fields):
         self.memory, self.swept, self.verdicts, self._open = {}, [], [], None
-        self.alarms = self.starts = self.was_too_long = 0
+        self.alarms = self.starts = self.endings = self.was_too_long = self.was_unguarded = 0
         self._is_masked = masked
         self.drive(**{"op": op, "set": 0, "more": 0, "seed_from": 0, "secret_to": 0} | fields)
         await self.ticks(2)
@@ -161,7 +163,7 @@ class Work:
         cells = ((each.buffer, each.cells()) for each in outputs)
         assert self.memory == {at: (b, byte) for b, data in cells for at, byte in data.items()}
         await self.until(lambda: not self.busy)
-        assert not self.alarms and not self.alert
+        assert not self.alarms and not self.alert and self.endings == 1
 
     async def expect_alarm(self, why=""):
         """Once, and then nothing more leaves. It ends with a reset."""
@@ -195,6 +197,7 @@ class Work:
 
     async def flip(self, path, bit=0):
         await FallingEdge(self.dut.clk_i)
+        self.drive(fault_is_planted=1)
         handle = self.register(path)
         handle.value = int(handle.value) ^ 1 << bit
 
