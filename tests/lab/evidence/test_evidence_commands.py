@@ -90,7 +90,7 @@ def test_the_list_gives_each_age_and_its_cause(evidence, record):
         (f"leakage/{ASSESSMENTS[0].name}", {"leaks": 1}, "it leaks"),
         (f"leakage/{CONTROLS[0].name}", {"leaks": 0}, "but must"),
         ("probing/and-1", {"leaks": 2}, "it leaks"),
-        ("mutation/mid", {"passed": False}, "too low"),
+        ("mutation/draw", {"passed": False}, "too low"),
     ],
 )
 def test_a_bad_result_fails_the_list(evidence, record, name, data, fault):

@@ -130,6 +130,7 @@ _K163 = ("k163", "k163-small")
 _FUZZ = "tests/rtl/core/test_fuzz*.py"
 _MULTIPLIER = "tests/rtl/units/saber/test_multiplier_alone.py"
 _GADGETS = "tests/rtl/units/masked_dsa"
+_CATCHERS = ("lab/faults", "lab/leakage", "programs", "rtl", "support", "sw/driver")
 _SYSTEM = ("bridge", "core", "frames", "holders", "projects", "system")
 _SOC_PROFILES = {"secure-boot": "tiny-verify", "root-of-trust": "light", "offload": "poly"}
 
@@ -294,16 +295,14 @@ KINDS = {
     ),
     "mutation": Kind(
         "The share of planted faults that the tests catch",
-        ["mid"],
+        ["draw"],
         {
-            "RTL": inputs.rtl,
+            "RTL": lambda _draw: inputs.rtl("mid", "masked", "hardened"),
             "method": _files("tests/mutation/*.py", "tests/mutation/*.toml"),
-            "tests": _files(
-                *(f"tests/{part}/**/*.py" for part in ("programs", "rtl", "support", "sw/driver"))
-            ),
+            "tests": _files(*(f"tests/{part}/**/*.py" for part in _CATCHERS), "tests/rtl/**/*.sv"),
         },
-        lambda _profile, _setup: runs.mutation(),
-        faults=lambda _profile, data: [] if data["passed"] else ["the score is too low"],
+        lambda _draw, _setup: runs.mutation(),
+        faults=lambda _draw, data: [] if data["passed"] else ["the score is too low"],
     ),
     "sweep": Kind(
         "The sweeps of the core's parameters",

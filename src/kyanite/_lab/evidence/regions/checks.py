@@ -7,7 +7,7 @@ from kyanite._lab.evidence.regions.sheet import NOT_MEASURED, Cell, Sheet, bold_
 from kyanite._lab.evidence.results import KINDS
 from kyanite._lab.leakage.evidence import ASSESSMENTS, CONTROLS
 
-_MUTATION = "mutation/mid"
+_MUTATION = "mutation/draw"
 _GADGETS = "gadgets/hardened"
 _GADGET_RULES = {
     "bit_unpack": ("BitUnpack of y, s₁ and s₂", "Each field width"),
