@@ -15,6 +15,8 @@ from kyanite.errors import KyaniteError
 
 # Where a secret first meets a mask: in the sponge, in the sampler and in a slot.
 ENTRANCES = "u_input.past_first_q", "u_input.arriving_q", "u_masked.u_sampler.chunks_q", ".contents"
+# A mask of zeros leaves a slot as it was, so a read of it shows only in the load unit's queue.
+SLOT_EXIT = "u_load.u_beats.entries"
 
 
 def requests(rng):
@@ -35,7 +37,8 @@ def test_a_command_stalls_while_the_masks_are_zero(first_unit, rng):
     )
 
     def entrances():
-        return [bytes(each) for name in ENTRANCES for each in device.arrays(name, ctypes.c_uint8)]
+        names = (*ENTRANCES, SLOT_EXIT) if first_unit == "slot" else ENTRANCES
+        return [bytes(each) for name in names for each in device.arrays(name, ctypes.c_uint8)]
 
     job = device.submit(Request(BY_NAME[operation], 0, arguments, "pure"))
     assert any(device.simulator.wait(1) or ready[0] for _ in range(200)) and ready[0]

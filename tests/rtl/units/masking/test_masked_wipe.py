@@ -154,6 +154,19 @@ def test_a_zeroize_while_the_packer_sends_a_share_leaves_none_of_it(rng, profile
         assert left_by_a_cut(profile, functools.partial(run, cycle)) == [], cycle
 
 
+@on_each_core
+def test_a_zeroize_while_the_masks_are_seeded_leaves_none_of_the_seed(profile):
+    def run(cycle, device, secret):
+        upset = device.simulator.bus(zeroize_at=cycle, entropy=secret * 8)
+        with upset, pytest.raises(DeviceError, match="cut short"):
+            device.kem_keygen_shares(0, bytes(128))
+        wait_until_idle(device.simulator)
+
+    # The seed's five words take more cycles than a step of these.
+    for cycle in range(4, 48, 4):
+        assert left_by_a_cut(profile, functools.partial(run, cycle)) == [], cycle
+
+
 @contextlib.contextmanager
 def amid_key_generation(device, seed, entropy):
     sim = device.simulator
