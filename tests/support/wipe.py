@@ -14,8 +14,9 @@ from support import KEM_ORACLES
 from support.open_core import OpenCore
 
 OPEN, LOCKED = 7, 8
-# Rejection sampling and the signing rejections show in the time, as the standards allow.
-CYCLE_COUNTER = re.compile(r"\.(cycles|completion)(_[io])?$")
+# Rejection sampling and the signing rejections show in the time, as the standards allow. The
+# completion has that time, and `standing` is a bundle of wires that has the completion.
+CYCLE_COUNTER = re.compile(r"\.(cycles|completion|(shadow_)?standing)(_[io])?$")
 # So does where a command was when it was cut short: its last burst's address, length and end, and
 # how much of the wipe was left once that burst had ended.
 LAST_BURST = re.compile(
