@@ -9,8 +9,10 @@ from kyber_py.ml_kem import ML_KEM_512, ML_KEM_768
 from support import MUTATING, SIZES, flip, sample, set_bits, sign_counting_attempts
 
 from kyanite._runtime.device import Device, get_device
-from kyanite.errors import InputError, InvalidSignature
+from kyanite._spec.generated.registers import ControlBit, Register
+from kyanite.errors import InputError, InvalidSignature, KyaniteError
 
+CUTS = 24
 # Key generation uses other seeds, so that its leftovers are of no use to the other commands.
 SEED, OTHER_SEED, M = bytes(range(64)), bytes(range(64, 128)), bytes(range(200, 232))
 EK, DK = ML_KEM_512.key_derive(SEED)
@@ -75,3 +77,20 @@ def test_every_ordered_pair_of_commands(rng, profile):
         for name in pair:
             taken = run(device, name)
             assert cycles.setdefault(name, taken) == taken, pair
+
+
+@pytest.mark.sampled(2)
+@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("profile", SIZES)
+def test_a_command_is_not_upset_by_an_aborted_run_of_itself(rng, profile, name):
+    """The cuts are spread over the command, so each unit is stopped in the midst of its work."""
+    device = get_device(profile)
+    taken = run(device, name)
+    # An abort needs some cycles to arrive.
+    last = taken - 16
+    cuts = [1 + int((n + rng.random()) * last / CUTS) for n in range(CUTS)]
+    for cycle in cuts if MUTATING else sample(rng, cuts, 3):
+        abort = device.simulator.bus(intrusion=(cycle, Register.CONTROL, ControlBit.ABORT))
+        with abort, pytest.raises(KyaniteError):
+            COMMANDS[name][0](device)
+        assert run(device, name) == taken, cycle
