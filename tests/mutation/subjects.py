@@ -40,6 +40,8 @@ SUBJECTS = {
             "sw/driver/test_*.py",
             "programs/test_programs.py",
             "programs/test_k*.py",
+            "programs/test_round3.py",
+            "programs/test_stored.py",
             "rtl/units/test_chained_packs.py",
             "rtl/units/arithmetic/test_*.py",
             "rtl/bus/test_bus.py",

@@ -10,6 +10,8 @@ from support import FULL, sample
 from kyanite._spec.generated.registers import ErrorBit, Register, StatusBit
 
 VERY_LATE = 70_000 if FULL else 3000  # In full, past what a 16-bit counter holds.
+# The most open bursts, without a staging RAM and with one.
+OPEN_READS, OPEN_WRITES = (3, 14), (7, 15)
 
 
 @test
@@ -22,14 +24,22 @@ async def every_operation_survives_back_pressure(dut):
 
 @test
 async def any_one_channel_may_be_very_late(dut):
-    """This also makes the memory take write data before its address, and the reverse."""
+    """This also makes the memory take write data before its address, and the reverse.
+
+    The buffers have more bursts than may be open, and start with a whole one, which is long enough
+    for the next address to come early.
+    """
     bench = await Bench.power_up(dut)
     for channel in bench.memory.channels:
-        job = shake(1500, 1500)
+        job = shake(2500, 2500)
         channel.pause = True
-        await bench.start(job)
+        await bench.start(job, addresses={MESSAGE: 1 << 20, OUTPUT: 1 << 21})
         await bench.cycles(VERY_LATE)
         assert await bench.read(Register.STATUS) == StatusBit.BUSY
+        if channel is bench.memory.r:
+            assert len(bench.reads) in OPEN_READS
+        if channel is bench.memory.b:
+            assert len(bench.bursts) in OPEN_WRITES
         channel.pause = False
         await bench.expect(job)
         if channel is bench.memory.aw:

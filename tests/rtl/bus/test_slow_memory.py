@@ -54,6 +54,7 @@ def test_every_other_operation(rng, profile):
         ("kem_check_ek", level, {"ek": ek}),
         ("kem_check_dk", level, {"dk": dk}),
         ("kem_pairwise", level, {"dk": dk, "m": key}),
+        ("kem_pairwise", level, {"dk": dk, "m": Port.ENTROPY}),
         ("kem_decaps", level, {"dk": Slot(0), "c": device.kem_encaps(level, ek, key).value[0]}),
         ("dsa_check_sk", 0, {"sk": sk}),
         ("hash", 2, {"msg": text, "out": 1 << 16}),
