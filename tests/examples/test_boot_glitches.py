@@ -15,7 +15,6 @@ from support import full_only
 from unicorn.riscv_const import UC_RISCV_REG_PC
 
 from examples.soc.host import build, image, layout
-from kyanite._build import models
 from kyanite._spec.generated.registers import ErrorBit, FeaturesBit, Register, StatusBit
 from kyanite._spec.instructions import Buffer
 from kyanite._spec.operations import BY_NAME
@@ -35,15 +34,9 @@ BOOT = (build.FIRMWARE / "boot.c").read_text()
 def compiled(folder, boot):
     (folder / "boot.c").write_text(boot)
     sources = [build.FIRMWARE / name for name in ("start.S", "memory.c", "step.c")]
-    sources += [
-        build._PLATFORM / "kyanite_bare_metal.c",
-        Path(__file__).parent / "glitch_platform.c",
-    ]
-    sources += [
-        path
-        for path in models.DRIVER_SOURCES
-        if path.stem in ("kyanite", "kyanite_command", "kyanite_wide")
-    ]
+    # That platform also stands in for the self-test.
+    sources.append(Path(__file__).parent / "glitch_platform.c")
+    sources += [path for path in build._driver_objects() if path.stem != "kyanite_self_test"]
     symbols = layout.SYMBOLS | {"origin": 0, "limit": layout.LOADED_IMAGE}
     flags = [*build._LINK_FLAGS, *(f"-Wl,--defsym={name}={at}" for name, at in symbols.items())]
     link = ["-T", build.FIRMWARE / "link.ld", "-o", "boot.bin"]

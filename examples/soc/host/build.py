@@ -32,6 +32,8 @@ _C_FLAGS = (
     *("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"),
     f"-DFLASH_BYTES={layout.FLASH_BYTES}",
 )
+# A command's path crosses the driver's files, and on this processor each crossing misses the cache.
+_DRIVER_FLAGS = ("-flto",)
 _LINK_FLAGS = ("-nostdlib", "-fuse-ld=lld", "-Wl,--gc-sections", "-Wl,--oformat=binary")
 
 # Every other C file is linked into each of these.
@@ -59,26 +61,31 @@ def program(source: Path, *, in_image: bool = False) -> bytes:
         origin, limit = layout.LOADED_IMAGE + image.HEADER.size, layout.VENDOR_KEY
     symbols = layout.SYMBOLS | {"origin": origin, "limit": limit}
     flags = [*_LINK_FLAGS, *(f"-Wl,--defsym={name}={value}" for name, value in symbols.items())]
-    common = _common_objects()
+    script, objects = FIRMWARE / "link.ld", [*_firmware_objects(), *_driver_objects()]
 
     def fill(folder: Path) -> None:
-        inputs = [source, *sorted(common.glob("*.o"))]
-        _clang(*flags, "-T", FIRMWARE / "link.ld", *inputs, "-o", "program.bin", cwd=folder)
+        _clang(*flags, "-T", script, source, *objects, "-o", "program.bin", cwd=folder)
 
-    entry = cache.entry("soc", source.stem, [_text(source), flags, common.name])
-    return (cache.ensure(entry, fill) / "program.bin").read_bytes()
+    key = [_text(source), _text(script), flags, [path.parent.name for path in objects]]
+    return (cache.ensure(cache.entry("soc", source.stem, key), fill) / "program.bin").read_bytes()
 
 
-def _common_objects() -> Path:
-    inputs = [*sorted(FIRMWARE.rglob("*.*")), *models.DRIVER_SOURCES, *sorted(_DRIVER.glob("*.h"))]
-    inputs += [*sorted(_PLATFORM.glob("kyanite_bare_metal.*")), _PLATFORM / "kyanite_barrier.h"]
-    inputs = [path for path in inputs if path.suffix in (".c", ".h", ".S", ".ld")]
-    sources = [
-        path for path in inputs if path.suffix in (".c", ".S") and path.name not in _PROGRAMS
-    ]
-    key = [[(path.name, _text(path)) for path in inputs], _C_FLAGS, CLANG.specs]
-    entry = cache.entry("soc", "firmware", key)
-    return cache.ensure(entry, lambda folder: _clang("-c", *sources, cwd=folder))
+def _firmware_objects() -> list[Path]:
+    sources = sorted(FIRMWARE.rglob("*.[cS]"))
+    return _objects("firmware", [path for path in sources if path.name not in _PROGRAMS], ())
+
+
+def _driver_objects() -> list[Path]:
+    sources = [*models.DRIVER_SOURCES, _PLATFORM / "kyanite_bare_metal.c"]
+    return _objects("driver", sources, _DRIVER_FLAGS)
+
+
+def _objects(name: str, sources: list[Path], flags: tuple[str, ...]) -> list[Path]:
+    headers = [path for top in (FIRMWARE, _DRIVER, _PLATFORM) for path in sorted(top.rglob("*.h"))]
+    texts = [(path.name, _text(path)) for path in (*sources, *headers)]
+    entry = cache.entry("soc", name, [texts, _C_FLAGS, flags, CLANG.specs])
+    folder = cache.ensure(entry, lambda folder: _clang("-c", *flags, *sources, cwd=folder))
+    return sorted(folder.glob("*.o"))
 
 
 def _clang(*arguments: str | Path, cwd: Path) -> None:
