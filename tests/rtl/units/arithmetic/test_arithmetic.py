@@ -43,11 +43,6 @@ ROUND = {
         for divisor, width, gamma2 in ((88, 6, GAMMA2_88), (32, 4, GAMMA2_32))
     },
 }
-# Long sweeps that differ from another row's only in a parameter, and are left to the full run.
-LIKE_ANOTHER = {
-    *("NORM_ETA2", "NORM_ETA4", "NORM_Z44", "NORM_Z87", "NORM_GAMMA88", "LOW_NORM65"),
-    *("LOW_NORM87", "USE_HINT32", "HIGH88", "HINT_BASE32", "HINT_MAKE88"),
-}
 COMPRESS = {"PLAIN12": 12, **{f"COMPRESS{d}": d for d in (1, 4, 5, 10, 11)}}
 MAP = {
     "KEM_UNIFORM": ("kem_plain", 12, 0, 0, 2**24),
@@ -100,7 +95,7 @@ def test_every_format_has_a_row():
 
 
 @pytest.mark.sampled(2)
-@pytest.mark.parametrize("name", [name for name in ROUND if FULL or name not in LIKE_ANOTHER])
+@pytest.mark.parametrize("name", ROUND)
 def test_round(sweep, name):
     rule, *parameters, inputs = ROUND[name]
     assert sweep("round", rule, EncodeFormat[name], *parameters) == inputs
