@@ -25,6 +25,8 @@ def test_ml_kem(rng, profile, level):
         assert device.kem_decaps(level, dk, c).value == k
         for forged in (rng.randbytes(len(c)), bytes(len(c)), b"\xff" * len(c)):
             assert device.kem_decaps(level, dk, forged).value == oracle.decaps(dk, forged)
+        device.kem_check_ek(level, ek)
+        device.kem_check_dk(level, dk)
         device.kem_pairwise(level, dk, m)
 
 

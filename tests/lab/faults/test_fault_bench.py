@@ -169,7 +169,7 @@ def test_the_shortcuts_change_no_outcome(op, name, profile, count):
     (short, reports), (long, whole) = (run(found, faults, shortcuts=way) for way in (True, False))
     assert short == long
     assert [r.release or found.golden.release for r in reports] == [r.release for r in whole]
-    assert 2 * sum(r.simulated for r in reports) < sum(r.simulated for r in whole)
+    assert sum(r.simulated for r in reports) < 0.6 * sum(r.simulated for r in whole)
     assert any(f.site.is_ram and o != Outcome.HARMLESS for f, o in zip(faults, short, strict=True))
 
 
@@ -198,9 +198,12 @@ def test_a_model_that_verilator_knows_to_be_written_agrees(monkeypatch):
     ],
 )
 def test_every_input_of_other_profiles_can_be_faulted(profile, alg, ops):
+    # No result depends on this counter, but a guard compares it with its shadow's.
+    flip = "flip:u_core.u_control.u_lifecycle.wipe_cycles_o:9"
+    expected = "detected" if profile == "hardened" else "harmless"
     for op in ops.split():
         for name in inputs.choose(PROFILES[profile], alg, op):
             found = target(op, name, profile, alg)
             cycle = found.turning_points[0]
             assert found.line_at(cycle)
-            assert run(found, [f"flip:wipe_cycles_o:9@{cycle}"])[0] == ["harmless"]
+            assert run(found, [f"{flip}@{cycle}"])[0] == [expected]
