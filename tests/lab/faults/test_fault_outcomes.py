@@ -52,7 +52,9 @@ def test_a_rejected_attempt_is_told_from_another_wrong_signature(check):
     found = target("sign", check)
     faults = [f"flip:reject_q@{cycle}" for cycle in found.decisions[: len(found.decisions) // 2]]
     assert outcomes(found, *faults).count(Outcome.REJECTED_ATTEMPT) == 1
-    assert outcomes(found, f"flip:counter_o:5@{found.issues[0]}") == [Outcome.WRONG_SIGNATURE]
+    # κ = 32 begins a later attempt of the standard's loop. κ = 1 begins none, and shares its y.
+    nonces = (f"flip:counter_o:{bit}@{found.issues[0]}" for bit in (5, 0))
+    assert outcomes(found, *nonces) == [Outcome.LATER_ATTEMPT, Outcome.WRONG_SIGNATURE]
 
 
 @pytest.mark.parametrize(
