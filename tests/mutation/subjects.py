@@ -65,6 +65,7 @@ SUBJECTS = {
         (
             "rtl/units/masked_dsa/test_guard.py",
             "rtl/core/guard/test_*.py",
+            "rtl/units/masked_dsa/test_mask_watch.py",
             "rtl/units/masked_dsa/test_hardened.py",
             "lab/faults/test_guard_parts.py",
             "rtl/units/masked_dsa/test_*.py",

@@ -43,7 +43,12 @@ def in_the_release(found):
         (f"{CONTROL}.{KEYS}.sideload_out_data_o:7", between_the_runs),
         (f"{SHADOW}.{KEYS}.sideload_out_data_o:300", between_the_runs),
         ("u_engine.u_host.u_descriptors.gen_word[0].gen_byte[1].bytes[0]", between_the_runs),
+        ("u_engine.u_host.u_descriptors.gen_word[1].gen_byte[3].bytes[0]", between_the_runs),
+        ("u_shadow_host.u_host.start_o", between_the_runs),
+        ("u_shadow_host.u_regs.field_storage.slot.may_export.value", between_the_runs),
+        ("u_shadow_host.u_regs.field_storage.port_timeout.cycles.value", between_the_runs),
         ("gen_shadow.u_shadow_write.u_dma_write.awaddr_o:9", in_the_release),
+        ("gen_shadow.u_shadow_write.u_dma_write.unanswered_q", between_the_runs),
         ("u_guard.tripped_q", between_the_runs),
     ],
 )

@@ -80,7 +80,8 @@ OTHERS = {
 }
 
 
-@pytest.mark.parametrize("name", [*COMMANDS, *OTHERS] if FULL else ["sign"])
+@pytest.mark.sampled(1)
+@pytest.mark.parametrize("name", [*COMMANDS, *OTHERS])
 def test_a_command_leaves_no_secret_outside_the_slots(name):
     def run(level, device, secret):
         fill(device, level, secret)
@@ -94,9 +95,9 @@ def test_a_command_leaves_no_secret_outside_the_slots(name):
 ENDINGS = ("zeroize", "pin", "reset", "abort")
 
 
-@pytest.mark.parametrize(
-    ("name", "ending"), list(itertools.product(COMMANDS, ENDINGS)) if FULL else [("sign", "abort")]
-)
+@pytest.mark.sampled(1)
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
     def run(level, upset, device, secret):
         fill(device, level, secret)
