@@ -24,8 +24,8 @@ class Row:
 
 _CONTROLS = (
     Row("mid-verify", "mid", "ML-DSA-44 verify --injections 4000", Outcome.FORGERY),
-    # Few faults give the true secret, so this control needs as many as an assessment has.
-    Row("mid-decaps", "mid", "ML-KEM-512 decaps --injections 20000", Outcome.TRUE_SECRET),
+    # Random faults seldom give the true secret. The control that hits the flag must.
+    Row("mid-decaps", "mid", "ML-KEM-512 decaps --injections 20000", Outcome.WRONG_SECRET),
     Row("mid-sign", "mid", "ML-DSA-44 sign --injections 4000", Outcome.REJECTED_ATTEMPT, plot=True),
     Row("mid-verify-skips", "mid", "ML-DSA-44 verify --skip-each --input keyless", Outcome.FORGERY),
     Row("mid-verify-flag", "mid", "ML-DSA-44 verify --hit reject_q", Outcome.FORGERY),
