@@ -17,14 +17,13 @@ OPEN, LOCKED = 7, 8
 # Rejection sampling and the signing rejections show in the time, as the standards allow. The
 # completion has that time, and `standing` is a bundle of wires that has the completion.
 CYCLE_COUNTER = re.compile(r"\.(cycles|completion|(shadow_)?standing)(_[io])?$")
-# So does where a command was when it was cut short: its last burst's address, length and end, and
-# how much of the wipe was left once that burst had ended.
+# So does where a command was when it was cut short: its last burst's handshake, and how much of the
+# wipe was left once that burst had ended. The core is then polled for another time, and the
+# register port keeps its last answers.
 LAST_BURST = re.compile(
-    r"\.(m_axi_(a[rw](addr|len)|wlast)|(read|write)_low|u_dma_(read|write)\.\w+|wipe_cycles(_o)?)$"
+    r"\.(m_axi_(a[rw](addr|len)|awvalid|wlast|bid)|(read|write)_low|u_dma_(read|write)\.\w+"
+    r"|wipe_cycles(_o)?|u_regs\.axil_resp_\w+|s_axil_rdata)$"
 )
-# Another public key has other bursts in flight, so the core is polled for another time. The
-# register port keeps its last answers, and shows one of them.
-DRAINING = re.compile(r"\.wipe_cycles$|\.u_regs\.axil_resp_|\.s_axil_rdata$")
 # The queues keep their last instructions. `state` checks that those are words of the ROM.
 QUEUES = "u_queue.jobs"
 # The memory model leaves its last beat on the bus, which is not the core's to wipe.
@@ -47,7 +46,12 @@ def rom_jobs(profile):
     return {line.instruction.opcode << PAYLOAD_BITS | line.encode() & mask for line in lines}
 
 
+def signals(device):
+    return {name: ctypes.string_at(*place) for name, place in device.signals.items()}
+
+
 def state(device, first_jobs):
+    """Of a core with no command running, which its queues' overwriting would upset."""
     # Overwritten and not just ignored, so that the wires that they drive follow.
     for queue in device.arrays(QUEUES, ctypes.c_uint64):
         assert set(queue) <= rom_jobs(device.profile) | first_jobs
@@ -55,18 +59,18 @@ def state(device, first_jobs):
     for wire in device.arrays(READ_DATA, ctypes.c_uint8):
         wire[:] = bytes(len(wire))
     device.simulator.read(Register.ID)
-    found = {name: ctypes.string_at(*place) for name, place in device.signals.items()}
+    found = signals(device)
     return found | {f".{at.name.lower()}": device.simulator.read(at).to_bytes(4) for at in Register}
 
 
-def differences(profile, run, jobs=frozenset()):
+def differences(profile, run, jobs=frozenset(), *, running=False):
     """The signals that differ once `run(device, secret)` has returned, and their sizes."""
     states = []
     for secret in secrets():
         device = OpenCore(profile)
         first_jobs = {job for queue in device.arrays(QUEUES, ctypes.c_uint64) for job in queue}
         with run(device, secret) or contextlib.nullcontext():
-            states.append(state(device, first_jobs | jobs))
+            states.append(signals(device) if running else state(device, first_jobs | jobs))
     first, second = states
     return {name: len(first[name]) for name in first if first[name] != second[name]}
 

@@ -25,7 +25,7 @@ from support import (
     set_bits,
 )
 from support.hostile import UPSETS, random_bus, random_upset
-from support.shares import join
+from support.shares import join, split
 
 from kyanite._runtime.slots import Port, Slot, SlotDevice
 from kyanite._spec.generated.registers import Register
@@ -373,7 +373,7 @@ def run_guarded(device, case, call, bus, upset=None):
     if slots:
         device.zeroize()
         slots.fill(device)
-        sim.offer_seed(slots.sideload)
+        sim.offer_seed(slots.sideload and split(slots.sideload, random.Random(bus["seed"])))
     with sim.bus(**bus) as writes:
         outcome, cycles = outcome_of(call, upset), sim.command_cycles
     sim.read(Register.ID)

@@ -34,6 +34,7 @@ from kyanite.errors import DeviceError, FatalAlert, InputError
 # Beyond the sweep of the memories: the pin's register, and the start and the end of the sweep.
 WIPE_MARGIN = 8
 SLOTS_BYTES = 8 * 64
+HINTS = ".gen_hints.u_decoder.u_bytes.mem"
 
 
 WITH_SECRETS = (*SCHEME_PROFILES, "tiny", "tiny-kem", "tiny-dsa")
@@ -138,6 +139,13 @@ def has(profile, name):
 def all_rows(profile):
     package = models.profile_rtl(PROFILES[profile])["rtl/pkg/kyanite_profile_pkg.sv"]
     return int(re.search(r"AllRows = (\d+)", package)[1])
+
+
+def moments(profile):
+    """Cycles by which no core has finished `key_generation`."""
+    device = SlotDevice(profile)
+    keygen, length = (device.kem_keygen, 64) if PROFILES[profile].kem else (device.dsa_keygen, 32)
+    return range(1, min(1500, keygen(2, secrets()[0][:length]).cycles * 3 // 4))
 
 
 @contextlib.contextmanager
@@ -247,7 +255,7 @@ def test_a_zeroize_at_any_cycle_leaves_no_secret(rng, profile, name, ending):
 @profiles_with_tiny
 @pytest.mark.parametrize("ending", ["abort", "alert"])
 def test_an_abort_or_an_alert_leaves_no_secret(rng, profile, ending):
-    cycles = rng.randrange(1, 1500)
+    cycles = rng.choice(moments(profile))
 
     @contextlib.contextmanager
     def abort(device, secret):
@@ -264,7 +272,10 @@ def test_an_abort_or_an_alert_leaves_no_secret(rng, profile, ending):
             else:
                 device.dsa_test_new_key(0, bytes(1312), DSA_KEY)
 
-    assert leaks(profile, abort if ending == "abort" else alert, cut_short=True) == [], cycles
+    left = leaks(profile, abort if ending == "abort" else alert, cut_short=True)
+    # ML-DSA's test verifies a signature that it has written to memory.
+    shown = HINTS if ending == "alert" and not PROFILES[profile].kem else ()
+    assert [name for name in left if not name.endswith(shown)] == [], cycles
 
 
 @profiles
@@ -285,17 +296,18 @@ def test_the_wipe_ends_in_time_on_a_dead_bus(rng, profile):
         names = leaks(profile, functools.partial(run, dead_at=dead_at, wait=wait), cut_short=True)
         return [name for name in names if not name.endswith((".m_axi_wdata", "dma_write__wdata_o"))]
 
-    for dead_at in rng.sample(range(1, 1500), 8 if FULL else 2):
+    during = moments(profile)
+    for dead_at in rng.sample(during, 8 if FULL else 2):
         # `state` spends some of the margin on a register read.
         assert kept(dead_at, all_rows(profile) + WIPE_MARGIN // 2) == [], dead_at
-    assert kept(1500, all_rows(profile) // 8) != []
+    assert kept(during[-1], all_rows(profile) // 8) != []
 
 
 @profiles
 def test_a_burst_drains_empty_once_a_dead_bus_is_back(rng, profile):
     device, held = SlotDevice(profile), 0
     sim = device.simulator
-    for dead_at in rng.sample(range(1, 1500), 12):
+    for dead_at in rng.sample(moments(profile), 12):
         with contextlib.ExitStack() as command:
             with sim.bus(dead_at=dead_at):
                 command.enter_context(key_generation(device, secrets()[0], dead_at + 1500))
@@ -363,8 +375,8 @@ def test_a_load_that_is_cut_short_leaves_its_slot_zero():
 
 @profiles
 def test_the_comparison_sees_secrets_before_the_wipe(profile):
-    moments = (functools.partial(key_generation, cycles=cycles) for cycles in (200, 700, 1200))
-    seen = [found for run in moments for found in differences(profile, run).items()]
+    runs = (functools.partial(key_generation, cycles=cycles) for cycles in (200, 700, 1200))
+    seen = [found for run in runs for found in differences(profile, run, running=True).items()]
     keccak_state_bytes = 200
     assert any(size == keccak_state_bytes or name.endswith(".rows") for name, size in seen)
     assert max(size for _, size in seen) > 1000

@@ -8,7 +8,7 @@ import random
 import pytest
 from support import DSA_ORACLES, FULL, flip, set_bits, sign_counting_attempts
 from support.shares import split, split_signing_key
-from support.wipe import DRAINING, OPEN, leaks, secrets, wait_until_idle
+from support.wipe import OPEN, leaks, secrets, wait_until_idle
 
 from kyanite._runtime.masked import MaskedDevice
 from kyanite._runtime.slots import Shares, Slot
@@ -119,7 +119,7 @@ def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending):
             "reset": {"reset_at": cycle},
         }[ending]
         left = leaks("hardened", functools.partial(run, level, upset), cut_short=True)
-        assert [signal for signal in left if not DRAINING.search(signal)] == [], (level, cycle)
+        assert left == [], (level, cycle)
 
 
 @functools.cache

@@ -13,9 +13,11 @@ from support.wipe import wait_until_idle
 
 from kyanite._runtime.slots import Shares, Slot
 from kyanite._spec.generated.registers import ControlBit, Register
+from kyanite._spec.profiles import PROFILES
 from kyanite.errors import DeviceError
 
 KEY, SECRET = Slot(0, OPEN), Slot(5, OPEN)
+PUBLIC_KEY_BURSTS = 800 // (16 * PROFILES["masked"].bus_bytes)
 
 
 def words(device):
@@ -95,7 +97,8 @@ def test_stalls_and_errors_leave_the_secrets_whole(device):
         with device.simulator.bus(seed=seed, stall_percent=60, longest_pause=40):
             derive(device)
             make_public_key(device)
-        with device.simulator.bus(failing_write=seed + 1), pytest.raises(DeviceError, match="bus"):
+        burst = 1 + seed % PUBLIC_KEY_BURSTS
+        with device.simulator.bus(failing_write=burst), pytest.raises(DeviceError, match="bus"):
             make_public_key(device)
     wait_until_idle(device.simulator)
     assert (np.bitwise_xor(*words(device)) == secrets).all()

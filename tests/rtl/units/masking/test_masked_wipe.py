@@ -10,7 +10,6 @@ import pytest
 from support import FULL, KEM_ORACLES, flip, in_full, sample
 from support.shares import split
 from support.wipe import (
-    DRAINING,
     LOCKED,
     OPEN,
     differences,
@@ -73,10 +72,6 @@ def fill(device, level, secret, lock=0):
     device.derive(Shares(shared(secret[:32])), b"", SECRET._replace(rights=OPEN | lock))
 
 
-def left_by_a_cut(profile, run):
-    return [name for name in leaks(profile, run, cut_short=True) if not DRAINING.search(name)]
-
-
 def forget_the_slots(device):
     device.simulator.take_secret()
     # The registers that follow the source slot's contents then see an empty one.
@@ -133,7 +128,7 @@ def test_a_command_that_is_cut_short_leaves_no_secret(rng, name, ending, profile
             "pin": {"zeroize_at": cycle},
             "reset": {"reset_at": cycle},
         }[ending]
-        assert left_by_a_cut(profile, functools.partial(run, upset)) == [], cycle
+        assert leaks(profile, functools.partial(run, upset), cut_short=True) == [], cycle
 
 
 @on_each_core
@@ -151,7 +146,7 @@ def test_a_zeroize_while_the_packer_sends_a_share_leaves_none_of_it(rng, profile
         wait_until_idle(device.simulator)
 
     for cycle in rng.sample(packing, 30 if FULL else 3):
-        assert left_by_a_cut(profile, functools.partial(run, cycle)) == [], cycle
+        assert leaks(profile, functools.partial(run, cycle), cut_short=True) == [], cycle
 
 
 @on_each_core
@@ -164,7 +159,7 @@ def test_a_zeroize_while_the_masks_are_seeded_leaves_none_of_the_seed(profile):
 
     # The seed's five words take more cycles than a step of these.
     for cycle in range(4, 48, 4):
-        assert left_by_a_cut(profile, functools.partial(run, cycle)) == [], cycle
+        assert leaks(profile, functools.partial(run, cycle), cut_short=True) == [], cycle
 
 
 @contextlib.contextmanager
@@ -185,7 +180,8 @@ def amid_key_generation(device, seed, entropy):
 
 
 def test_the_comparison_sees_the_masks_before_the_wipe():
-    names = " ".join(differences("masked", lambda d, s: amid_key_generation(d, bytes(128), s)))
+    found = differences("masked", lambda d, s: amid_key_generation(d, bytes(128), s), running=True)
+    names = " ".join(found)
     assert all(unit in names for unit in ("u_masks", "u_keccak", "u_shuffle"))
 
 
