@@ -29,7 +29,7 @@ from kyanite._spec.profiles import PROFILES
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
-SEED = 0  # of the recorded draw
+SEED = 20261231  # of the recorded draw
 LEAST_SCORE = 0.95
 WHERE_COUNT = 10
 

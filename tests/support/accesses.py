@@ -7,7 +7,7 @@ from kyanite._spec import instructions as isa
 from kyanite._spec.formats import ENCODINGS, DecodeFormat, EncodeFormat
 from kyanite._spec.instructions import Absorb, Action, Buffer, Condition, Sink, Source, Unit
 from kyanite._spec.saber_formats import SABER_ENCODINGS, SaberDecode
-from kyanite._spec.units import Packer, Ring
+from kyanite._spec.units import Guard, Packer, Ring
 
 _BY_OPCODE = {instruction.opcode: instruction for instruction in isa.INSTRUCTIONS}
 _QUEUES = {"lanes": Unit.LANES, "load": Unit.LOAD, "store": Unit.STORE, "sampler": Unit.SAMPLER0}
@@ -59,6 +59,8 @@ class Step:
             self._touch(how, *lines)
         elif buffer == Buffer.CURVE:
             self._touch(how, *(f"curve {line // 2}" for line in lines))
+        elif (buffer, how) == (Buffer.MESSAGE, "write") and self.profile.guard is Guard.TWICE:
+            pass  # μ goes to the guard, which only the second run reads
         elif buffer != Buffer.MASK_SEED:
             self._touch(how, "host")
         if buffer == Buffer.PRIVATE_KEY and self.key_inside:
