@@ -150,7 +150,8 @@ _MID = Profile(
     staging_rows=256,
     block_rom_twiddles=True,
 )
-_FAST = replace(_MID, name="fast", channels=(_PLAIN, _PLAIN), lanes=8)
+# Its slots lie in a RAM, since it is short of logic and wires on an ECP5, and not of block RAM.
+_FAST = replace(_MID, name="fast", channels=(_PLAIN, _PLAIN), lanes=8, slot_ram=True)
 # One lane overlaps less, and can do with fewer tiles.
 _LIGHT = replace(
     _MID,
