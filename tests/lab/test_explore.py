@@ -91,7 +91,7 @@ def test_lists_multiply_and_a_point_overrides_the_defaults():
 
 
 def test_a_point_that_equals_a_profile_is_that_profile():
-    fields = 'profile = "fast"\nlanes = 1\nsponges = 1\nbus_bytes = 4\ndsa = [false, true]\n'
+    fields = 'profile = "mid"\nlanes = 1\nsponges = 1\nbus_bytes = 4\ndsa = [false, true]\n'
     points = read(f"{HEAD}[defaults]\n{fields}").points
     assert [point.profile for point in points] == [PROFILES["light-kem"], PROFILE]
 
