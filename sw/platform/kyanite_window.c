@@ -9,6 +9,7 @@
 #define WORD 4u
 #define FIELD(value, name) (((value) & name##_MASK) >> name##_SHIFT)
 #define MINOR_WITH_WINDOW 3u
+#define MINOR_WITH_GUARD 5u
 #define DESCRIPTOR_BYTES (KYANITE_REG_BUFFERS_ADDRESS(1) - KYANITE_REG_BUFFERS_ADDRESS(0))
 #define EVENTS (KYANITE_STATUS_DONE_MASK | KYANITE_STATUS_HUNGRY_MASK | KYANITE_STATUS_FULL_MASK)
 #define BUS_ERRORS (KYANITE_ERROR_BUS_READ_MASK | KYANITE_ERROR_BUS_WRITE_MASK)
@@ -74,6 +75,12 @@ static void pass(kyanite_window_buffer *buffer, size_t length) {
   buffer->length -= length;
 }
 
+/* A guard reads a message twice, but fragments only once. So only the caller may choose those. */
+static bool may_cut_message(const kyanite_window *w) {
+  return w->more || FIELD(get(w, KYANITE_REG_VERSION), KYANITE_VERSION_MINOR) < MINOR_WITH_GUARD ||
+         !(get(w, KYANITE_REG_FEATURES) & KYANITE_FEATURES_GUARD_MASK);
+}
+
 /* Gives each buffer its place. The message comes last, and takes all the room that is left. */
 static bool lay_out(kyanite_window *w, uint32_t operation) {
   uint32_t used[2] = {0, 0};
@@ -82,9 +89,12 @@ static bool lay_out(kyanite_window *w, uint32_t operation) {
     kyanite_window_buffer *buffer = &w->buffers[index];
     buffer->offset = used[buffer->output];
     const size_t part = next_part(w, buffer);
-    const bool streams = buffer->output ? w->layout.drains && operation == KYANITE_OPERATION_HASH
-                                        : index == KYANITE_BUFFER_MESSAGE && part > 0;
-    if (part < buffer->length && !streams) return false;
+    if (part < buffer->length) {
+      const bool streams = buffer->output
+                               ? w->layout.drains && operation == KYANITE_OPERATION_HASH
+                               : index == KYANITE_BUFFER_MESSAGE && part > 0 && may_cut_message(w);
+      if (!streams) return false;
+    }
     used[buffer->output] += ((uint32_t)part + WORD - 1) / WORD * WORD;
   }
   return !w->more || w->buffers[KYANITE_BUFFER_MESSAGE].offset < w->layout.input.bytes;

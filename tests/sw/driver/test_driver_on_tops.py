@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 import pytest
-from support import DSA_ORACLES, FULL, full_only, hash_oracle, sample
+from support import DSA_ORACLES, FULL, full_only, hash_oracle, in_full, sample
 from support.c_programs import PLATFORM, assert_passes
 from support.tops import PROFILE, TOPS
 from support.vectors import read_cases
@@ -14,10 +14,11 @@ from kyanite._formats.case import Case
 from kyanite._lab.cases.known_answer import find_difference
 from kyanite._runtime import core
 from kyanite._runtime.device import Device
+from kyanite._runtime.masked import MaskedDevice
 from kyanite._spec.front_ends import WINDOW_BYTES, Attachment
 from kyanite._spec.generated.registers import Register
 from kyanite._spec.profiles import PROFILES
-from kyanite.errors import InvalidSignature
+from kyanite.errors import InvalidSignature, KyaniteError
 
 HERE = Path(__file__).parent
 SHAKE128 = 2
@@ -34,6 +35,7 @@ def device_on(top):
     [
         *[(top, PROFILE, program) for top in TOPS for program in ("driver", "job")],
         *[("window", "masked", program) for program in ("job", "masked") if FULL],
+        *in_full(("window", "hardened", "hardened")),
     ],
 )
 def test_the_c_tests_of_the_default_top(tmp_path, top, profile, program):
@@ -77,6 +79,21 @@ def test_a_message_passes_through_what_the_largest_arguments_leave_free(rng):
     device_on("window").dsa_verify(2, pk, sig, message, context=context)
     with pytest.raises(InvalidSignature):
         device_on("window").dsa_verify(2, pk, sig, message + b"\0", context=context)
+
+
+@full_only
+def test_a_guarded_core_gets_fragments_only_if_the_caller_chose_them(rng):
+    model = models.build_profile(PROFILES["hardened"], TOPS["window"])
+    device, (pk, sk) = MaskedDevice("hardened", model=model), DSA_ORACLES[0].key_derive(bytes(32))
+    short, long = rng.randbytes(100), rng.randbytes(2 * WINDOW_BYTES)
+    signature = DSA_ORACLES[0].sign(sk, long, deterministic=True)
+    with pytest.raises(KyaniteError, match="too long for the window"):
+        device.dsa_verify(0, pk, signature, long)
+    for pieces in ([long[:1], long[1:]], [long[:-1], long[-1:]]):
+        device.dsa_verify(0, pk, signature, pieces)
+        assert device._state.last.verdict == 0
+    device.dsa_verify(0, pk, DSA_ORACLES[0].sign(sk, short, deterministic=True), short)
+    assert device._state.last.verdict != 0
 
 
 @full_only
