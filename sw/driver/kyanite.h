@@ -105,7 +105,8 @@ typedef struct {
 
 /* Success in 32 bits, which name the command. A core with a guard makes each half in another copy of
  * its control, and none for a message in fragments. On any other core, the driver makes the
- * word from STATUS.valid. */
+ * word from STATUS.valid. A call that gives KYANITE_ERR_BUSY leaves the last word in place, so clear
+ * that before a call whose verdict counts. */
 #define KYANITE_VERDICT(operation, set) \
   (0x3C5AA5C3u ^ ((uint32_t)(operation) | (uint32_t)(set) << 8) * 0x10001u)
 

@@ -35,6 +35,7 @@ __attribute__((noinline)) static kyanite_status verify(const char *step,
   const kyanite_input signature = {stored->code + code_bytes, DSA_SIGNATURE_BYTES};
   const kyanite_message message = {
       .head = {(const uint8_t *)&loaded_image, sizeof loaded_image + code_bytes}};
+  core.last.verdict = 0; /* A call that is skipped would leave the last one's. */
   return STEP(step, kyanite_dsa_verify(&core, DSA_SET, INPUT(vendor_key), signature, KYANITE_PURE,
                                        CONTEXT(IMAGE_CONTEXT), &message));
 }
