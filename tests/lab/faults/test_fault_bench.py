@@ -160,6 +160,7 @@ def test_a_bit_is_hit_on_both_sides_of_its_changes():
     [
         ("keygen", "memory", "mid", 100),
         *in_full(("sign", "slot", "mid", 300), ("decaps", "slot", "masked", 500)),
+        *in_full(("decaps", "slot", "hardened", 200)),
     ],
 )
 def test_the_shortcuts_change_no_outcome(op, name, profile, count):

@@ -7,6 +7,7 @@ import io
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -72,7 +73,7 @@ def _plotting(command: str, arguments: str, setup: Setup, kept: Path | None) -> 
 
     with TemporaryDirectory() as folder:
         plot = Path(folder) / "plot.png"
-        options = *arguments.split(), *setup.pool_options, "--json", "--out", str(plot)
+        options = *shlex.split(arguments), *setup.pool_options, "--json", "--out", str(plot)
         report: Data = json.loads(_run(_KYANITE, command, *options, may_fail=True))
         if kept:
             with Image.open(plot) as picture:

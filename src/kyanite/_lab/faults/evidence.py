@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass
 
 from kyanite._lab.faults.outcomes import Outcome
@@ -35,22 +36,26 @@ _CONTROLS = (
 
 # No fault of this seed had been run before the guard and the judge were as they are.
 _SEED = "--seed 2702"
-# Each operation, and the input with most at stake, on which the control registers are hit.
+# What `--hit control` leaves to the units: a command's own fields, and the results of checks.
+_FLAGS = ("command.*", "slot.*", "reject_o", "all_o", "u_verdict.*_q", "*differ*_o", "u_watch.*")
+_HIT_FLAGS = " ".join(f"--hit {shlex.quote(pattern)}" for pattern in _FLAGS)
+# Each operation, and the inputs with most at stake in the control registers and in the flags.
 _GUARDED = {
-    "kem-keygen": ("ML-KEM-512 keygen", "memory"),
-    "encaps": ("ML-KEM-512 encaps", "port"),
-    "decaps": ("ML-KEM-512 decaps", "slot"),
-    "dsa-keygen": ("ML-DSA-44 keygen", "memory"),
-    "verify": ("ML-DSA-44 verify", "hash"),
-    "sign": ("ML-DSA-44 sign", "z"),
+    "kem-keygen": ("ML-KEM-512 keygen", "memory", "slot"),
+    "encaps": ("ML-KEM-512 encaps", "port", "slot"),
+    "decaps": ("ML-KEM-512 decaps", "slot", "u"),
+    "dsa-keygen": ("ML-DSA-44 keygen", "memory", "slot"),
+    "verify": ("ML-DSA-44 verify", "hash", "norm"),
+    "sign": ("ML-DSA-44 sign", "z", "r0"),
 }
 _ASSESSMENTS = (
     Row(f"hardened-{name}{kind}", "hardened", f"{op} {faults} {_SEED}", plot=name + kind == "sign")
-    for name, (op, input) in _GUARDED.items()
+    for name, (op, for_control, for_flags) in _GUARDED.items()
     for kind, faults in (
         ("", "--injections 20000"),
         ("-skips", "--skip-each"),
-        ("-control", f"--hit control --input {input}"),
+        ("-control", f"--hit control --input {for_control}"),
+        ("-flags", f"{_HIT_FLAGS} --input {for_flags}"),
     )
 )
 

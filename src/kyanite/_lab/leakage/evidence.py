@@ -96,8 +96,13 @@ KEM_CONTROLS = (
     Row("ML-KEM-512 derive --plant one-bit"),
     Row("ML-KEM-512 decaps --order 2 --traces 500", "second-order"),
 )
+# The guard also compares ML-KEM's keys, and a shared secret that may be a rejection's.
+GUARD_ASSESSMENTS = tuple(
+    _hardened(f"ML-KEM-512 {op}", 10_000) for op in ("keygen", _VALIDITY, _REUSE)
+)
+GUARD_CONTROLS = (_hardened(f"ML-KEM-512 {_VALIDITY} --no-masks", 500),)
 
 #: These must show no leakage.
-ASSESSMENTS = KEM_ASSESSMENTS + DSA_ASSESSMENTS
+ASSESSMENTS = KEM_ASSESSMENTS + DSA_ASSESSMENTS + GUARD_ASSESSMENTS
 #: These must leak.
-CONTROLS = KEM_CONTROLS + DSA_CONTROLS
+CONTROLS = KEM_CONTROLS + DSA_CONTROLS + GUARD_CONTROLS

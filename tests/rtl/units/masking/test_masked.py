@@ -5,7 +5,7 @@ import json
 from collections import Counter
 
 import pytest
-from support import FULL, KEM_NAMES, KEM_ORACLES, LEVELS, flip, refused, sample, set_bits
+from support import FULL, KEM_NAMES, KEM_ORACLES, LEVELS, flip, in_full, refused, sample, set_bits
 from support.c_programs import assert_passes
 from support.places import TESTS
 from support.shares import Q, decode, encode, join, pieces, split
@@ -73,8 +73,9 @@ def test_both_ways_give_the_oracles_results_in_the_same_cycles(device, level, rn
 
 @pytest.mark.sampled(1)
 @levels
-def test_a_rejection_takes_the_same_cycles_and_gives_the_rejection_key(device, level, rng):
-    x = Exchange(level, rng)
+@pytest.mark.parametrize("profile", ["masked", *in_full("hardened")])
+def test_a_rejection_takes_the_same_cycles_and_gives_the_rejection_key(profile, level, rng):
+    device, x = MaskedDevice(profile), Exchange(level, rng)
     places = sample(rng, range(0, len(x.c), 7), 2)
     forged = [rng.randbytes(len(x.c)), *(flip(x.c, at) for at in (0, -1, *places))]
     results = [device.kem_decaps_shares(level, split(x.dk, rng), c) for c in (x.c, *forged)]

@@ -40,8 +40,13 @@ def side_by_side(sheet: Sheet, profile: str, *others: str) -> str:
     """Each operation on some profiles. A column that would be empty is left out."""
     runs = {name: _operations(sheet, name) for name in (profile, *others)}
     heading = ["Operation", *(t for name in runs for t in (_label(sheet, name), "Wipe", "Budget"))]
+
+    def cells(name: str, key: str) -> list[Cell]:
+        lacks_it = runs[name] and key not in runs[name]
+        return [None] * 3 if lacks_it else _against_budget(name, key, runs[name].get(key))
+
     rows = [
-        [key, *(cell for name in runs for cell in _against_budget(name, key, runs[name].get(key)))]
+        [key, *(cell for name in runs for cell in cells(name, key))]
         for key in dict.fromkeys(key for found in runs.values() for key in found)
     ]
     used = [at for at in range(len(heading)) if not rows or any(row[at] for row in rows)]

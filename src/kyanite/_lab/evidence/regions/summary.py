@@ -17,7 +17,7 @@ def headline(sheet: Sheet) -> str:
     for profile in ("tiny", *SIZES, *MASKED_PROFILES):
         area, clock, cycles = (f"{kind}/{profile}" for kind in ("xilinx", "ecp5", "cycles"))
         size = " / ".join(number(sheet[area].get(key, "?")) for key in ("lut", "dsp", "bram36"))
-        mhz = f"{sheet[clock]['mhz']:.0f} MHz" if sheet[clock] else "Not routed"
+        mhz = f"{sheet[clock]['mhz']:g} MHz" if sheet[clock] else "Not routed"
         row = [f"`{profile}`", sheet.marked(size, area), sheet.marked(mhz, clock)]
         runs = sheet[cycles].get("operations", {})
         for alg in KEM, DSA:
